@@ -1,0 +1,1 @@
+"""A whole installation in one folder, with sample supplier files."""

@@ -1,0 +1,1 @@
+"""A folder tree on disk, FTP, FTPS or SFTP."""

@@ -1,0 +1,1 @@
+"""Files and payloads, to and from product changes and outcomes."""

@@ -1,0 +1,1 @@
+"""The catalog hub: supplier files and edits in, JSONL out, feedback back."""

@@ -1,0 +1,1 @@
+"""Getting images from untrusted sources, and checking that they are images."""

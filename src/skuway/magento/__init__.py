@@ -1,0 +1,1 @@
+"""One Magento shop: its structure, the reader, the loader and the sandbox."""

@@ -1,0 +1,198 @@
+"""A change to one product: what every reader makes and every writer takes.
+
+A field is absent (keep what is there), cleared or set. A product's whole state is the
+change that would make it from nothing, so the hub's catalog and the shop's reader use
+this type too.
+"""
+
+from decimal import Decimal
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any, Generic, TypeAlias, TypeVar
+
+from msgspec import Struct
+
+from skuway.product.problem import Origin, Problem
+
+ADMIN = "admin"
+"""The code of the scope that holds default values, and of the website that means all."""
+
+Reference: TypeAlias = int | str
+"""Something in the shop. An int is its id; a str is its name, code or label."""
+
+CategoryReference: TypeAlias = int | tuple[str, ...]
+"""A category's id, or the names on its path from the root category down."""
+
+if TYPE_CHECKING:
+    Value: TypeAlias = str | int | Decimal | list[Reference] | None
+    """An attribute's value; None clears it.
+
+    A select holds a Reference, a multiselect a list of them, a yes/no 0 or 1. A date is
+    ISO text, with a time of day in the shop's time zone.
+    """
+else:
+    # msgspec cannot tell str from Decimal in a union; see `skuway.product.encoding`.
+    Value = Any
+
+Member = TypeVar("Member")
+
+
+class Action(StrEnum):
+    UPSERT = "add-update"
+    REPLACE = "replace"
+    DELETE = "delete"
+
+
+class Members(Struct, Generic[Member], omit_defaults=True):
+    """A change to a collection: members to add or update, and members to take out.
+
+    With `exact`, whatever `put` does not name is taken out, so an exact change without
+    members clears the collection.
+    """
+
+    put: list[Member] = []
+    remove: list[Member] = []
+    exact: bool = False
+
+
+class Category(Struct, omit_defaults=True):
+    reference: CategoryReference
+    position: int | None = None
+
+
+class Image(Struct, omit_defaults=True):
+    """A gallery entry. Images are told apart by content, never by name."""
+
+    source: str
+    """A URL, a path in the images folder, or a path in the shop's media."""
+    content: bytes | None = None
+    """The image itself where the input carries it; `source` is then only its name."""
+    label: str | None = None
+    position: int | None = None
+    roles: list[str] | None = None
+    """Codes of image attributes, such as `image`, `small_image` and `thumbnail`."""
+    hidden: bool | None = None
+    store: str = ADMIN
+
+
+class Link(Struct, omit_defaults=True):
+    sku: str
+    position: int | None = None
+    quantity: Decimal | None = None
+    """The default quantity of a grouped product's member."""
+
+
+class TierPrice(Struct, omit_defaults=True):
+    quantity: Decimal
+    price: Decimal | None = None
+    percent: Decimal | None = None
+    website: Reference = ADMIN
+    group: Reference | None = None
+    """A customer group; None means all of them."""
+
+
+class SourceItem(Struct, omit_defaults=True):
+    source: str
+    quantity: Decimal | None = None
+    in_stock: bool | None = None
+
+
+class Axis(Struct, omit_defaults=True):
+    """An attribute by which a configurable product's variants differ."""
+
+    attribute: Reference
+    label: str | None = None
+    position: int | None = None
+
+
+class Variant(Struct, omit_defaults=True):
+    product: Reference
+    """The child's SKU, or its entity id."""
+    options: dict[str, Reference] = {}
+    """The child's option on each axis, where the input states it."""
+
+
+class BundleSelection(Struct, omit_defaults=True):
+    sku: str
+    quantity: Decimal = Decimal(1)
+    is_default: bool = False
+    price: Decimal = Decimal(0)
+    price_is_percent: bool = False
+    can_change_quantity: bool = False
+    position: int | None = None
+
+
+class BundleOption(Struct, omit_defaults=True):
+    title: str
+    type: str = "select"
+    required: bool = True
+    position: int | None = None
+    selections: list[BundleSelection] = []
+
+
+class CustomOptionChoice(Struct, omit_defaults=True):
+    title: str
+    price: Decimal | None = None
+    price_is_percent: bool = False
+    sku: str | None = None
+    position: int | None = None
+
+
+class CustomOption(Struct, omit_defaults=True):
+    title: str
+    type: str
+    required: bool = True
+    price: Decimal | None = None
+    price_is_percent: bool = False
+    sku: str | None = None
+    max_characters: int | None = None
+    file_extension: str | None = None
+    image_size_x: int | None = None
+    image_size_y: int | None = None
+    position: int | None = None
+    choices: list[CustomOptionChoice] = []
+
+
+class Download(Struct, omit_defaults=True):
+    """A downloadable product's link or sample. It has either a URL or a file."""
+
+    title: str
+    url: str | None = None
+    file: str | None = None
+    price: Decimal | None = None
+    downloads: int | None = None
+    shareable: int | None = None
+    sample_url: str | None = None
+    sample_file: str | None = None
+    position: int | None = None
+
+
+class ProductChange(Struct, omit_defaults=True):
+    sku: str
+    action: Action = Action.UPSERT
+    type_id: str | None = None
+    attribute_set: Reference | None = None
+    values: dict[str, dict[str, Value]] = {}
+    """By store view code, then by attribute code. Default values are under ADMIN."""
+    websites: Members[Reference] | None = None
+    categories: Members[Category] | None = None
+    stock: dict[str, Value] = {}
+    """By column of Magento's stock item: `qty`, `is_in_stock`, `min_qty` and so on."""
+    sources: Members[SourceItem] | None = None
+    images: Members[Image] | None = None
+    links: dict[str, Members[Link]] = {}
+    """By Magento's link type: `related`, `crosssell`, `upsell`, or `associated` (grouped)."""
+    tier_prices: Members[TierPrice] | None = None
+    axes: Members[Axis] | None = None
+    variants: Members[Variant] | None = None
+    bundle: Members[BundleOption] | None = None
+    custom_options: Members[CustomOption] | None = None
+    download_links: Members[Download] | None = None
+    download_samples: Members[Download] | None = None
+    origin: Origin | None = None
+    problems: list[Problem] = []
+    """What a reader found. An error refuses the product; a warning goes on its receipt."""
+
+
+def sku_key(sku: str) -> str:
+    """Return the form in which SKUs are matched: trimmed, and without letter case."""
+    return sku.strip().lower()

@@ -1,0 +1,167 @@
+"""What a shop is made of, apart from its products. Plain data, so the hub can store it."""
+
+from enum import StrEnum
+from functools import cached_property
+from typing import TypeVar
+
+from msgspec import Struct
+
+from skuway.product.change import CategoryReference, Reference
+
+Item = TypeVar("Item")
+
+
+class Scope(StrEnum):
+    GLOBAL = "global"
+    WEBSITE = "website"
+    STORE = "store"
+
+
+class Option(Struct, frozen=True):
+    value: int | str
+    """What the shop stores: an option id, or a code such as `DK` or `container2`."""
+    label: str
+
+
+class Attribute(Struct, dict=True):
+    id: int
+    code: str
+    label: str
+    backend: str
+    """Where its values are: `varchar`, `text`, `int`, `decimal`, `datetime` or `static`."""
+    input: str
+    """Magento's input type: `text`, `price`, `select`, `multiselect`, `boolean`, `date`..."""
+    scope: Scope
+    """The scope in force: for a price, the shop's price scope."""
+    required: bool = False
+    unique: bool = False
+    visible: bool = True
+    user_defined: bool = False
+    default: str | None = None
+    applies_to: list[str] = []
+    """Product types; empty means all."""
+    options: list[Option] = []
+
+    def option(self, reference: Reference) -> Option | None:
+        """Find an option by id, or by label or code in any letter case."""
+        return _find(self._options, reference)
+
+    @cached_property
+    def _options(self) -> dict[Reference, Option]:
+        by_value = {_key(option.value): option for option in self.options}
+        return by_value | {_key(option.label): option for option in reversed(self.options)}
+
+
+class AttributeGroup(Struct):
+    name: str
+    attributes: list[str]
+
+
+class AttributeSet(Struct, dict=True):
+    id: int
+    name: str
+    groups: list[AttributeGroup]
+
+    @cached_property
+    def codes(self) -> frozenset[str]:
+        return frozenset(code for group in self.groups for code in group.attributes)
+
+
+class Website(Struct):
+    id: int
+    code: str
+    name: str
+    is_default: bool = False
+
+
+class Store(Struct):
+    """A store view."""
+
+    id: int
+    code: str
+    name: str
+    website_id: int
+    root_category_id: int = 0
+    is_default: bool = False
+    locale: str = "en_US"
+    currency: str = "USD"
+    base_url: str = ""
+    media_url: str = ""
+    product_url_suffix: str = ".html"
+
+
+class CategoryNode(Struct):
+    id: int
+    parent_id: int
+    path: tuple[str, ...]
+    """Default names, from the root category down to this one."""
+
+
+class Structure(Struct, dict=True):
+    """Never changed once made: read it again after the shop's structure changes."""
+
+    attributes: dict[str, Attribute]
+    attribute_sets: list[AttributeSet]
+    websites: list[Website]
+    """With the admin website, id 0."""
+    stores: list[Store]
+    """With the admin store, id 0."""
+    categories: list[CategoryNode]
+    customer_groups: dict[int, str]
+    sources: list[str]
+    """Codes of the inventory sources; empty where the shop has no MSI."""
+    default_attribute_set_id: int
+    timezone: str = "UTC"
+    is_sandbox: bool = False
+
+    def attribute(self, reference: Reference) -> Attribute | None:
+        return _find(self._attributes, reference)
+
+    def attribute_set(self, reference: Reference) -> AttributeSet | None:
+        return _find(self._attribute_sets, reference)
+
+    def website(self, reference: Reference) -> Website | None:
+        return _find(self._websites, reference)
+
+    def store(self, reference: Reference) -> Store | None:
+        return _find(self._stores, reference)
+
+    def category(self, reference: CategoryReference) -> CategoryNode | None:
+        if not isinstance(reference, int):
+            reference = _path_key(reference)
+        return self._categories.get(reference)
+
+    @cached_property
+    def _attributes(self) -> dict[Reference, Attribute]:
+        return {_key(key): one for one in self.attributes.values() for key in (one.id, one.code)}
+
+    @cached_property
+    def _attribute_sets(self) -> dict[Reference, AttributeSet]:
+        return {_key(key): one for one in self.attribute_sets for key in (one.id, one.name)}
+
+    @cached_property
+    def _websites(self) -> dict[Reference, Website]:
+        return {_key(key): one for one in self.websites for key in (one.id, one.code)}
+
+    @cached_property
+    def _stores(self) -> dict[Reference, Store]:
+        return {_key(key): one for one in self.stores for key in (one.id, one.code)}
+
+    @cached_property
+    def _categories(self) -> dict[CategoryReference, CategoryNode]:
+        # Reversed, so that of two categories with one path the older is found.
+        return {
+            key: one for one in reversed(self.categories) for key in (one.id, _path_key(one.path))
+        }
+
+
+def _find(index: dict[Reference, Item], reference: Reference) -> Item | None:
+    return index.get(_key(reference))
+
+
+def _key(reference: Reference) -> Reference:
+    return reference if isinstance(reference, int) else reference.strip().casefold()
+
+
+def _path_key(path: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(name.strip().casefold() for name in path)

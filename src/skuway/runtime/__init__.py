@@ -1,0 +1,1 @@
+"""Settings, our own database, tracked jobs and schedules."""

@@ -1,0 +1,1 @@
+"""`skuway.toml`: a module for each section."""

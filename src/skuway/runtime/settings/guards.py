@@ -1,0 +1,7 @@
+"""The `[guards]` section."""
+
+from skuway.runtime.settings.section import Section
+
+
+class GuardsSettings(Section):
+    """When a file is held for approval."""

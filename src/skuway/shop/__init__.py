@@ -1,0 +1,1 @@
+"""The shop side: the receiver, bulk requests, uploads and pipelines."""
