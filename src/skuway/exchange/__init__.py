@@ -1,1 +1,26 @@
 """A folder tree on disk, FTP, FTPS or SFTP."""
+
+from pathlib import Path
+
+from skuway.exchange.address import Address
+from skuway.exchange.folder import FolderTree
+from skuway.exchange.tree import Entry, ExchangeUnavailable, Tree
+
+__all__ = ["Entry", "ExchangeUnavailable", "Tree", "open_tree"]
+
+
+def open_tree(location: str | Path) -> Tree:
+    """Open a folder, or an ftp://, ftps:// or sftp:// URL. A server is dialled at first use."""
+    if "://" not in str(location):
+        return FolderTree(Path(location))
+
+    # Imported late: an import into a local media folder needs neither TLS nor SSH.
+    address = Address.parse(str(location))
+    if address.scheme == "sftp":
+        from skuway.exchange.sftp import SftpTree
+
+        return SftpTree(address)
+
+    from skuway.exchange.ftp import FtpTree
+
+    return FtpTree(address)
