@@ -1,0 +1,139 @@
+"""Download many images at once."""
+
+import time
+from collections import Counter, deque
+from collections.abc import Collection, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from http import HTTPStatus
+
+import httpcore
+import httpx
+
+from skuway.images.network import PrivateAddress, PublicNetwork
+from skuway.images.picture import Picture, check_image, image_refusal, too_many_bytes
+from skuway.product import limits
+from skuway.product.problem import Problem, Refused
+
+_PARALLEL = 32
+_WAITS_SECONDS = (0.0, 0.2, 1.0)
+_TIMEOUTS = {"timeout": dict.fromkeys(("connect", "read", "write"), 15.0)}
+_DEADLINE_SECONDS = 120
+_GIVE_UP_ON_HOST_AFTER = 100
+"""Failures to connect in a row. Past it, a dead host no longer costs a timeout an image."""
+_HEADERS = {"User-Agent": "Skuway", "Accept": "image/jpeg,image/png,image/gif,*/*;q=0.1"}
+_REDIRECTS = {301, 302, 303, 307, 308}
+_NETWORK_ERRORS = (
+    httpcore.NetworkError,
+    httpcore.TimeoutException,
+    httpcore.ProtocolError,
+    OSError,
+)
+
+
+def download_images(
+    urls: Iterable[str], allowed_hosts: Collection[str] = ()
+) -> Iterator[tuple[str, Picture | Problem]]:
+    """Yield each distinct URL, in order, with its image or the warning that says why not.
+
+    Only a few images are held at a time, so store each as it comes.
+    """
+    if not (distinct := dict.fromkeys(urls)):
+        return
+    pool = httpcore.ConnectionPool(
+        max_connections=_PARALLEL, network_backend=PublicNetwork(allowed_hosts)
+    )
+    downloader = _Downloader(pool)
+    with pool, ThreadPoolExecutor(_PARALLEL, "image") as threads:
+        running: deque[Future[tuple[str, Picture | Problem]]] = deque()
+        for url in distinct:
+            running.append(threads.submit(downloader.get, url))
+            if len(running) >= 2 * _PARALLEL:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+
+
+class _TryAgain(Exception):
+    """The server may do better in a moment."""
+
+
+class _Downloader:
+    def __init__(self, pool: httpcore.ConnectionPool) -> None:
+        self._pool = pool
+        self._failures: Counter[bytes] = Counter()
+
+    def get(self, text: str) -> tuple[str, Picture | Problem]:
+        try:
+            url = httpx.URL(text.strip())
+            name = str(url.copy_with(userinfo=b"")) if url.userinfo else text
+            return text, check_image(self._with_retries(url, name), name)
+        except (httpx.InvalidURL, httpcore.UnsupportedProtocol, UnicodeError):
+            cause = "does not lead to an http or https address"
+            return text, image_refusal("image_url", text, cause, "Correct the URL.").problem
+        except Refused as refusal:
+            return text, refusal.problem
+
+    def _with_retries(self, url: httpx.URL, name: str) -> bytes:
+        reason = "its server does not answer"
+        for wait in _WAITS_SECONDS:
+            if self._failures[url.netloc] >= _GIVE_UP_ON_HOST_AFTER:
+                break
+            time.sleep(wait)
+            try:
+                content = self._follow(url, name)
+            except PrivateAddress as error:
+                cause = f"leads to {error}, a private address"
+                remedy = "List that host in images.allowed_hosts if you trust it."
+                raise image_refusal("image_host_private", name, cause, remedy) from None
+            except (_TryAgain, *_NETWORK_ERRORS) as error:
+                reason = str(error) or "its server does not answer"
+                unreachable = httpcore.ConnectError | httpcore.ConnectTimeout | OSError
+                self._failures[url.netloc] += isinstance(error, unreachable)
+            else:
+                self._failures[url.netloc] = 0
+                return content
+        raise _unavailable(name, reason)
+
+    def _follow(self, url: httpx.URL, name: str) -> bytes:
+        for _ in range(limits.IMAGE_REDIRECTS + 1):
+            with self._pool.stream(
+                "GET", str(url), headers=_headers(url), extensions=_TIMEOUTS
+            ) as response:
+                headers = httpx.Headers(response.headers)
+                if response.status in _REDIRECTS and "location" in headers:
+                    url = url.join(headers["location"])
+                    continue
+                if response.status == HTTPStatus.OK:
+                    return _body(response, int(headers.get("content-length", 0)), name)
+
+            reason = f"the server answered {response.status}"
+            if response.status >= 500 or response.status == HTTPStatus.TOO_MANY_REQUESTS:
+                raise _TryAgain(reason)
+            raise _unavailable(name, reason)
+        raise _unavailable(name, f"it redirects more than {limits.IMAGE_REDIRECTS} times")
+
+
+def _headers(url: httpx.URL) -> list[tuple[bytes, bytes]]:
+    request = httpx.Request("GET", url, headers=_HEADERS)
+    if url.userinfo:
+        request = next(httpx.BasicAuth(url.username, url.password).auth_flow(request))
+    return request.headers.raw
+
+
+def _body(response: httpcore.Response, announced: int, name: str) -> bytes:
+    if announced > limits.IMAGE_BYTES:
+        raise too_many_bytes(name)
+    deadline = time.monotonic() + _DEADLINE_SECONDS
+    content = bytearray()
+    for chunk in response.iter_stream():
+        content += chunk
+        if len(content) > limits.IMAGE_BYTES:
+            raise too_many_bytes(name)
+        if time.monotonic() > deadline:
+            raise _unavailable(name, f"it takes more than {_DEADLINE_SECONDS} seconds")
+    return bytes(content)
+
+
+def _unavailable(name: str, reason: str) -> Refused:
+    cause = f"cannot be downloaded: {reason}"
+    return image_refusal("image_unavailable", name, cause, "Send the product again once it can.")

@@ -1,0 +1,51 @@
+"""Connections that cannot be turned against the network we run in.
+
+Suppliers choose image URLs. The check is made where the socket is opened, on the very
+address that is dialled, so neither a redirect nor a changing DNS answer gets round it.
+"""
+
+import ipaddress
+import socket
+from collections.abc import Collection, Iterable
+
+import httpcore
+
+_NAT64 = ipaddress.ip_network("64:ff9b::/96")
+
+
+class PrivateAddress(Exception):
+    """Its argument is the host."""
+
+
+def is_public(text: str) -> bool:
+    address = ipaddress.ip_address(text)
+    if isinstance(address, ipaddress.IPv6Address):
+        translated = ipaddress.IPv4Address(address.packed[-4:]) if address in _NAT64 else None
+        address = address.ipv4_mapped or address.sixtofour or translated or address
+    return address.is_global and not address.is_multicast
+
+
+class PublicNetwork(httpcore.SyncBackend):
+    def __init__(self, allowed_hosts: Collection[str]) -> None:
+        self._allowed = {host.lower() for host in allowed_hosts}
+
+    def connect_tcp(
+        self,
+        host: str,
+        port: int,
+        timeout: float | None = None,
+        local_address: str | None = None,
+        socket_options: Iterable[httpcore.SOCKET_OPTION] | None = None,
+    ) -> httpcore.NetworkStream:
+        found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+        *others, last = addresses = [str(entry[4][0]) for entry in found]
+        listed = not self._allowed.isdisjoint((host.lower(), f"{host.lower()}:{port}"))
+        if not listed and not all(map(is_public, addresses)):
+            raise PrivateAddress(host)
+
+        for address in others:
+            try:
+                return super().connect_tcp(address, port, timeout, local_address, socket_options)
+            except (httpcore.ConnectError, httpcore.ConnectTimeout):
+                continue
+        return super().connect_tcp(last, port, timeout, local_address, socket_options)
