@@ -15,3 +15,14 @@ IMAGE_BYTES = 32 * MEGABYTE
 IMAGE_PIXELS = 80_000_000
 IMAGE_REDIRECTS = 5
 SKU_CHARACTERS = 64
+
+API_BODY_BYTES = 32 * MEGABYTE
+"""A JSON body under /api."""
+FORM_BYTES = 64 * 1024
+"""Any body sent without credentials, such as a login."""
+REQUESTS_PER_MINUTE = 6000
+"""For one user or token, in one process."""
+LOGINS_PER_MINUTE = 60
+"""From one address."""
+LOGIN_FAILURES = 6
+LOCK_OUT_SECONDS = 1800
