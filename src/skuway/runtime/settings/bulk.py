@@ -1,5 +1,7 @@
 """The `[bulk]` section."""
 
+from pydantic import NonNegativeInt, PositiveFloat
+
 from skuway.runtime.settings.section import Section
 
 
@@ -8,5 +10,7 @@ class BulkSettings(Section):
 
     enabled: bool = True
     """Whether large requests take the CSV pipeline."""
-    threshold: int = 500
+    threshold: NonNegativeInt = 500
     """More products than this take the CSV pipeline."""
+    expire_after_hours: PositiveFloat = 6
+    """How long a small request waits for the shop before its open items fail."""

@@ -1,0 +1,105 @@
+"""Magento's own bulk API, to which small requests are forwarded."""
+
+import re
+from collections.abc import Sequence
+from typing import Self, TypeVar
+from urllib.parse import quote
+
+import httpx
+from msgspec import DecodeError, Struct
+
+from skuway.product.encoding import from_json
+
+Reply = TypeVar("Reply")
+
+
+class MagentoUnavailable(Exception):
+    """Magento's API cannot be used now. The text says why, and holds no token."""
+
+
+class MagentoRefused(Exception):
+    """Magento read the request and will not take it."""
+
+
+class QueuedItem(Struct):
+    id: int
+    status: str
+    error_message: str | None = None
+
+
+class QueuedBulk(Struct):
+    bulk_uuid: str
+    request_items: list[QueuedItem]
+
+
+class Operation(Struct):
+    id: int
+    """The item's position in the request that Magento got."""
+    status: int
+    result_message: str | None = None
+    error_code: int | None = None
+
+
+class _BulkStatus(Struct):
+    operations_list: list[Operation] = []
+
+
+class _Error(Struct):
+    message: str
+    parameters: dict[str, object] | list[object] = []
+
+
+class RestClient:
+    def __init__(self, url: str, token: str) -> None:
+        self._http = httpx.Client(
+            base_url=f"{url.rstrip('/')}/rest/",
+            headers={"Authorization": f"Bearer {token}", "Content-Type": "application/json"},
+            timeout=httpx.Timeout(120, connect=10),
+        )
+
+    def send(self, method: str, store: str | None, items: Sequence[bytes]) -> QueuedBulk:
+        """Queue items, each a JSON object, under a store code or the default store."""
+        scope = f"{quote(store, safe='')}/" if store else ""
+        route = "products" if method == "POST" else "products/bySku"
+        body = b"[" + b",".join(items) + b"]"
+        return self._call(method, f"{scope}async/bulk/V1/{route}", QueuedBulk, body)
+
+    def operations(self, bulk_uuid: str) -> list[Operation]:
+        path = f"V1/bulk/{quote(bulk_uuid, safe='')}/status"
+        return self._call("GET", path, _BulkStatus).operations_list
+
+    def _call(self, method: str, path: str, kind: type[Reply], body: bytes | None = None) -> Reply:
+        try:
+            response = self._http.request(method, path, content=body)
+        except httpx.HTTPError as error:
+            raise MagentoUnavailable(f"Magento's API did not answer: {error}") from error
+
+        if body and response.status_code in (400, 413):
+            raise MagentoRefused(_message(response))
+        if not response.is_success:
+            said = _message(response)
+            raise MagentoUnavailable(f"Magento's API answered {response.status_code}: {said}")
+
+        try:
+            return from_json(response.content, kind)
+        except DecodeError as error:
+            raise MagentoUnavailable("What answers at shop.url is not Magento's API.") from error
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._http.close()
+
+
+def _message(response: httpx.Response) -> str:
+    """Return an error's message with its placeholders filled, which Magento leaves to us."""
+    try:
+        error = from_json(response.content, _Error)
+    except DecodeError:
+        return response.reason_phrase
+
+    values = error.parameters
+    if isinstance(values, list):
+        values = {str(number): value for number, value in enumerate(values, 1)}
+    return re.sub(r"%(\w+)", lambda found: str(values.get(found[1], found[0])), error.message)

@@ -1,0 +1,1 @@
+"""Bulk requests: accepted, queued in order, and answered for item by item."""

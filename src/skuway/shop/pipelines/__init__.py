@@ -1,0 +1,1 @@
+"""Import pipelines: ordered steps with states, attempts and logs."""

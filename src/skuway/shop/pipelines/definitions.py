@@ -1,0 +1,76 @@
+"""The pipelines there are, their steps, and the files that each step imports."""
+
+from dataclasses import dataclass
+
+from skuway.product.problem import Problem, Refused
+
+CATALOG = "import_catalog"
+PRODUCT_IMPORT = "product_import"
+REINDEX = "reindex"
+
+
+@dataclass(frozen=True)
+class ImportStep:
+    name: str
+    prefixes: tuple[str, ...]
+    """How the names of its files begin, in the order in which they are loaded."""
+
+
+PIPELINES = {
+    CATALOG: (
+        ImportStep("attribute_set_import", ("attribute-set-import",)),
+        ImportStep("attribute_import", ("attribute-import",)),
+        ImportStep("category_import", ("category-import",)),
+        ImportStep(
+            PRODUCT_IMPORT,
+            (
+                "product-import",
+                "product-import-additional-attribute",
+                "product-import-variant",
+                "product-import-link",
+            ),
+        ),
+    ),
+    "import_price": (
+        ImportStep("price_import", ("product-import-price",)),
+        ImportStep("tier_price_import", ("product-import-tier-price",)),
+    ),
+    "import_inventory": (
+        ImportStep(
+            "inventory_import", ("product-import-inventory", "product-import-inventory-msi")
+        ),
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Destination:
+    pipeline: str
+    step: str
+
+
+DESTINATIONS = {
+    prefix: Destination(pipeline, step.name)
+    for pipeline, steps in PIPELINES.items()
+    for step in steps
+    for prefix in step.prefixes
+}
+"""By file name prefix."""
+
+
+def pipeline_named(name: str) -> str:
+    """Return our name for a pipeline, which Pacemaker's clients know with a prefix."""
+    known = name.strip().lower().removeprefix("pacemaker_")
+    if known not in PIPELINES:
+        remedy = f"There are {', '.join(PIPELINES)}."
+        raise Refused(Problem("unknown_pipeline", f'"{name}" is not a pipeline.', remedy))
+    return known
+
+
+def destination_named(pipeline: str, step: str) -> Destination:
+    pipeline = pipeline_named(pipeline)
+    steps = [one.name for one in PIPELINES[pipeline]]
+    if step not in steps:
+        cause = f'"{step}" is not an import step of {pipeline}.'
+        raise Refused(Problem("unknown_step", cause, f"It has {', '.join(steps)}."))
+    return Destination(pipeline, step)

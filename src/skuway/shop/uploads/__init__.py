@@ -1,0 +1,1 @@
+"""CSV files on their way into a pipeline."""

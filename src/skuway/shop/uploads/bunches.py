@@ -1,0 +1,87 @@
+"""Pacemaker's file names, and the .ok files that release them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from skuway.shop.pipelines.definitions import DESTINATIONS, Destination
+
+_NAME = re.compile(r"([a-z-]+)_([a-z0-9-]+)_(\d{2,})\.csv", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Part:
+    """A file named `<prefix>_<identifier>_<counter>.csv`."""
+
+    name: str
+    prefix: str
+    identifier: str
+    counter: int
+
+    @property
+    def destination(self) -> Destination:
+        return DESTINATIONS[self.prefix]
+
+    @property
+    def markers(self) -> set[str]:
+        """The names, in lower case, of the .ok files that may speak for it."""
+        stems = (self.prefix, f"{self.prefix}_{self.identifier}", self.name[:-4].lower())
+        return {f"{stem}.ok" for stem in stems}
+
+
+@dataclass(frozen=True)
+class Bunch:
+    """The files that share an identifier and a pipeline, in the order of loading."""
+
+    pipeline: str
+    parts: list[Part]
+    markers: list[str]
+
+
+def part_named(name: str) -> Part | None:
+    match = _NAME.fullmatch(name)
+    if not match or match[1].lower() not in DESTINATIONS:
+        return None
+    return Part(name, match[1].lower(), match[2].lower(), int(match[3]))
+
+
+def released_bunches(names: Iterable[str], markers: Mapping[str, list[str]]) -> list[Bunch]:
+    """Find the bunches whose files are all there and all released.
+
+    `markers` holds the lines of each .ok file. A bunch waits while one of its files has no
+    marker yet, or a marker lists one that has not arrived: half a bunch is never loaded.
+    """
+    present = {name.lower(): part for name in names if (part := part_named(name))}
+    listed = {name: part for lines in markers.values() for name in lines if (part := part_named(name))}
+    awaited = {_bunch_key(part) for name, part in listed.items() if name.lower() not in present}
+
+    groups: dict[tuple[str, str], list[Part]] = defaultdict(list)
+    for part in sorted(present.values(), key=_load_order):
+        groups[_bunch_key(part)].append(part)
+
+    bunches = []
+    for key, parts in groups.items():
+        releasing = [_releasing(part, markers) for part in parts]
+        if all(releasing) and key not in awaited:
+            bunches.append(Bunch(key[1], parts, sorted(set().union(*releasing))))
+    return bunches
+
+
+def _releasing(part: Part, markers: Mapping[str, list[str]]) -> set[str]:
+    """A marker releases the files that it lists; an empty one, the file of its own name."""
+    own = f"{part.name[:-4].lower()}.ok"
+    return {
+        name
+        for name, lines in markers.items()
+        if name.lower() in part.markers
+        and (part.name.lower() in map(str.lower, lines) or name.lower() == own)
+    }
+
+
+def _bunch_key(part: Part) -> tuple[str, str]:
+    return part.identifier, part.destination.pipeline
+
+
+def _load_order(part: Part) -> tuple[str, int, int]:
+    return part.identifier, list(DESTINATIONS).index(part.prefix), part.counter
