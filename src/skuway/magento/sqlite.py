@@ -1,7 +1,4 @@
-"""Connections to the sandbox, a shop's tables in one SQLite file.
-
-A column declared as DECIMAL_TEXT keeps a decimal's digits, and is read as a Decimal.
-"""
+"""Connections to the sandbox, a shop's tables in one SQLite file."""
 
 import sqlite3
 from collections.abc import Sequence
@@ -9,15 +6,22 @@ from decimal import Decimal
 from pathlib import Path
 
 from skuway.magento.connection import Connection, Row, RowRejected, ShopBusy, ShopUnavailable
+from skuway.magento.sandbox import create_sandbox
 
 LOCK_WAIT_SECONDS = 20
 
-sqlite3.register_converter("DECIMAL_TEXT", lambda digits: Decimal(digits.decode()))
+# By declared type. Without the second, sqlite3 would turn that type into a datetime.
+sqlite3.register_converter("DECIMAL", lambda digits: Decimal(digits.decode()))
+sqlite3.register_converter("TIMESTAMP", bytes.decode)
 
 
 class File:
     def __init__(self, url: str) -> None:
         self.name = url.removeprefix("sqlite:///")
+        try:
+            create_sandbox(Path(self.name))
+        except (OSError, sqlite3.Error) as error:
+            raise ShopUnavailable(f"No sandbox shop can be made at {self.name}: {error}") from None
 
     def connect(self, table_prefix: str) -> Connection:
         return SqliteConnection(Path(self.name), table_prefix)
@@ -81,8 +85,7 @@ class SqliteConnection(Connection):
         if value is None:
             return "NULL"
         if isinstance(value, Decimal):
-            # One spelling for each number, since unique keys compare the text.
-            return f"'{value.normalize():f}'"
+            return f"{value:f}"
         return "'" + str(value).replace("'", "''").replace("\0", "'||char(0)||'") + "'"
 
     def _on_conflict(self, columns: Sequence[str]) -> str:

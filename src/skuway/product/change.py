@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     """An attribute's value; None clears it.
 
     A select holds a Reference, a multiselect a list of them, a yes/no 0 or 1. A date is
-    ISO text, with a time of day in the shop's time zone.
+    ISO text; a time of day is in the shop's time zone unless it carries an offset.
     """
 else:
     # msgspec cannot tell str from Decimal in a union; see `skuway.product.encoding`.
@@ -39,6 +39,7 @@ Member = TypeVar("Member")
 class Action(StrEnum):
     UPSERT = "add-update"
     REPLACE = "replace"
+    """As if the product were new, but it keeps its id, and the stock that is not named."""
     DELETE = "delete"
 
 
@@ -188,6 +189,14 @@ class ProductChange(Struct, omit_defaults=True):
     custom_options: Members[CustomOption] | None = None
     download_links: Members[Download] | None = None
     download_samples: Members[Download] | None = None
+    must_exist: bool = False
+    """Refuse the change if the shop has no such SKU, where otherwise it would be created."""
+    websites_if_new: list[Reference] = []
+    """The websites that a new product joins when `websites` is absent."""
+    keep_old_urls: bool | None = None
+    """Whether an old URL key redirects to the new one. None follows the shop's setting."""
+    restocks: bool = False
+    """Whether a quantity alone puts back in stock a product that had run out by itself."""
     origin: Origin | None = None
     problems: list[Problem] = []
     """What a reader found. An error refuses the product; a warning goes on its receipt."""

@@ -1,0 +1,36 @@
+"""How a load is to be done."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from skuway.product.outcome import Outcome
+from skuway.product.structure import Structure
+
+
+@dataclass(frozen=True)
+class LoadOptions:
+    """The callbacks are called from several threads at once."""
+
+    media: str | None = None
+    """The shop's pub/media, as a folder or an sftp:// address."""
+    images: Path | None = None
+    """The folder in which images that are named by a path are looked for."""
+    read_image: Callable[[str], bytes | None] | None = None
+    """Asked first for each image's source. None from it means: look in the usual places."""
+    allowed_hosts: Sequence[str] = ()
+    dry_run: bool = False
+    create_options: bool = False
+    sku_in_taken_url_keys: bool = False
+    """Where a URL key that was made from a name is taken, append the SKU and do not refuse."""
+    batch_size: int = 500
+    connections: int = 3
+    structure: Structure | None = None
+    """The shop's structure, if the caller has just read it."""
+    keep_earlier: Callable[[list[Outcome]], None] | None = None
+    """Given the outcomes of a batch's writes, with `earlier` filled, before they commit.
+
+    After a deadlock it is called again for the same changes, and the later call is right.
+    """
+    before_commit: Callable[[], None] | None = None
+    """Called last in each transaction, under its locks. If it raises, nothing is written."""

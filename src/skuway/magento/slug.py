@@ -1,0 +1,20 @@
+"""URL keys, spelled as Magento spells them."""
+
+import re
+
+_SYMBOLS = str.maketrans({"@": "at", "©": "c", "®": "r", "™": "tm", "ß": "ss"})
+_SEPARATORS = re.compile(r"[^a-z0-9]+")
+
+
+def slug(text: str) -> str:
+    """Return lower-case ASCII words joined by hyphens. Symbols alone give empty text."""
+    return _SEPARATORS.sub("-", _in_ascii(text).lower()).strip("-")
+
+
+def _in_ascii(text: str) -> str:
+    if text.isascii():
+        return text.replace("@", "at")
+
+    from anyascii import anyascii
+
+    return "".join(anyascii(one) if one.isalnum() else one for one in text.translate(_SYMBOLS))
