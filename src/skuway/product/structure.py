@@ -41,6 +41,10 @@ class Attribute(Struct, dict=True):
     applies_to: list[str] = []
     """Product types; empty means all."""
     options: list[Option] = []
+    editable_options: bool = False
+    """Its options are the merchant's own, so more can be created."""
+    open_options: bool = False
+    """The shop's PHP code may offer options beyond these, so an unlisted value is no error."""
 
     def option(self, reference: Reference) -> Option | None:
         """Find an option by id, or by label or code in any letter case."""

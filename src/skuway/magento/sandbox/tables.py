@@ -18,14 +18,16 @@ def statements() -> Iterator[str]:
         yield f"CREATE TABLE {table.name} ({', '.join(parts)})"
 
         for columns in (*table.indexes, *_foreign_key_indexes(table)):
-            yield f"CREATE INDEX {table.name}_by_{columns[0]} ON {table.name} ({', '.join(columns)})"
+            name = f"{table.name}_by_{columns[0]}"
+            yield f"CREATE INDEX {name} ON {table.name} ({', '.join(columns)})"
 
 
 def _column(column: Column) -> str:
     if column.type == "serial":
         return f"{column.name} INTEGER PRIMARY KEY AUTOINCREMENT"
 
-    words = [column.name, column.type.upper()]
+    # SQLite would round a DECIMAL to a float; a type with TEXT in its name keeps the digits.
+    words = [column.name, "DECIMAL_TEXT" if "decimal" in column.type else column.type.upper()]
     if column.type.startswith("varchar"):
         words.append("COLLATE NOCASE")
     if not column.nullable:

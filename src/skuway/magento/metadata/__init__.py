@@ -1,0 +1,102 @@
+"""Reading what a shop is made of."""
+
+from skuway.magento.connection import Connection
+from skuway.magento.metadata.attributes import PRODUCT, read_attribute_sets, read_attributes
+from skuway.magento.metadata.config import Config
+from skuway.magento.shop import Shop
+from skuway.product.structure import CategoryNode, Store, Structure, Website
+
+
+def read_structure(shop: Shop) -> Structure:
+    has_sources = "inventory_source" in shop.tables
+
+    def read(connection: Connection) -> Structure:
+        config = Config(connection)
+        groups = connection.rows(
+            "SELECT customer_group_id, customer_group_code FROM {customer_group} ORDER BY 1"
+        )
+        return Structure(
+            attributes=read_attributes(connection, PRODUCT, config),
+            attribute_sets=read_attribute_sets(connection, PRODUCT),
+            websites=_websites(connection),
+            stores=read_stores(connection, config),
+            categories=read_categories(connection),
+            customer_groups=dict(groups),
+            sources=_sources(connection) if has_sources else [],
+            default_attribute_set_id=connection.value(
+                "SELECT default_attribute_set_id FROM {eav_entity_type} WHERE entity_type_code = ?",
+                PRODUCT,
+            ),
+            timezone=config.get("general/locale/timezone", "America/Los_Angeles"),
+            is_sandbox=shop.is_sandbox,
+        )
+
+    return shop.transact(read, read_only=True)
+
+
+def read_stores(connection: Connection, config: Config) -> list[Store]:
+    def store(id_: int, code: str, name: str, website_id: int, root: int, default: int) -> Store:
+        def setting(path: str, default: str) -> str:
+            return config.get(path, default, id_, website_id)
+
+        scheme = "secure" if setting("web/secure/use_in_frontend", "0") == "1" else "unsecure"
+        plain_url = setting("web/unsecure/base_url", "")
+        base_url = setting(f"web/{scheme}/base_url", "").replace("{{unsecure_base_url}}", plain_url)
+        base_url = base_url or plain_url
+
+        def url(kind: str, folder: str) -> str:
+            text = setting(f"web/{scheme}/base_{kind}_url", "") or base_url + folder
+            text = text.replace("{{unsecure_base_url}}", plain_url)
+            return text.replace("{{secure_base_url}}", base_url)
+
+        shows_code = id_ != 0 and setting("web/url/use_store", "0") == "1"
+        return Store(
+            id=id_,
+            code=code,
+            name=name,
+            website_id=website_id,
+            root_category_id=root,
+            is_default=bool(default),
+            locale=setting("general/locale/code", "en_US"),
+            currency=setting("currency/options/base", "USD"),
+            base_url=url("link", "") + (f"{code}/" if shows_code else ""),
+            media_url=url("media", "media/"),
+            product_url_suffix=setting("catalog/seo/product_url_suffix", ".html"),
+        )
+
+    rows = connection.rows(
+        "SELECT s.store_id, s.code, s.name, s.website_id, g.root_category_id,"
+        " w.is_default = 1 AND w.default_group_id = g.group_id AND g.default_store_id = s.store_id"
+        " FROM {store} s JOIN {store_group} g ON g.group_id = s.group_id"
+        " JOIN {store_website} w ON w.website_id = s.website_id ORDER BY 1"
+    )
+    return [store(*row) for row in rows]
+
+
+def read_categories(connection: Connection) -> list[CategoryNode]:
+    """Return the root categories and all below them, the oldest first."""
+    rows = connection.rows(
+        "SELECT c.entity_id, c.parent_id, c.path, v.value FROM {catalog_category_entity} c"
+        " LEFT JOIN {catalog_category_entity_varchar} v ON v.entity_id = c.entity_id"
+        " AND v.store_id = 0 AND v.attribute_id = (SELECT attribute_id FROM {eav_attribute}"
+        "  JOIN {eav_entity_type} USING (entity_type_id)"
+        "  WHERE entity_type_code = 'catalog_category' AND attribute_code = 'name')"
+        " WHERE c.parent_id <> 0 ORDER BY 1"
+    )
+    names = {str(id_): name or "" for id_, _, _, name in rows}
+    return [
+        CategoryNode(id_, parent_id, tuple(names.get(step, "") for step in path.split("/")[1:]))
+        for id_, parent_id, path, _ in rows
+    ]
+
+
+def _websites(connection: Connection) -> list[Website]:
+    rows = connection.rows(
+        "SELECT website_id, code, name, is_default FROM {store_website} ORDER BY 1"
+    )
+    return [Website(id_, code, name or code, bool(default)) for id_, code, name, default in rows]
+
+
+def _sources(connection: Connection) -> list[str]:
+    rows = connection.rows("SELECT source_code FROM {inventory_source} ORDER BY 1")
+    return [code for (code,) in rows]

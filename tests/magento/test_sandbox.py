@@ -1,0 +1,61 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import msgspec
+
+from skuway.magento.metadata import read_structure
+from skuway.magento.sandbox import create_sandbox
+from skuway.magento.schema import TABLES
+from skuway.magento.shop import open_shop
+
+
+def test_many_creators_at_once_leave_one_whole_sandbox(tmp_path):
+    path = tmp_path / "shop.db"
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(create_sandbox, [path] * 4))
+
+    assert list(tmp_path.iterdir()) == [path]
+    with open_shop(f"sqlite:///{path}") as shop:
+        assert read_structure(shop).is_sandbox
+
+
+def test_creating_it_again_keeps_what_it_holds(tmp_path, sandbox):
+    with sandbox.connect() as connection:
+        connection.insert_one("catalog_product_entity", sku="A")
+        create_sandbox(tmp_path / "sandbox.db")
+
+    with open_shop(f"sqlite:///{tmp_path}/sandbox.db") as shop, shop.connect() as connection:
+        assert connection.value("SELECT sku FROM {catalog_product_entity}") == "A"
+
+
+def test_the_declared_columns_and_cascades_are_magentos(mariadb):
+    with mariadb.connect() as connection:
+        columns = connection.rows(
+            "SELECT table_name, column_name, is_nullable = 'YES' FROM information_schema.columns"
+            " WHERE table_schema = DATABASE()"
+        )
+        parents = connection.rows(
+            "SELECT table_name, column_name, referenced_table_name"
+            " FROM information_schema.key_column_usage"
+            " WHERE table_schema = DATABASE() AND referenced_table_name IS NOT NULL"
+        )
+
+    declared = [(name, column) for name in TABLES for column in TABLES[name].columns.values()]
+    assert {(name, column.name, column.nullable) for name, column in declared} <= set(columns)
+    assert {(name, column.name, column.parent) for name, column in declared if column.parent} == {
+        row for row in parents if row[0] in TABLES
+    }
+
+
+def test_the_sandbox_has_the_structure_of_the_shop_that_magento_set_up(sandbox, mariadb):
+    ours, real = read_structure(sandbox), read_structure(mariadb)
+
+    for code, attribute in ours.attributes.items():
+        if code != "custom_design":
+            assert attribute == real.attributes[code]
+    for attribute_set in ours.attribute_sets:
+        real_set = real.attribute_set(attribute_set.id)
+        assert attribute_set.codes == real_set.codes & ours.attributes.keys()
+    assert ours.categories == real.categories
+    assert [msgspec.structs.replace(one, base_url="", media_url="") for one in ours.stores] == [
+        msgspec.structs.replace(one, base_url="", media_url="") for one in real.stores
+    ]
