@@ -1,0 +1,132 @@
+"""The items of a JSON array, one at a time, so that memory does not grow with the input."""
+
+import codecs
+from collections.abc import Iterator
+from decimal import DecimalException
+from itertools import accumulate
+from typing import Any, Protocol
+
+import ijson
+
+from skuway.formats.files import codec, wrong_encoding
+from skuway.product import limits
+from skuway.product.problem import Origin, Problem, Unreadable
+
+_CHUNK_BYTES = 64 * 1024
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+_DEPTH_STEPS = {ord("["): 1, ord("{"): 1, ord("]"): -1, ord("}"): -1}
+
+
+class Readable(Protocol):
+    def read(self, size: int, /) -> bytes: ...
+
+
+def read_items(
+    stream: Readable,
+    name: str,
+    *,
+    max_items: int | None = None,
+    encoding: str = "utf-8",
+    lone_object: bool = False,
+) -> Iterator[Any]:
+    """Yield each item, with fractions as `Decimal`. With `lone_object`, an object is one item.
+
+    A fault raises `Unreadable` when it is reached, so make one whole pass before writing.
+    """
+    count = 0
+    try:
+        feed = _Feed(stream, name, encoding)
+        for item in ijson.items(feed, _prefix(feed.first_byte(), name, lone_object)):
+            count += 1
+            if max_items is not None and count > max_items:
+                cause = f"There are more than {max_items:,} items."
+                raise Unreadable(
+                    Problem("too_many_items", cause, "Split them.", origin=Origin(name))
+                )
+            feed.bytes_in_item = 0
+            yield item
+    except (ijson.JSONError, DecimalException, ValueError) as error:
+        raise _not_json(error, Origin(name, count + 1, "item")) from error
+
+
+def _prefix(first_byte: bytes, name: str, lone_object: bool) -> str:
+    if first_byte == b"[":
+        return "item"
+    if first_byte == b"{" and lone_object:
+        return ""
+    if not first_byte:
+        raise Unreadable(Problem("empty_file", "There is nothing in it.", origin=Origin(name)))
+    cause = "This is not a JSON array."
+    raise Unreadable(Problem("bad_json", cause, "Put the items in [ ].", origin=Origin(name)))
+
+
+def _not_json(error: Exception, origin: Origin) -> Unreadable:
+    said = error.args[0] if error.args else ""
+    said = said.decode(errors="replace") if isinstance(said, bytes) else str(said)
+    if "premature EOF" in said or "Incomplete JSON" in said:
+        cause = "The JSON is cut short."
+        return Unreadable(Problem("cut_short", cause, "Send all of it again.", origin=origin))
+    if not isinstance(error, ijson.JSONError):
+        said = "a number or a character is out of range"
+    reason = said.partition("\n")[0].rpartition("error: ")[2].rstrip(".")
+    return Unreadable(Problem("bad_json", f"This is not valid JSON: {reason}.", origin=origin))
+
+
+class _Feed:
+    """Hands UTF-8 to the parser, and stops it before it builds something past a limit."""
+
+    def __init__(self, stream: Readable, name: str, encoding: str) -> None:
+        self.bytes_in_item = 0
+        self._stream = stream
+        self._name = name
+        self._encoding = encoding
+        self._decoder = codecs.getincrementaldecoder(codec(encoding, name))()
+        self._ahead = b""
+        self._depth = 0
+        self._in_string = False
+        self._open_escape = b""
+
+    def first_byte(self) -> bytes:
+        while not self._ahead and (chunk := self.read(_CHUNK_BYTES)):
+            self._ahead = chunk.lstrip()
+        return self._ahead[:1]
+
+    def read(self, size: int) -> bytes:
+        if size == 0:
+            return b""
+        if self._ahead:
+            chunk, self._ahead = self._ahead, b""
+            return chunk
+
+        room = limits.PRODUCT_BYTES - self.bytes_in_item
+        if room <= 0:
+            cause = f"An item is larger than {limits.PRODUCT_BYTES // limits.MEGABYTE} MB."
+            raise Unreadable(Problem("item_too_large", cause, origin=Origin(self._name)))
+        # The parser reads an unfinished string again with each chunk, so chunks grow with it.
+        chunk = self._decoded(min(max(_CHUNK_BYTES, self.bytes_in_item), room))
+        self.bytes_in_item += len(chunk)
+        self._check_depth(chunk)
+        return chunk
+
+    def _decoded(self, size: int) -> bytes:
+        try:
+            while raw := self._stream.read(size):
+                if text := self._decoder.decode(raw):
+                    return text.encode()
+        except UnicodeError as error:
+            raise wrong_encoding(self._name, self._encoding) from error
+        return b""
+
+    def _check_depth(self, chunk: bytes) -> None:
+        """Follow the brackets that stand outside strings."""
+        chunk = (self._open_escape + chunk).replace(b"\\\\", b"").replace(b'\\"', b"")
+        self._open_escape = b"\\" if chunk.endswith(b"\\") else b""
+        pieces = chunk.translate(None, _NOT_STRUCTURE).split(b'"')
+        brackets = b"".join(pieces[self._in_string :: 2])
+        self._in_string ^= len(pieces) % 2 == 0
+
+        depths = list(accumulate(map(_DEPTH_STEPS.__getitem__, brackets), initial=self._depth))
+        self._depth = depths[-1]
+        if max(depths) > limits.JSON_DEPTH:
+            cause = f"The JSON is nested more than {limits.JSON_DEPTH} levels deep."
+            raise Unreadable(Problem("too_deep", cause, origin=Origin(self._name)))

@@ -1,0 +1,105 @@
+"""Numbers as people spell them: `1234.5`, `1,234.50`, `1.234,50`, `1 234,5`."""
+
+import re
+from collections.abc import Callable, Iterable
+from decimal import Decimal
+from functools import cached_property
+
+from skuway.formats.options import DecimalMark
+from skuway.product.problem import Problem, Refused
+
+
+class NumberCell(str):
+    """The text of a cell that a workbook holds as a number: its dot is a decimal mark."""
+
+    __slots__ = ()
+
+
+# Most numbers are plain, and could not be read in another way: no three digits follow the dot.
+_PLAIN = re.compile(r"-?[0-9]{1,20}(?:\.(?:[0-9]{1,2}|[0-9]{4,20}))?").fullmatch
+_CURRENCY = re.compile(r"^[€$£]\s*|\s*[€$£]$")
+_SPACE_BETWEEN_THOUSANDS = re.compile(r"(?<=[0-9])[\s'’](?=[0-9]{3}(?![0-9]))")
+_SIGNS = {DecimalMark.DOT: (".", ","), DecimalMark.COMMA: (",", ".")}
+_SPELLINGS = {
+    mark: re.compile(
+        rf"[+-]?(?:[0-9]{{1,20}}|[1-9][0-9]{{0,2}}(?:[{group}][0-9]{{3}}){{1,6}}|(?=[{point}][0-9]))"
+        rf"(?:[{point}][0-9]{{0,20}})?(?:[eE][+-]?[0-9]{{1,2}})?"
+    )
+    for mark, (point, group) in _SIGNS.items()
+}
+
+
+class Numbers:
+    """Reads one file's numbers.
+
+    `1.234` and `1,234` can mean two things. They are decided by `mark`, else by the file's
+    other numbers (`samples`, asked for only then), else refused. Where the file's format has
+    a `usual` mark, a number written with that mark needs no other evidence.
+    """
+
+    def __init__(
+        self,
+        mark: DecimalMark | None = None,
+        samples: Callable[[], Iterable[str]] = tuple,
+        usual: DecimalMark | None = None,
+    ) -> None:
+        self._mark = mark
+        self._samples = samples
+        self._usual = usual
+
+    def read(self, text: str) -> Decimal:
+        if _PLAIN(text) or isinstance(text, NumberCell):
+            return Decimal(text)
+
+        readings = _readings(text)
+        if not readings:
+            raise Refused(
+                Problem("not_a_number", f'"{text[:80]}" is not a number.', "Write it like 1234.50.")
+            )
+        if len(set(readings.values())) == 1:
+            return readings.popitem()[1]
+        if mark := self._mark or self._mark_for(text):
+            return readings[mark]
+
+        raise Refused(
+            Problem(
+                "ambiguous_number",
+                f'"{text}" could be {min(readings.values())} or {max(readings.values())},'
+                " and the file's other numbers do not say which.",
+                "Pass --decimal-mark dot or --decimal-mark comma.",
+            )
+        )
+
+    def _mark_for(self, text: str) -> DecimalMark | None:
+        if len(self._marks_seen) == 1:
+            return next(iter(self._marks_seen))
+        if not self._marks_seen and self._usual and _SIGNS[self._usual][0] in text:
+            return self._usual
+        return None
+
+    @cached_property
+    def _marks_seen(self) -> set[DecimalMark]:
+        marks: set[DecimalMark] = set()
+        for sample in self._samples():
+            if not isinstance(sample, NumberCell) and len(readings := _readings(sample)) == 1:
+                marks.update(readings)
+        return marks
+
+
+def _readings(text: str) -> dict[DecimalMark, Decimal]:
+    """Return what the text means under each decimal mark that fits it."""
+    bare = _CURRENCY.sub("", text.strip()).replace("−", "-")
+    bare = _SPACE_BETWEEN_THOUSANDS.sub("", bare)
+    return {
+        mark: Decimal(bare.replace(group, "").replace(point, "."))
+        for mark, (point, group) in _SIGNS.items()
+        if _SPELLINGS[mark].fullmatch(bare)
+    }
+
+
+def plain(number: Decimal | int) -> str:
+    """Spell a number so that it can be read in one way only."""
+    text = format(Decimal(number), "f")
+    if "." in text:
+        text = text.rstrip("0").removesuffix(".")
+    return f"{text}0" if len(text.partition(".")[2]) == 3 else text

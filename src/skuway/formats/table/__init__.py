@@ -1,0 +1,6 @@
+"""Rows under a header, from a CSV or XLSX file as people really save it."""
+
+from skuway.formats.table.opening import open_table
+from skuway.formats.table.rows import Row, Table, column_name
+
+__all__ = ["Row", "Table", "column_name", "open_table"]

@@ -1,0 +1,134 @@
+"""A CSV file as a table."""
+
+import csv
+from collections.abc import Generator, Iterator
+from contextlib import closing, suppress
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+
+from msgspec import Struct
+
+from skuway.formats.files import codec, wrong_encoding
+from skuway.formats.spreadsheet import as_written
+from skuway.formats.table.rows import HeaderTest, Row, Table, find_header, no_header
+from skuway.product import limits
+from skuway.product.problem import Origin, Problem, Unreadable
+
+SEPARATORS = ",;\t|"
+
+csv.field_size_limit(limits.CELL_CHARACTERS)
+
+
+class CsvFile(Struct, frozen=True):
+    path: Path
+    name: str
+    encoding: str
+
+
+class CsvTable(Table):
+    def __init__(self, file: CsvFile, separator: str, header: Row) -> None:
+        super().__init__(file.name, header)
+        self.separator: str = separator
+        self._file = file
+
+    def _body(self) -> Iterator[Row]:
+        last = None
+        last_count = 0
+        for row in _read(self._file, self.separator, strict_after=self.header_row):
+            text = "\0".join(row.cells)
+            if row.number <= self.header_row or not text.strip("\0 \t\xa0\x1a"):
+                continue
+            if text.startswith("'") or "\0'" in text:
+                row.cells = list(map(as_written, row.cells))
+            last, last_count = row, len(row.cells)
+            yield row
+
+        if last and any(self.columns[last_count:]) and not _ends_with_line_break(self._file):
+            raise _cut_short(self.origin(last), "in the middle of this row")
+
+
+def open_csv(path: Path, name: str, encoding: str, is_header: HeaderTest, expected: str) -> Table:
+    """Try each separator: the right one splits the header into the most columns."""
+    file = CsvFile(path, name, encoding)
+    with closing(_lines(file)) as lines:
+        first_line = next((line for line in lines if line.strip()), "")
+    if "\0" in first_line:
+        raise wrong_encoding(name, encoding)
+
+    headers = {}
+    for separator in SEPARATORS:
+        with closing(_read(file, separator)) as rows, suppress(_Malformed):
+            if header := find_header(rows, is_header):
+                headers[separator] = header
+    if not headers:
+        raise no_header(name, first_line, expected)
+
+    separator = max(headers, key=lambda separator: len(headers[separator].cells))
+    return CsvTable(file, separator, headers[separator])
+
+
+class _Malformed(Unreadable):
+    """The text does not split into cells with this separator."""
+
+
+def _read(
+    file: CsvFile, separator: str, strict_after: int | None = None
+) -> Generator[Row, None, None]:
+    """Yield every row. Quotes must be in order after row `strict_after`; a title's need not."""
+    number = 0
+    with closing(_lines(file)) as lines:
+        split = partial(csv.reader, lines, delimiter=separator, skipinitialspace=True)
+        reader = split()
+        try:
+            for number in count(1):
+                if (cells := next(reader, None)) is None:
+                    return
+                yield Row(number, cells)
+                if number == strict_after:
+                    reader = split(strict=True)
+        except csv.Error as error:
+            raise _malformed(str(error), Origin(file.name, number)) from error
+
+
+def _lines(file: CsvFile) -> Generator[str, None, None]:
+    try:
+        with file.path.open(encoding=codec(file.encoding, file.name), newline="") as text:
+            while line := text.readline(limits.PRODUCT_BYTES):
+                if len(line) == limits.PRODUCT_BYTES:
+                    cause = f"A row is longer than {limits.PRODUCT_BYTES:,} characters."
+                    raise Unreadable(Problem("row_too_long", cause, origin=Origin(file.name)))
+                yield line
+    except UnicodeError as error:
+        if getattr(error, "reason", "") == "unexpected end of data":
+            raise _cut_short(Origin(file.name), "in the middle of a character") from error
+        raise wrong_encoding(file.name, file.encoding) from error
+
+
+def _ends_with_line_break(file: CsvFile) -> bool:
+    last = ""
+    for last in _lines(file):  # noqa: B007
+        pass
+    return last.endswith(("\n", "\r"))
+
+
+def _malformed(error: str, origin: Origin) -> Unreadable:
+    if "unexpected end" in error:
+        return _cut_short(origin, "inside a quoted cell that starts in this row")
+    if "field limit" in error:
+        cause = f"A cell is longer than {limits.CELL_CHARACTERS:,} characters."
+        return _Malformed(Problem("cell_too_long", cause, "Look for a lone quote.", origin=origin))
+    return _Malformed(
+        Problem(
+            "bad_quotes",
+            "A quoted cell goes on after its closing quote.",
+            'Write a quote inside a cell twice, as in "30"" wide".',
+            origin=origin,
+        )
+    )
+
+
+def _cut_short(origin: Origin, where: str) -> Unreadable:
+    cause = f"The file is cut short: it ends {where}."
+    return Unreadable(Problem("cut_short", cause, "Send the whole file again.", origin=origin))

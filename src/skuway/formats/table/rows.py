@@ -1,0 +1,135 @@
+"""What a CSV file and a worksheet have in common: a header, and numbered rows under it."""
+
+import re
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from skuway.product import limits
+from skuway.product.problem import Origin, Problem, Unreadable
+
+HeaderTest: TypeAlias = Callable[[list[str]], bool]
+"""Tells a header from a title, given a row's cells as column names."""
+
+HEADER_SEARCH_ROWS = 30
+
+
+class Row(Struct, gc=False):
+    number: int
+    """As a spreadsheet shows it."""
+    cells: list[str]
+    """At least one for each column."""
+    fault: Problem | None = None
+    """Why the row cannot be trusted. It must be refused."""
+
+
+class Table(ABC):
+    separator: str | None = None
+    """What stands between the cells of a CSV file."""
+
+    def __init__(self, name: str, header: Row) -> None:
+        self.name = name
+        self.header_row = header.number
+        self.headers = [cell.strip() for cell in header.cells]
+        self.columns = [column_name(cell) for cell in header.cells]
+        self.warnings: list[Problem] = []
+        self._is_whole = False
+        self._check_header()
+
+    def rows(self) -> Iterator[Row]:
+        """Yield the rows that are not empty. A file that is not whole raises before the first."""
+        if not self._is_whole:
+            for _ in self.scan():
+                pass
+        return self.scan()
+
+    def scan(self) -> Iterator[Row]:
+        """Like `rows`, but raise only on reaching the fault. For a pass that writes nothing."""
+        unnamed = [index for index, column in enumerate(self.columns) if not column]
+        width = len(self.columns)
+        for row in self._body():
+            cells = row.cells
+            if cells[0].strip() == self.headers[0] and list(map(str.strip, cells)) == self.headers:
+                continue  # Files that were joined repeat their header.
+            if (unnamed or len(cells) != width) and not row.fault:
+                row.fault = self._misfit(row, unnamed)
+                cells.extend([""] * (width - len(cells)))
+            yield row
+        self._is_whole = True
+
+    def record(self, row: Row) -> dict[str, str]:
+        return dict(zip(self.columns, row.cells, strict=False))
+
+    def origin(self, row: Row) -> Origin:
+        return Origin(self.name, row.number)
+
+    def cells_of(self, columns: Iterable[str]) -> Iterator[str]:
+        """Yield the filled cells of some columns, as samples of the file's spelling."""
+        wanted = set(columns)
+        indexes = [index for index, column in enumerate(self.columns) if column in wanted]
+        for row in self.scan():
+            if not row.fault:
+                yield from filter(None, (row.cells[index] for index in indexes))
+
+    @abstractmethod
+    def _body(self) -> Iterator[Row]:
+        """Yield the rows under the header that are not empty, however many cells they have."""
+
+    def _misfit(self, row: Row, unnamed: list[int]) -> Problem | None:
+        count, width = len(row.cells), len(self.columns)
+        if any(self.columns[count:]) or any(map(str.strip, row.cells[width:])):
+            return Problem(
+                "wrong_cell_count",
+                f"The row has {count} cells and the header has {width}.",
+                "Give each column one cell, and put quotes around a cell that holds the separator.",
+                origin=self.origin(row),
+            )
+        for index in unnamed:
+            if index < count and row.cells[index].strip():
+                return Problem(
+                    "unnamed_column",
+                    f'"{row.cells[index][:80]}" stands in column {index + 1}, which has no name.',
+                    "Name the column or empty it.",
+                    origin=self.origin(row),
+                )
+        return None
+
+    def _check_header(self) -> None:
+        origin = Origin(self.name, self.header_row)
+        if len(self.columns) > limits.COLUMNS:
+            cause = f"The header has more than {limits.COLUMNS:,} columns."
+            raise Unreadable(Problem("too_many_columns", cause, origin=origin))
+        for column, count in Counter(filter(None, self.columns)).items():
+            if count > 1:
+                cause = f'The header names the column "{column}" {count} times.'
+                raise Unreadable(Problem("repeated_column", cause, "Keep one.", origin=origin))
+
+
+def column_name(header: str) -> str:
+    """Return the form in which headers are matched: `Special Price` is `special_price`."""
+    return re.sub(r"[\s-]+", "_", header.strip().strip("\ufeff").lower())
+
+
+def find_header(rows: Iterable[Row], is_header: HeaderTest) -> Row | None:
+    """Look for the header among the first rows: titles and notes may stand above it."""
+    for row in islice(rows, HEADER_SEARCH_ROWS):
+        if is_header([column_name(cell) for cell in row.cells]):
+            return row
+    return None
+
+
+def no_header(name: str, first_row: str, expected: str) -> Unreadable:
+    if not first_row.strip():
+        return Unreadable(Problem("empty_file", "The file is empty.", origin=Origin(name)))
+    return Unreadable(
+        Problem(
+            "no_header",
+            f'No header was found. The file starts with "{" ".join(first_row[:80].split())}".',
+            f"One of its first {HEADER_SEARCH_ROWS} rows must name {expected}.",
+            origin=Origin(name),
+        )
+    )

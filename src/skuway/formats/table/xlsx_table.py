@@ -1,0 +1,133 @@
+"""A worksheet as a table. Each cell becomes the text that a CSV file would hold."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from datetime import datetime, time
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
+
+from openpyxl import load_workbook
+from openpyxl.utils.escape import unescape
+
+from skuway.formats.numbers import NumberCell
+from skuway.formats.spool import Spool
+from skuway.formats.table.rows import HeaderTest, Row, Table, find_header, no_header
+from skuway.product import limits
+from skuway.product.problem import Origin, Problem, Unreadable
+
+CONTINUED = " (continued)"
+"""Ends the header of a column that holds the rest of a text too long for one cell."""
+
+
+class XlsxTable(Table):
+    """The sheet is parsed once, into a spool: parsing is slow, and readers make several passes."""
+
+    def __init__(self, name: str, header: Row, body: Iterator[Row]) -> None:
+        while not header.cells[-1].strip():
+            header.cells.pop()
+        width = len(header.cells)
+        continued = [at for at, cell in enumerate(header.cells) if at and cell.endswith(CONTINUED)]
+        for index in reversed(continued):
+            del header.cells[index]
+        super().__init__(name, header)
+
+        self._spool: Spool[Row] = Spool()
+        for row in body:
+            row.cells.extend([""] * (width - len(row.cells)))
+            for index in reversed(continued):
+                row.cells[index - 1] += row.cells.pop(index)
+            self._spool.append(row)
+
+    def _body(self) -> Iterator[Row]:
+        return iter(self._spool)
+
+
+def open_xlsx(path: Path, name: str, is_header: HeaderTest, expected: str) -> Table:
+    try:
+        with path.open("rb") as file, warnings.catch_warnings():
+            # openpyxl warns of styles and extensions that it skips. Only the cells matter here.
+            warnings.filterwarnings("ignore", module="openpyxl")
+            with ZipFile(file) as archive:
+                _check_expansion(archive, name)
+            workbook = load_workbook(file, read_only=True, data_only=True)
+            return _first_table(workbook.worksheets, name, is_header, expected)
+    except (Unreadable, MemoryError):
+        raise
+    except Exception as error:
+        # A damaged workbook raises whatever the zip, XML or openpyxl code trips over.
+        cause = "The file is not a whole XLSX workbook: it is cut short, damaged or another kind."
+        remedy = "Save it again as .xlsx or CSV."
+        raise Unreadable(Problem("bad_workbook", cause, remedy, origin=Origin(name))) from error
+
+
+def _check_expansion(archive: ZipFile, name: str) -> None:
+    if sum(member.file_size for member in archive.infolist()) > limits.XLSX_EXPANDED_BYTES:
+        megabytes = limits.XLSX_EXPANDED_BYTES // limits.MEGABYTE
+        cause = f"The workbook unpacks to more than {megabytes:,} MB."
+        raise Unreadable(Problem("file_too_large", cause, "Save it as CSV.", origin=Origin(name)))
+
+
+def _first_table(sheets: list[Any], name: str, is_header: HeaderTest, expected: str) -> Table:
+    """Read the first sheet that has a header, and say which others hold something."""
+    sheets = sorted(sheets, key=lambda sheet: sheet.sheet_state != "visible")
+    for sheet in sheets:
+        rows = _rows(sheet, name)
+        if header := find_header(rows, is_header):
+            table = XlsxTable(name, header, rows)
+            table.warnings = [
+                Problem(
+                    "sheet_not_read",
+                    f'Only the sheet "{sheet.title}" was read, not "{other.title}".',
+                    "Save that sheet as a file of its own if it is needed.",
+                    origin=Origin(name),
+                    warning=True,
+                )
+                for other in sheets
+                if other is not sheet and next(_rows(other, name), None)
+            ]
+            return table
+
+    first = next((row for sheet in sheets for row in _rows(sheet, name)), None)
+    raise no_header(name, " ".join(first.cells) if first else "", expected)
+
+
+def _rows(sheet: Any, name: str) -> Iterator[Row]:
+    sheet.reset_dimensions()  # Some programs state a size that leaves rows out.
+    for number, cells in enumerate(sheet.iter_rows(), 1):
+        row = Row(number, [_text(cell) for cell in cells])
+        origin = Origin(name, number)
+        if any(len(text) > limits.CELL_CHARACTERS for text in row.cells):
+            cause = f"A cell is longer than {limits.CELL_CHARACTERS:,} characters."
+            raise Unreadable(Problem("cell_too_long", cause, origin=origin))
+        if failed := next((cell for cell in cells if cell.data_type == "e"), None):
+            cause = f"Cell {failed.coordinate} holds the error {failed.value}."
+            row.fault = Problem("cell_error", cause, "Correct its formula.", origin=origin)
+        if any(map(str.strip, row.cells)):
+            yield row
+
+
+def _text(cell: Any) -> str:
+    value = cell.value
+    if value is None:
+        return ""
+    if isinstance(value, str):
+        return unescape(value)
+    if isinstance(value, bool):
+        return str(int(value))
+    if isinstance(value, int | float):
+        return _number(value, cell.number_format or "")
+    if isinstance(value, datetime) and value.time() == time():
+        return str(value.date())
+    return str(value)
+
+
+def _number(value: float, number_format: str) -> str:
+    # A spreadsheet shows 15 digits; those beyond are the noise of binary fractions.
+    number = Decimal(value if isinstance(value, int) else f"{value:.15g}")
+    if number_format.endswith("%"):
+        return f"{(number * 100).normalize():f}%"
+    text = f"{number:f}"
+    return NumberCell(text.zfill(len(number_format)) if re.fullmatch("0+", number_format) else text)
