@@ -4,7 +4,7 @@ import codecs
 from collections.abc import Iterator
 from decimal import DecimalException
 from itertools import accumulate
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 import ijson
 
@@ -15,6 +15,8 @@ from skuway.product.problem import Origin, Problem, Unreadable
 _CHUNK_BYTES = 64 * 1024
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
 _DEPTH_STEPS = {ord("["): 1, ord("{"): 1, ord("]"): -1, ord("}"): -1}
+
+Event: TypeAlias = tuple[str, str, Any]
 
 
 class Readable(Protocol):
@@ -28,15 +30,22 @@ def read_items(
     max_items: int | None = None,
     encoding: str = "utf-8",
     lone_object: bool = False,
+    within: str | None = None,
+    others: dict[str, Any] | None = None,
 ) -> Iterator[Any]:
     """Yield each item, with fractions as `Decimal`. With `lone_object`, an object is one item.
+
+    With `within`, the input is an object and the array is its member of that name. `others` is
+    filled with all its members as they pass; arrays and objects among them are left empty.
 
     A fault raises `Unreadable` when it is reached, so make one whole pass before writing.
     """
     count = 0
     try:
         feed = _Feed(stream, name, encoding)
-        for item in ijson.items(feed, _prefix(feed.first_byte(), name, lone_object)):
+        prefix = _prefix(feed.first_byte(), name, lone_object, within)
+        source = feed if others is None else _noting_members(ijson.parse(feed), others)
+        for item in ijson.items(source, prefix):
             count += 1
             if max_items is not None and count > max_items:
                 cause = f"There are more than {max_items:,} items."
@@ -49,15 +58,24 @@ def read_items(
         raise _not_json(error, Origin(name, count + 1, "item")) from error
 
 
-def _prefix(first_byte: bytes, name: str, lone_object: bool) -> str:
-    if first_byte == b"[":
-        return "item"
-    if first_byte == b"{" and lone_object:
-        return ""
+def _prefix(first_byte: bytes, name: str, lone_object: bool, within: str | None) -> str:
     if not first_byte:
         raise Unreadable(Problem("empty_file", "There is nothing in it.", origin=Origin(name)))
-    cause = "This is not a JSON array."
-    raise Unreadable(Problem("bad_json", cause, "Put the items in [ ].", origin=Origin(name)))
+    if first_byte == b"{" and (within or lone_object):
+        return f"{within}.item" if within else ""
+    if first_byte == b"[" and not within:
+        return "item"
+    expected = f'object with "{within}"' if within else "array"
+    raise Unreadable(Problem("bad_json", f"This is not a JSON {expected}.", origin=Origin(name)))
+
+
+def _noting_members(events: Iterator[Event], members: dict[str, Any]) -> Iterator[Event]:
+    for event in events:
+        yield event
+        if not event[0] and event[1] == "map_key":
+            _, kind, value = start = next(events)
+            members[event[2]] = {"start_array": [], "start_map": {}}.get(kind, value)
+            yield start
 
 
 def _not_json(error: Exception, origin: Origin) -> Unreadable:

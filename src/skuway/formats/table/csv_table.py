@@ -7,7 +7,6 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-
 from msgspec import Struct
 
 from skuway.formats.files import codec, wrong_encoding

@@ -1,0 +1,107 @@
+"""The small languages inside a cell of Magento's CSV: lists, pairs, records, category paths.
+
+Magento has no escape in them. Quotes around a member (Pacemaker) or a value (Magento's "fields
+enclosure") protect the separators in it.
+"""
+
+import re
+from collections.abc import Container
+from functools import cache
+
+from skuway.product.values import refusal, shown
+
+CLEAR = "__EMPTY__VALUE__"
+"""The cell that takes a value away. An empty cell leaves it as it is."""
+
+_QUOTED = re.compile(r'"(?:[^"]|"")*"')
+_PAIR = re.compile(r"\s*([A-Za-z][A-Za-z0-9_]*)\s*=(.*)", re.DOTALL)
+
+
+def split_list(text: str, separator: str = ",") -> list[str]:
+    """Split `a, b,"c,d"`. Empty members stay, since lists may stand side by side."""
+    if '"' not in text:
+        return [member.strip() for member in text.split(separator)]
+    return [unquoted(piece) for piece in split_outside_quotes(text, separator)]
+
+
+def split_pairs(text: str, separator: str = ",", keep_quotes: bool = False) -> dict[str, str]:
+    """Split `a=1,b=2`. A piece that starts no pair belongs to the value before it."""
+    pairs: dict[str, str] = {}
+    key = None
+    for piece in split_outside_quotes(text, separator):
+        if match := _PAIR.match(unquoted(piece) if piece.lstrip().startswith('"') else piece):
+            key = match[1].lower()
+            pairs[key] = match[2]
+        elif key and piece:
+            pairs[key] += separator + piece
+        elif piece.strip():
+            raise refusal("bad_pair", None, f"{shown(piece)} is not written as name=value.")
+    return {key: value.strip() if keep_quotes else unquoted(value) for key, value in pairs.items()}
+
+
+def split_records(text: str, separator: str = ",") -> list[dict[str, str]]:
+    """Split `a=1,b=2|a=3,b=4`. A `|` that no pair follows belongs to the value before it."""
+    records: list[str] = []
+    for piece in split_outside_quotes(text, "|"):
+        if records and piece.strip() and not _PAIR.match(piece.lstrip('" ')):
+            records[-1] += f"|{piece}"
+        elif piece.strip():
+            records.append(piece)
+    return [split_pairs(record, separator) for record in records]
+
+
+def split_path(text: str) -> tuple[str, ...]:
+    r"""Split `Root/A\/B/C` or `Root/"A/B"/C` into category names."""
+    names = split_list(text.replace("\\/", "\0"), "/")
+    return tuple(name.replace("\0", "/") for name in names if name)
+
+
+def split_paths(text: str, roots: Container[str], separator: str = ",") -> list[tuple[str, ...]]:
+    """Split a list of category paths. `roots` are the shop's root categories, case-folded.
+
+    `Root/Tables, Chairs` is one path: what follows the separator starts no path of its own.
+    """
+    paths: list[str] = []
+    for piece in split_outside_quotes(text, separator):
+        names = split_path(unquoted(piece))
+        if not names:
+            continue
+        is_new_root = len(names) > 1 and not piece.startswith(" ")
+        if not paths or is_new_root or names[0].casefold() in roots or _is_quoted(piece):
+            paths.append(piece)
+        else:
+            paths[-1] += separator + piece
+    return [split_path(unquoted(path)) for path in paths]
+
+
+def join_path(names: tuple[str, ...]) -> str:
+    return "/".join(name.replace("/", "\\/") for name in names)
+
+
+def split_outside_quotes(text: str, separator: str) -> list[str]:
+    """Split, but not within quotes that enclose a whole member, value or name. `30"` is text."""
+    if '"' not in text:
+        return text.split(separator)
+
+    pieces, start = [], 0
+    for match in _quotes_or_separator(separator).finditer(text):
+        if match[0] == separator:
+            pieces.append(text[start : match.start()])
+            start = match.end()
+    return [*pieces, text[start:]]
+
+
+def unquoted(text: str) -> str:
+    text = text.strip()
+    return text[1:-1].replace('""', '"') if _is_quoted(text) else text
+
+
+def _is_quoted(text: str) -> bool:
+    return bool(_QUOTED.fullmatch(text.strip()))
+
+
+@cache
+def _quotes_or_separator(separator: str) -> re.Pattern[str]:
+    edge = re.escape(f"{separator},|/")
+    quoted = rf'(?<![^{edge}=]) ?"(?:[^"]|"")*+"(?= ?(?:[{edge}]|$))'
+    return re.compile(f"{quoted}|{re.escape(separator)}")
