@@ -1,0 +1,115 @@
+"""Reading a shop's products, a batch at a time and each batch from one snapshot."""
+
+from collections.abc import Collection, Iterable, Iterator
+from functools import partial
+from itertools import islice
+
+from skuway.magento.connection import Connection
+from skuway.magento.reader import extras, gallery, placement, relations, selling, values
+from skuway.magento.reader.batch import Batch, ShopProduct
+from skuway.magento.shop import Shop
+from skuway.product.change import ProductChange, sku_key
+from skuway.product.structure import Structure
+
+__all__ = ["ASPECTS", "ShopProduct", "count_products", "read_batch", "read_products"]
+
+BATCH_SIZE = 500
+
+_READERS = {
+    "values": values.read_values,
+    "websites": placement.read_websites,
+    "categories": placement.read_categories,
+    "stock": selling.read_stock,
+    "sources": selling.read_sources,
+    "tier_prices": selling.read_tier_prices,
+    "images": gallery.read_images,
+    "links": relations.read_links,
+    "variants": relations.read_variants,
+    "bundle": relations.read_bundles,
+    "custom_options": extras.read_custom_options,
+    "downloads": extras.read_downloads,
+}
+ASPECTS = frozenset({*_READERS, "urls"})
+
+
+def read_products(
+    shop: Shop,
+    structure: Structure,
+    skus: Iterable[str] | None = None,
+    *,
+    attributes: Collection[str] | None = None,
+    aspects: Collection[str] = ASPECTS,
+) -> Iterator[ShopProduct]:
+    """Yield every product, the oldest first, or those of `skus` that the shop has.
+
+    Image roles come with the images. To have them as values, name them in `attributes`.
+    """
+
+    def read(ids: list[int], connection: Connection) -> list[ShopProduct]:
+        return read_batch(connection, structure, ids, attributes=attributes, aspects=aspects)
+
+    for ids in _all_ids(shop) if skus is None else _ids_of(shop, iter(skus)):
+        yield from shop.transact(partial(read, ids), read_only=True)
+
+
+def read_batch(
+    connection: Connection,
+    structure: Structure,
+    ids: Collection[int],
+    *,
+    attributes: Collection[str] | None = None,
+    aspects: Collection[str] = ASPECTS,
+) -> list[ShopProduct]:
+    """Read products by id, inside the caller's transaction."""
+    products = {
+        id_: ProductChange(sku, type_id=type_id, attribute_set=attribute_set)
+        for id_, sku, type_id, attribute_set in connection.rows(
+            "SELECT entity_id, sku, type_id, attribute_set_id FROM {catalog_product_entity}"
+            " WHERE entity_id IN ? AND sku <> '' ORDER BY 1",
+            list(ids),
+        )
+    }
+    if not products:
+        return []
+
+    batch = Batch(connection, structure, products, attributes)
+    for aspect, read in _READERS.items():
+        if aspect in aspects:
+            read(batch)
+
+    paths = placement.read_url_paths(batch) if "urls" in aspects else {}
+    return [ShopProduct(id_, product, paths.get(id_, {})) for id_, product in products.items()]
+
+
+def count_products(shop: Shop) -> int:
+    with shop.connect() as connection:
+        return int(connection.value("SELECT COUNT(*) FROM {catalog_product_entity}"))
+
+
+def _all_ids(shop: Shop) -> Iterator[list[int]]:
+    last = 0
+    while True:
+        with shop.connect() as connection:
+            rows = connection.rows(
+                "SELECT entity_id FROM {catalog_product_entity} WHERE entity_id > ?"
+                " ORDER BY 1 LIMIT ?",
+                last,
+                BATCH_SIZE,
+            )
+        if not rows:
+            return
+        yield [id_ for (id_,) in rows]
+        last = rows[-1][0]
+
+
+def _ids_of(shop: Shop, skus: Iterator[str]) -> Iterator[list[int]]:
+    while wanted := [sku.strip() for sku in islice(skus, BATCH_SIZE)]:
+        with shop.connect() as connection:
+            rows = connection.rows(
+                "SELECT entity_id, sku FROM {catalog_product_entity} WHERE sku IN ?",
+                # MySQL will not even compare an emoji with a column that cannot hold one.
+                [sku for sku in wanted if shop.is_sandbox or max(sku, default="") <= "\uffff"],
+            )
+        # The database also takes é for e.
+        keys = set(map(sku_key, wanted))
+        yield [id_ for id_, sku in rows if sku_key(sku) in keys]
