@@ -21,7 +21,7 @@ def row_counts(shop: ShopDatabase) -> dict[str, int]:
 
 def write_floor(shop: ShopDatabase, grown: set[str], script: Path) -> None:
     """Write the rows of the tables that grew as multi-row INSERTs, in one transaction."""
-    order = TopologicalSorter[str]({table: () for table in grown})
+    order = TopologicalSorter[str](dict.fromkeys(grown, ()))
     for table, parent in shop.rows(_REFERENCES):
         order.add(table, parent)
     tables = [table for table in order.static_order() if table in grown]
