@@ -6,6 +6,11 @@ import pytest
 from skuway.exchange import ExchangeUnavailable, open_tree
 
 
+@pytest.fixture(params=["folder", "ftp", "ftps", "sftp", "vsftpd", "openssh"])
+def any_exchange(request):
+    return request.getfixturevalue(f"{request.param}_exchange")
+
+
 @pytest.fixture
 def tree(any_exchange):
     with open_tree(any_exchange.url) as tree:

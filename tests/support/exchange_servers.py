@@ -1,7 +1,12 @@
 """Real FTP, FTPS and SFTP servers on loopback, each serving a folder that the test can see."""
 
+import getpass
+import os
+import shutil
 import socket
+import subprocess
 import threading
+import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -136,6 +141,77 @@ def sftp_exchange(tmp_path):
     loop.call_soon_threadsafe(loop.stop)
     thread.join()
     loop.close()
+
+
+@contextmanager
+def _system_server(program, port, *arguments):
+    path = shutil.which(program, path=f"{os.environ['PATH']}:/usr/sbin")
+    if not path:
+        pytest.skip(f"{program} is not installed")
+    with subprocess.Popen([path, *arguments]) as process:
+        try:
+            while process.poll() is None:
+                with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                    break
+                time.sleep(0.01)
+            yield
+        finally:
+            process.terminate()
+
+
+@pytest.fixture
+def vsftpd_exchange(tmp_path):
+    """Debian's FTP server, with TLS and its demand that the data connection reuse the session."""
+    root, port = tmp_path / "vsftpd", free_port()
+    root.mkdir()
+    certificate, authority = write_certificates(tmp_path)
+    switched_on = """listen run_as_launching_user anonymous_enable write_enable anon_upload_enable
+        anon_mkdir_write_enable anon_other_write_enable ssl_enable allow_anon_ssl require_ssl_reuse
+        force_anon_logins_ssl force_anon_data_ssl"""
+    settings = dict.fromkeys(switched_on.split(), "YES") | {
+        "listen_address": "127.0.0.1",
+        "listen_port": port,
+        "anon_root": root,
+        "anon_world_readable_only": "NO",
+        "seccomp_sandbox": "NO",
+        "rsa_cert_file": certificate,
+    }
+    config = tmp_path / "vsftpd.conf"
+    config.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
+    with _system_server("vsftpd", port, config):
+        yield Served(f"ftps://anonymous:x@127.0.0.1:{port}?cafile={authority}", root)
+
+
+@pytest.fixture
+def openssh_exchange(tmp_path):
+    import asyncssh
+
+    root, port = tmp_path / "openssh", free_port()
+    root.mkdir()
+    key, key_file = asyncssh.generate_private_key("ssh-ed25519"), tmp_path / "key"
+    key.write_private_key(key_file)
+    key_file.chmod(0o600)
+    key.write_public_key(tmp_path / "authorized_keys")
+    known_hosts = tmp_path / "known_hosts"
+    known_hosts.write_text(f"[127.0.0.1]:{port} {key.export_public_key().decode()}")
+    settings = {
+        "ListenAddress": f"127.0.0.1:{port}",
+        "HostKey": key_file,
+        "AuthorizedKeysFile": tmp_path / "authorized_keys",
+        "PasswordAuthentication": "no",
+        "StrictModes": "no",
+        "PidFile": "none",
+        "Subsystem": "sftp internal-sftp",
+        "ForceCommand": "internal-sftp",
+    }
+    config = tmp_path / "sshd_config"
+    config.write_text("".join(f"{key} {value}\n" for key, value in settings.items()))
+    with suppress(PermissionError):
+        # Started by root, sshd wants this folder, which its service would have made.
+        Path("/run/sshd").mkdir(exist_ok=True)
+    with _system_server("sshd", port, "-D", "-f", config):
+        options = f"known_hosts={known_hosts}&key={key_file}"
+        yield Served(f"sftp://{getpass.getuser()}@127.0.0.1:{port}{root}?{options}", root)
 
 
 @pytest.fixture(params=["folder", "ftp", "ftps", "sftp"])
