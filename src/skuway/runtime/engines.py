@@ -1,0 +1,57 @@
+"""Connection pools for SQLite and PostgreSQL, set up for several threads and processes."""
+
+import sqlite3
+import time
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Engine, create_engine, event, make_url
+
+from skuway.runtime.settings.section import SQLITE
+
+LOCK_WAIT_SECONDS = 60
+
+
+def open_engine(url: str) -> Engine:
+    if url.startswith(SQLITE):
+        return _sqlite_engine(Path(url.removeprefix(SQLITE)))
+    return create_engine(
+        make_url(url).set(drivername="postgresql+psycopg"),
+        max_overflow=-1,
+        pool_pre_ping=True,
+        hide_parameters=True,
+        connect_args={"connect_timeout": 10, "keepalives_idle": 10, "tcp_user_timeout": 30_000},
+    )
+
+
+def _sqlite_engine(file: Path) -> Engine:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    engine = create_engine(
+        URL.create("sqlite", database=str(file)),
+        max_overflow=-1,
+        hide_parameters=True,
+        # The driver would begin transactions late and without the write lock. We begin them.
+        connect_args={"timeout": LOCK_WAIT_SECONDS, "isolation_level": None},
+    )
+    event.listen(engine, "connect", _prepare_sqlite)
+    return engine
+
+
+def _prepare_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
+    _turn_wal_on(connection)
+    connection.execute("PRAGMA synchronous = FULL")
+    connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA journal_size_limit = 67108864")
+
+
+def _turn_wal_on(connection: sqlite3.Connection) -> None:
+    """SQLite does not wait for the lock that this takes when two processes make the file."""
+    deadline = time.monotonic() + LOCK_WAIT_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if "locked" not in str(error) or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)

@@ -1,0 +1,140 @@
+"""One attempt at a job: claim its row, call its handler, and record what came of it."""
+
+import logging
+import threading
+from datetime import timedelta
+from typing import Any
+
+from sqlalchemy import ColumnElement, Row, and_, delete, exists, func, literal, or_, select, update
+from sqlalchemy.exc import IntegrityError
+
+from skuway.product.encoding import from_json
+from skuway.product.problem import ProblemError
+from skuway.runtime.failures import backoff, describe, is_transient
+from skuway.runtime.installation import Tenant
+from skuway.runtime.jobs.job import Hold, Interrupted, Job, Wait
+from skuway.runtime.jobs.kinds import KINDS
+from skuway.runtime.jobs.tables import State, job_problems, jobs
+from skuway.runtime.tables import UtcTime, now
+
+log = logging.getLogger(__name__)
+
+Columns = dict[str, Any]
+
+
+def is_due() -> ColumnElement[bool]:
+    """The job's time has come, its lane is free, and it is first there or only cleans up."""
+    other = jobs.alias("other")
+    in_lane = and_(other.c.tenant == jobs.c.tenant, other.c.lane == jobs.c.lane)
+    return and_(
+        jobs.c.ended_at.is_(None),
+        jobs.c.state.in_([State.QUEUED, State.WAITING]),
+        jobs.c.due_at <= now(),
+        or_(
+            jobs.c.ending.is_not(None),
+            ~exists().where(in_lane, other.c.ended_at.is_(None), other.c.id < jobs.c.id),
+        ),
+        ~exists().where(in_lane, other.c.state == State.RUNNING),
+    )
+
+
+def attempt_job(tenant: Tenant, job_id: int, worker: str, stopping: threading.Event) -> None:
+    """Do nothing unless the job is due, so that offering it twice is harmless."""
+    row = _claim(tenant, job_id, worker)
+    if row is None:
+        return
+
+    job = Job(tenant, row, stopping)
+    log.info("Started: %s", job.title)
+    _record(job, _run(job, row))
+
+
+def _claim(tenant: Tenant, job_id: int, worker: str) -> Row[Any] | None:
+    claim = (
+        update(jobs)
+        .where(jobs.c.id == job_id, jobs.c.tenant == tenant.name, is_due())
+        .values(
+            state=State.RUNNING,
+            worker=worker,
+            reason=None,
+            attempts=jobs.c.attempts + 1,
+            started_at=func.coalesce(jobs.c.started_at, literal(now(), UtcTime)),
+        )
+        .returning(jobs)
+    )
+    try:
+        with tenant.database.write() as connection:
+            row = connection.execute(claim).first()
+            if row and row.attempts > 1 and row.checkpoint is None and row.ending is None:
+                connection.execute(delete(job_problems).filter_by(job_id=job_id))
+                connection.execute(update(jobs).filter_by(id=job_id).values(counts="{}", done=0))
+    except IntegrityError:
+        # Another job of the lane was claimed at the same moment.
+        return None
+    return row
+
+
+def _run(job: Job, row: Row[Any]) -> Columns:
+    """Call the handler, or the clean-up of a job that is ending, and return the next state."""
+    try:
+        kind = KINDS.get(job.kind)
+        if kind is None:
+            raise Wait(f"This worker's version of Skuway has no jobs of the kind {job.kind}.")
+        step = kind.clean_up if job.ending else kind.handler
+        if step:
+            step(job, from_json(row.payload, kind.payload))
+    except Interrupted:
+        return {"state": State.QUEUED}
+    except Hold as hold:
+        return {"state": State.HELD, "reason": str(hold)}
+    except Wait as wait:
+        return _waiting(job, str(wait), wait.seconds)
+    except Exception as error:
+        if is_transient(error):
+            return _waiting(job, describe(error), None)
+        return _failing(job, error, cleans_up=row.cleans_up)
+    return _ended(job.ending or State.FINISHED, job.ending_reason)
+
+
+def _waiting(job: Job, reason: str, seconds: float | None) -> Columns:
+    outages = 0
+    if seconds is None:
+        with job.tenant.database.read() as connection:
+            earlier = connection.execute(select(jobs.c.outages).filter_by(id=job.id)).scalar_one()
+        seconds = backoff(earlier, job.tenant.installation.settings.worker.longest_wait_seconds)
+        outages = earlier + 1
+
+    due_at = now() + timedelta(seconds=seconds)
+    return {"state": State.WAITING, "reason": reason, "due_at": due_at, "outages": outages}
+
+
+def _failing(job: Job, error: Exception, *, cleans_up: bool) -> Columns:
+    reason = describe(error)
+    if not isinstance(error, ProblemError):
+        log.error(reason, exc_info=error)
+
+    if job.ending:
+        return _ended(State.FAILED, f"{job.ending_reason} Cleaning up failed too: {reason}")
+    if cleans_up:
+        return {"state": State.QUEUED, "ending": State.FAILED, "ending_reason": reason}
+    return _ended(State.FAILED, reason)
+
+
+def _ended(state: State, reason: str | None) -> Columns:
+    return {"state": state, "reason": reason, "ended_at": now()}
+
+
+def _record(job: Job, result: Columns) -> None:
+    owned = {"id": job.id, "attempts": job.attempt, "state": State.RUNNING}
+    with job.tenant.database.write() as connection:
+        row = connection.execute(select(jobs.c.ending).filter_by(**owned).with_for_update()).first()
+        if row is None:
+            log.warning("Another worker has taken this job over.")
+            return
+
+        if row.ending != job.ending and "ended_at" not in result:
+            # Cancelled meanwhile. That need not wait for an outage or an approval.
+            result = {"state": State.QUEUED}
+        connection.execute(update(jobs).filter_by(**owned).values(**result, worker=None))
+
+    log.info("%s: %s", result["state"].capitalize(), result.get("reason") or job.title)

@@ -1,0 +1,87 @@
+"""What a person can do to a job. A job in the wrong state raises Refused."""
+
+from typing import Any
+
+from sqlalchemy import select, update
+from sqlalchemy.exc import IntegrityError
+
+from skuway.product.problem import Problem, Refused
+from skuway.runtime.installation import Tenant
+from skuway.runtime.jobs.records import get_job
+from skuway.runtime.jobs.tables import State, jobs
+from skuway.runtime.tables import now
+
+ALLOWED_STATES = {
+    "approve": (State.HELD,),
+    "reject": (State.HELD,),
+    "retry": (State.WAITING, State.FAILED, State.CANCELLED),
+    "cancel": (State.QUEUED, State.RUNNING, State.WAITING),
+}
+
+
+def approve(tenant: Tenant, job_id: int, actor: str) -> None:
+    with tenant.database.write():
+        _require(tenant, job_id, "approve")
+        _queue(tenant, job_id, approved_by=actor)
+
+
+def reject(tenant: Tenant, job_id: int, actor: str) -> None:
+    with tenant.database.write():
+        _require(tenant, job_id, "reject")
+        _end(tenant, job_id, f"Rejected by {actor}.")
+
+
+def cancel(tenant: Tenant, job_id: int, actor: str) -> None:
+    """A running job stops at its next write. What it has committed stays."""
+    with tenant.database.write():
+        _require(tenant, job_id, "cancel")
+        _end(tenant, job_id, f"Cancelled by {actor}.")
+
+
+def retry(tenant: Tenant, job_id: int) -> None:
+    """Run a waiting job now, or an ended one again from its checkpoint."""
+    try:
+        with tenant.database.write():
+            if _require(tenant, job_id, "retry") is State.WAITING:
+                _queue(tenant, job_id)
+            else:
+                _queue(tenant, job_id, ending=None, ending_reason=None, ended_at=None)
+    except IntegrityError:
+        cause = f"A later job is already doing the work of job {job_id}."
+        raise Refused(Problem("job_state", cause)) from None
+
+
+def _require(tenant: Tenant, job_id: int, action: str) -> State:
+    with tenant.database.write() as connection:
+        row = select(jobs.c.id).filter_by(id=job_id, tenant=tenant.name)
+        connection.execute(row.with_for_update())
+        state = get_job(tenant, job_id).state
+
+    if state not in ALLOWED_STATES[action]:
+        remedy = f"You can {action} a job that is {' or '.join(ALLOWED_STATES[action])}."
+        raise Refused(Problem("job_state", f"Job {job_id} is {state}.", remedy))
+    return state
+
+
+def _end(tenant: Tenant, job_id: int, reason: str) -> None:
+    this_job = update(jobs).filter_by(id=job_id)
+    with tenant.database.write() as connection:
+        row = connection.execute(select(jobs).filter_by(id=job_id)).one()
+        if row.ending is None:
+            connection.execute(this_job.values(ending=State.CANCELLED, ending_reason=reason))
+
+        if row.state == State.RUNNING:
+            connection.execute(this_job.values(reason=f"{reason} It is stopping."))
+        elif row.cleans_up:
+            _queue(tenant, job_id, reason=f"{reason} It ends once it has cleaned up.")
+        else:
+            connection.execute(
+                this_job.values(state=State.CANCELLED, reason=reason, ended_at=now())
+            )
+
+
+def _queue(tenant: Tenant, job_id: int, **values: Any) -> None:
+    queued = {"state": State.QUEUED, "reason": None, "due_at": now(), "outages": 0}
+    with tenant.database.write() as connection:
+        connection.execute(update(jobs).filter_by(id=job_id).values(queued | values))
+        tenant.database.after_commit(tenant.installation.new_work.set)

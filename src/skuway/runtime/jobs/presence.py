@@ -1,0 +1,111 @@
+"""A worker's sign of life, and the adoption of what dead workers were running."""
+
+import logging
+import os
+import socket
+import time
+import uuid
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, Row, delete, func, select, update
+
+from skuway.runtime.database import upsert
+from skuway.runtime.installation import Installation
+from skuway.runtime.jobs.tables import State, jobs, scans, workers
+from skuway.runtime.tables import now
+
+log = logging.getLogger(__name__)
+
+BEATS_PER_SILENCE = 10
+
+
+class Presence:
+    def __init__(self, installation: Installation) -> None:
+        self.id = uuid.uuid4().hex
+        self._database = installation.database
+        self._silence = timedelta(seconds=installation.settings.worker.silence_seconds)
+        self.beat_seconds = self._silence.total_seconds() / BEATS_PER_SILENCE
+        self._row = {
+            "id": self.id,
+            "host": socket.gethostname(),
+            "process_space": _process_space(),
+            "process": os.getpid(),
+            "started_at": now(),
+        }
+        self._last_beat: float | None = None
+        self._steady_since = -float("inf")
+
+    def beat(self) -> None:
+        """Say that this worker lives, and put the work of those that do not back in line."""
+        self._database.migrate()
+        last_beat = self._last_beat or time.monotonic()
+        with self._database.write() as connection:
+            # What kept this worker from the database has kept the others from it too.
+            self._last_beat = time.monotonic()
+            if self._last_beat - last_beat > 3 * self.beat_seconds:
+                self._steady_since = self._last_beat
+
+            moment = _shared_clock(connection)
+            upsert(connection, workers, [{**self._row, "seen_at": moment}])
+            for worker in connection.execute(select(workers)).all():
+                if self._is_dead(worker, moment):
+                    log.warning("Process %s on %s is gone.", worker.process, worker.host)
+                    connection.execute(delete(workers).filter_by(id=worker.id))
+            _free_orphans(connection)
+
+    def leave(self) -> None:
+        with self._database.write() as connection:
+            connection.execute(delete(workers).filter_by(id=self.id))
+            _free_orphans(connection)
+
+    def _is_dead(self, worker: Row[Any], moment: datetime) -> bool:
+        if worker.process_space == self._row["process_space"] and not _runs(worker.process):
+            return True
+        steady = time.monotonic() - self._steady_since > 2 * self.beat_seconds
+        return steady and moment - worker.seen_at > self._silence
+
+
+def _free_orphans(connection: Connection) -> None:
+    """Rows that a frozen worker still has locked are left for a later beat."""
+    living = select(workers.c.id)
+    orphans = (
+        select(jobs.c.id)
+        .where(jobs.c.ended_at.is_(None), jobs.c.worker.is_not(None), jobs.c.worker.not_in(living))
+        .with_for_update(skip_locked=True, key_share=True)
+    )
+    connection.execute(
+        update(jobs)
+        .where(jobs.c.id.in_(orphans))
+        .values(state=State.QUEUED, worker=None, reason="Its worker stopped.")
+    )
+    connection.execute(
+        update(scans)
+        .where(scans.c.worker.is_not(None), scans.c.worker.not_in(living))
+        .values(worker=None, due_at=now())
+    )
+
+
+def _shared_clock(connection: Connection) -> datetime:
+    """Machines' clocks differ, so silence is measured on the database's."""
+    if connection.dialect.name == "sqlite":
+        return now()
+    moment: datetime = connection.execute(select(func.clock_timestamp())).scalar_one()
+    return moment
+
+
+def _process_space() -> str:
+    """Name the processes whose ids mean the same as ours. Containers may share a host name."""
+    namespace = Path("/proc/self/ns/pid")
+    return f"{socket.gethostname()} {namespace.readlink() if namespace.exists() else ''}"
+
+
+def _runs(process: int) -> bool:
+    try:
+        os.kill(process, 0)
+    except ProcessLookupError:
+        return False
+    except PermissionError:
+        pass
+    return True

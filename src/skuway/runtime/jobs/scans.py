@@ -1,0 +1,111 @@
+"""Recurring looks for work. A scan leaves no job behind when it finds nothing to do."""
+
+import logging
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Literal
+
+from sqlalchemy import update
+
+from skuway.runtime.database import upsert
+from skuway.runtime.failures import backoff, describe, is_transient
+from skuway.runtime.installation import Installation, Tenant
+from skuway.runtime.jobs.tables import scans
+from skuway.runtime.settings.root import TenantSettings
+from skuway.runtime.tables import now
+
+log = logging.getLogger(__name__)
+
+Interval = Callable[[TenantSettings], float | None]
+Side = Literal["hub", "shop"]
+
+
+@dataclass(frozen=True)
+class Scan:
+    name: str
+    look: Callable[[Tenant], object]
+    every: Interval
+    side: Side | None = None
+    on_every_heartbeat: bool = True
+
+    def is_on(self, tenant: Tenant) -> bool:
+        sides = tenant.installation.settings.worker.sides
+        return bool(self.every(tenant.settings)) and self.side in (None, *sides)
+
+
+SCANS: dict[str, Scan] = {}
+
+
+def scan(
+    name: str, *, every: Interval, side: Side | None = None, on_every_heartbeat: bool = True
+) -> Callable[[Callable[[Tenant], object]], Scan]:
+    """Declare a function that looks for work and enqueues jobs for it.
+
+    `every` gives the seconds between runs, or None where the scan is switched off.
+    `skuway heartbeat` runs it even before its time, unless `on_every_heartbeat` is false.
+    """
+
+    def declare(look: Callable[[Tenant], object]) -> Scan:
+        SCANS[name] = Scan(name, look, every, side, on_every_heartbeat)
+        return SCANS[name]
+
+    return declare
+
+
+def wake_scan(tenant: Tenant, name: str, *, after_seconds: float = 0) -> None:
+    """Bring a scan's next run forward, in the open transaction if there is one."""
+    due_at = now() + timedelta(seconds=after_seconds)
+    later = update(scans).filter_by(tenant=tenant.name, name=name).where(scans.c.due_at > due_at)
+    with tenant.database.write() as connection:
+        connection.execute(later.values(due_at=due_at))
+        tenant.database.after_commit(tenant.installation.new_work.set)
+
+
+def schedule_scans(installation: Installation, declared: Iterable[Scan]) -> None:
+    """Give each scan its row, and let a shortened interval take effect."""
+    with installation.database.write() as connection:
+        for each in declared:
+            for tenant in filter(each.is_on, installation.tenants.values()):
+                row = {"tenant": tenant.name, "name": each.name, "due_at": now()}
+                upsert(connection, scans, [row], update=[])
+                wake_scan(tenant, each.name, after_seconds=each.every(tenant.settings) or 0)
+
+
+def claim_scan(tenant: Tenant, due: Scan, worker: str) -> tuple[int, int] | None:
+    """Take the scan if it is due and free. Return its run's number and its outages so far."""
+    next_run = now() + timedelta(seconds=due.every(tenant.settings) or 0)
+    claim = (
+        update(scans)
+        .filter_by(tenant=tenant.name, name=due.name, worker=None)
+        .where(scans.c.due_at <= now())
+        .values(worker=worker, due_at=next_run, runs=scans.c.runs + 1)
+        .returning(scans.c.runs, scans.c.outages)
+    )
+    with tenant.database.write() as connection:
+        row = connection.execute(claim).first()
+    return row and (row.runs, row.outages)
+
+
+def run_scan(tenant: Tenant, due: Scan, worker: str) -> None:
+    claimed = claim_scan(tenant, due, worker)
+    if claimed is None:
+        return
+
+    run, outages = claimed
+    error = None
+    try:
+        due.look(tenant)
+    except Exception as failure:
+        error = describe(failure)
+        log.warning("The scan %s: %s", due.name, error, exc_info=not is_transient(failure))
+
+    with tenant.database.write() as connection:
+        connection.execute(
+            update(scans)
+            .filter_by(tenant=tenant.name, name=due.name, runs=run)
+            .values(worker=None, ran_at=now(), error=error, outages=outages + 1 if error else 0)
+        )
+        if error:
+            longest = tenant.installation.settings.worker.longest_wait_seconds
+            wake_scan(tenant, due.name, after_seconds=backoff(outages, longest))
