@@ -1,0 +1,1 @@
+"""Who may do what: users, their sessions, tokens and OAuth integrations."""

@@ -1,0 +1,63 @@
+"""Making, checking and hashing names, secrets and passwords."""
+
+import hashlib
+import re
+import secrets
+import threading
+from functools import cache
+
+from argon2 import PasswordHasher
+from argon2.exceptions import VerifyMismatchError
+
+from skuway.product.problem import Problem, Refused
+
+NAME = re.compile(r"\w[\w .@+-]{0,63}")
+SHORTEST_PASSWORD = 10
+LONGEST_PASSWORD = 256
+
+# OWASP's parameters for argon2id. Each hash holds 19 MB, so few run at once.
+_hasher = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
+_hashing = threading.Semaphore(2)
+
+
+def checked_name(name: str) -> str:
+    if not NAME.fullmatch(name.strip()):
+        cause = "A name has 1 to 64 letters, digits, spaces or the signs . @ + - _."
+        raise Refused(Problem("invalid_name", cause, "Start it with a letter.", field="name"))
+    return name.strip()
+
+
+def new_secret() -> str:
+    return secrets.token_hex(24)
+
+
+def digest(secret: str) -> str:
+    """A secret of ours is too random to guess, so it needs no slow hash."""
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def new_password() -> str:
+    return "-".join(secrets.token_hex(2) for _ in range(5))
+
+
+def hash_password(password: str) -> str:
+    if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
+        cause = f"A password has {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters."
+        raise Refused(Problem("invalid_password", cause, field="password"))
+    with _hashing:
+        return _hasher.hash(password)
+
+
+def is_password(password: str, hashed: str | None) -> bool:
+    """Takes as long without a hash, so that the time does not tell which names exist."""
+    hashed = hashed or _decoy()
+    try:
+        with _hashing:
+            return _hasher.verify(hashed, password)
+    except VerifyMismatchError:
+        return False
+
+
+@cache
+def _decoy() -> str:
+    return hash_password(new_secret())

@@ -1,0 +1,56 @@
+"""The web app: the pages, our JSON API under /api, and Magento's under /rest."""
+
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
+
+from skuway.runtime.installation import Installation
+from skuway.web.errors import Refusal, answer_errors
+from skuway.web.features import WEB, parts_named, routers_in
+from skuway.web.gate import Gate
+from skuway.web.headers import SecurityHeaders
+from skuway.web.replies import RECORD_SCHEMAS
+
+DESCRIPTION = """
+Everything that the web app does is under `/api`. Magento's and Pacemaker's routes are under
+`/rest`. Both take a bearer token from `skuway token create NAME`.
+"""
+
+REFUSALS: dict[int | str, dict[str, Any]] = {"4XX": {"model": Refusal, "description": "Refused"}}
+
+
+class App(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        description = super().openapi()
+        description["components"]["schemas"].update(RECORD_SCHEMAS)
+        return description
+
+
+def create_app(installation: Installation) -> FastAPI:
+    app = App(
+        title="Skuway",
+        version=version("skuway"),
+        description=DESCRIPTION,
+        # FastAPI's own pages load from a CDN.
+        docs_url=None,
+        redoc_url=None,
+    )
+    app.state.installation = installation
+
+    for router in routers_in("api"):
+        app.include_router(router, prefix="/api", responses=REFUSALS)
+    for router in routers_in("routes"):
+        app.include_router(router)
+    for router in routers_in("pages"):
+        app.include_router(router, include_in_schema=False)
+
+    for feature, folder in parts_named("static").items():
+        app.mount(f"/static/{feature}", StaticFiles(directory=folder))
+    app.mount("/static", StaticFiles(directory=WEB / "static"))
+
+    answer_errors(app)
+    app.add_middleware(Gate, installation=installation)
+    app.add_middleware(SecurityHeaders)
+    return app

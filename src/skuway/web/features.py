@@ -1,0 +1,32 @@
+"""The features of the app: every package beside this module.
+
+A feature may hold any of these:
+
+    api.py      `router`: its JSON routes, under /api
+    pages.py    `router`: its pages, left out of OpenAPI
+    routes.py   `router`: routes that keep another product's paths
+    templates/  named "<feature>/<file>"; those in slots/ join another feature's page
+    static/     served at /static/<feature>/
+    fr.po       its French
+"""
+
+import pkgutil
+from importlib import import_module
+from pathlib import Path
+
+from fastapi import APIRouter
+
+WEB = Path(__file__).parent
+
+FEATURES = [module.name for module in pkgutil.iter_modules([str(WEB)]) if module.ispkg]
+
+
+def parts_named(name: str) -> dict[str, Path]:
+    """The file or folder of this name, by each feature that has one."""
+    paths = {feature: WEB / feature / name for feature in FEATURES}
+    return {feature: path for feature, path in paths.items() if path.exists()}
+
+
+def routers_in(module: str) -> list[APIRouter]:
+    features = parts_named(f"{module}.py")
+    return [import_module(f"skuway.web.{feature}.{module}").router for feature in features]

@@ -1,0 +1,7 @@
+SwaggerUIBundle({
+  url: "/openapi.json",
+  dom_id: "#reference",
+  defaultModelsExpandDepth: -1,
+  // Its default sends the description's address to an outside service.
+  validatorUrl: null,
+});

@@ -1,0 +1,73 @@
+"""Pages from templates, in the reader's language.
+
+Every template sees `request`, `language` and `me`, the caller, who is None before signing in.
+"""
+
+from datetime import UTC, datetime
+from functools import cache, partial
+from typing import Any
+
+from babel.dates import format_timedelta
+from babel.numbers import format_decimal
+from fastapi import Request
+from fastapi.responses import HTMLResponse
+from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PrefixLoader
+from markupsafe import Markup
+
+from skuway.web.features import WEB, parts_named
+from skuway.web.navigation import navigation_for
+from skuway.web.translation import language_of, translate_sentence, translations
+
+
+def render(
+    request: Request, template: str, /, status_code: int = 200, **context: Any
+) -> HTMLResponse:
+    caller = getattr(request.state, "caller", None)
+    page = environment(language_of(request)).get_template(template)
+    text = page.render(
+        request=request,
+        me=caller,
+        navigation=navigation_for(caller.scopes) if caller else [],
+        **context,
+    )
+    return HTMLResponse(text, status_code)
+
+
+@cache
+def environment(language: str) -> Environment:
+    folders = parts_named("templates")
+    features = PrefixLoader({name: FileSystemLoader(folder) for name, folder in folders.items()})
+    jinja = Environment(
+        loader=ChoiceLoader([FileSystemLoader(WEB / "templates"), features]),
+        extensions=["jinja2.ext.i18n"],
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    jinja.install_gettext_translations(translations(language), newstyle=True)  # type: ignore[attr-defined]
+    jinja.policies["ext.i18n.trimmed"] = True
+
+    jinja.globals.update(language=language, slot=slot)
+    jinja.filters.update(
+        number=partial(format_decimal, locale=language),
+        moment=moment,
+        duration=partial(format_timedelta, format="short", threshold=2, locale=language),
+        translated=partial(translate_sentence, language=language),
+    )
+    return jinja
+
+
+@cache
+def slot(name: str) -> list[str]:
+    """The templates that features add to a place in another feature's page."""
+    return [
+        f"{feature}/slots/{name}.html" for feature in parts_named(f"templates/slots/{name}.html")
+    ]
+
+
+def moment(when: datetime | None) -> Markup:
+    """The shell's script writes it again in the browser's time zone."""
+    if when is None:
+        return Markup("—")
+    utc = when.astimezone(UTC)
+    return Markup('<time datetime="{}">{:%Y-%m-%d %H:%M} UTC</time>').format(utc.isoformat(), utc)

@@ -1,0 +1,80 @@
+// Parts of a page that the server draws later, or again.
+//
+//   data-fragment="/jobs/7/differences"  is filled with the HTML at that address
+//   id="job" data-refresh="2"            is replaced every 2 seconds by the element of that id in
+//                                        the same page, until that one has no data-refresh
+
+import { _, formatMoment } from "./i18n.js";
+
+/** The HTML that the server last sent for each refreshed element, before scripts touched it. */
+const drawn = new WeakMap();
+
+export function enliven(root) {
+  for (const time of root.querySelectorAll("time[datetime]")) {
+    time.textContent = formatMoment(time.dateTime);
+  }
+  root.querySelectorAll("[data-fragment]").forEach(fill);
+  root.querySelectorAll("[data-refresh]").forEach(refreshLater);
+}
+
+async function fill(element) {
+  const page = await fetchPage(element.dataset.fragment);
+  if (page) {
+    element.replaceChildren(...page.body.childNodes);
+    enliven(element);
+  } else {
+    element.textContent = _("This part could not be loaded. Load the page again.");
+  }
+}
+
+function refreshLater(element) {
+  if (!element.dataset.refresh) return;
+  setTimeout(() => refresh(element), element.dataset.refresh * 1000);
+}
+
+async function refresh(element) {
+  if (!element.isConnected) return;
+
+  const page = document.hidden ? null : await fetchPage(location.href);
+  const fresh = page?.getElementById(element.id);
+  if (!fresh || fresh.outerHTML === drawn.get(element) || isInUse(element)) {
+    return refreshLater(element);
+  }
+
+  drawn.set(fresh, fresh.outerHTML);
+  replace(element, fresh);
+  enliven(fresh);
+  refreshLater(fresh);
+}
+
+function isInUse(element) {
+  const selection = getSelection();
+  const isSelected = !selection.isCollapsed && element.contains(selection.anchorNode);
+  const busy = element.querySelector(":is(input, select, textarea):focus, [aria-busy=true]");
+  return isSelected || busy || document.querySelector("dialog[open]");
+}
+
+/** Keeps what the reader has unfolded, and the keyboard's place. */
+function replace(element, fresh) {
+  const focusable = "a, button, summary, [tabindex]";
+  const place = [...element.querySelectorAll(focusable)].indexOf(document.activeElement);
+  const folds = fresh.querySelectorAll("details");
+  element.querySelectorAll("details").forEach((fold, index) => {
+    folds[index]?.toggleAttribute("open", fold.open);
+  });
+
+  element.replaceWith(fresh);
+  fresh.querySelectorAll(focusable)[place]?.focus({ preventScroll: true });
+}
+
+async function fetchPage(url) {
+  try {
+    const response = await fetch(url);
+    // The session has ended, and the answer is the sign-in page.
+    if (response.redirected) location.reload();
+    if (!response.ok || response.redirected) return null;
+    return new DOMParser().parseFromString(await response.text(), "text/html");
+  } catch {
+    return null;
+  }
+}
