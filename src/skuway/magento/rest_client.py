@@ -13,7 +13,7 @@ from skuway.product.encoding import from_json
 Reply = TypeVar("Reply")
 
 
-class MagentoUnavailable(Exception):
+class MagentoUnavailable(ConnectionError):
     """Magento's API cannot be used now. The text says why, and holds no token."""
 
 
