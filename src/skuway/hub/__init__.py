@@ -1,1 +1,1 @@
-"""The catalog hub: supplier files and edits in, JSONL out, feedback back."""
+"""The catalog, and the way products come into it and go out to the shop."""

@@ -1,10 +1,29 @@
 """The `[menzzo]` section."""
 
+from pydantic import Field, PositiveFloat
+
 from skuway.runtime.settings.section import Section
 
 
 class MenzzoSettings(Section):
-    """The connector between the hub and the shop side."""
+    """How products go from the hub to the shop side, and how feedback comes back."""
 
+    enabled: bool = True
+    """Whether changes are exported. While this is off they wait, and none is lost."""
     folder: str = "meduse/connectors/menzzo/export"
-    """Under the exchange; holds pending, processing, complete and failed."""
+    """Under the exchange; holds pending, processing, complete, failed and images."""
+    interval_seconds: PositiveFloat = 60
+    """Between sweeps for changes, JSONL files and feedback. A change is also exported at once."""
+    stale_seconds: PositiveFloat = 3600
+    """After this long, a file abandoned in processing or lost on its way is offered again."""
+    products_per_file: int = Field(5000, ge=1, le=20_000)
+    """The most lines in one JSONL file."""
+    feed_id_attribute: str | None = Field(None, examples=["feed_id"])
+    """The shop attribute that fills the feedback's feedId."""
+    shipping_amount_attribute: str | None = Field(None, examples=["shipping_amount"])
+    """The shop attribute that fills the feedback's shipping_amount."""
+
+    @property
+    def structure_file(self) -> str:
+        """Where a shop side that runs apart from its hub publishes the shop's structure."""
+        return f"{self.folder}/structure.json"

@@ -1,0 +1,200 @@
+"""The JSONL that the hub hands to the shop side: one whole product a line."""
+
+from collections.abc import Iterator
+from typing import IO, Annotated, Any, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from skuway.product import limits
+from skuway.product.change import (
+    ADMIN,
+    Action,
+    Axis,
+    BundleOption,
+    Category,
+    CustomOption,
+    Download,
+    Image,
+    Link,
+    Members,
+    ProductChange,
+    Reference,
+    SourceItem,
+    TierPrice,
+    Value,
+    Variant,
+)
+from skuway.product.encoding import from_json, to_json
+from skuway.product.one_time import OneTime
+from skuway.product.problem import Origin, Problem, Unreadable
+
+Member = TypeVar("Member")
+
+_BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+_REMEDY = "Correct the line and send the file again."
+
+
+class Publication(Struct):
+    """One version of a product, on its way to the shop."""
+
+    change: ProductChange
+    version: int | None = None
+    """None where the sender keeps no versions."""
+    once: OneTime = {}
+
+
+class _Line(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    """A collection is a list where it is complete, and `put` and `remove` where it is not."""
+
+    sku: str
+    version: Annotated[int, Meta(ge=1, lt=2**31)] | None = None
+    deleted: bool = False
+    status: Value = msgspec.UNSET  # type: ignore[assignment]
+    family: Reference | None = None
+    type_id: str | None = None
+    categories: list[Category] | Members[Category] | None = None
+    channels: list[Reference] | Members[Reference] | None = None
+    associations: dict[str, list[Link] | Members[Link]] | None = None
+    attributes: dict[str, Value] | None = None
+    stores: dict[str, dict[str, Value]] = {}
+    images: list[Image] | Members[Image] | None = None
+    stock: dict[str, Value] = {}
+    sources: list[SourceItem] | Members[SourceItem] | None = None
+    once: OneTime = {}
+    tier_prices: list[TierPrice] | Members[TierPrice] | None = None
+    axes: list[Axis] | Members[Axis] | None = None
+    variants: list[Variant] | Members[Variant] | None = None
+    bundle: list[BundleOption] | Members[BundleOption] | None = None
+    custom_options: list[CustomOption] | Members[CustomOption] | None = None
+    download_links: list[Download] | Members[Download] | None = None
+    download_samples: list[Download] | Members[Download] | None = None
+
+
+class _Identity(Struct):
+    """What is read of a bad line, so that its refusal finds its way back."""
+
+    sku: str
+    version: Any = None
+
+
+_SAME_NAME = (
+    "sources",
+    "tier_prices",
+    "axes",
+    "variants",
+    "bundle",
+    "custom_options",
+    "download_links",
+    "download_samples",
+)
+
+
+def write_line(publication: Publication) -> bytes:
+    change = publication.change
+    if change.action is Action.DELETE:
+        return to_json(_Line(change.sku, publication.version, deleted=True)) + b"\n"
+
+    attributes = dict(change.values.get(ADMIN, ()))
+    line = _Line(
+        sku=change.sku,
+        version=publication.version,
+        status=attributes.pop("status", msgspec.UNSET),  # type: ignore[arg-type]
+        family=change.attribute_set,
+        type_id=change.type_id,
+        categories=_written(change.categories or Members()),
+        channels=_written(change.websites or Members()),
+        associations={kind: _written(links) for kind, links in change.links.items()},
+        attributes=attributes,
+        stores={store: values for store, values in change.values.items() if store != ADMIN},
+        images=_written(change.images or Members()),
+        stock=change.stock,
+        once=publication.once,
+    )
+    for name in _SAME_NAME:
+        if (members := getattr(change, name)) is not None:
+            setattr(line, name, _written(members))
+    return to_json(line) + b"\n"
+
+
+def read_lines(stream: IO[bytes], name: str) -> Iterator[Publication]:
+    """Read a file. A line that names its SKU but is otherwise wrong carries its problem."""
+    for origin, text in _lines(stream, name):
+        try:
+            yield _publication(from_json(text, _Line), origin)
+        except (ValueError, RecursionError) as error:
+            yield _refusal(text, origin, str(error))
+
+
+def check_lines(stream: IO[bytes], name: str) -> int:
+    """Count the lines, raising Unreadable for one that no receipt could be given for."""
+    return sum(1 for origin, text in _lines(stream, name) if _identity(text, origin))
+
+
+def _lines(stream: IO[bytes], name: str) -> Iterator[tuple[Origin, bytes]]:
+    for number, text in enumerate(iter(lambda: stream.readline(limits.PRODUCT_BYTES + 1), b""), 1):
+        origin = Origin(name, number, "line")
+        if len(text) > limits.PRODUCT_BYTES:
+            cause = f"The line is longer than {limits.PRODUCT_BYTES // limits.MEGABYTE} MB."
+            raise Unreadable(Problem("item_too_large", cause, _REMEDY, origin=origin))
+        if not (text := text.removeprefix(_BYTE_ORDER_MARK)).isspace():
+            yield origin, text
+
+
+def _identity(text: bytes, origin: Origin) -> _Identity:
+    try:
+        return from_json(text, _Identity)
+    except (ValueError, RecursionError) as error:
+        if text.endswith(b"\n"):
+            cause = f"The line is not a product: {error}."
+            raise Unreadable(Problem("invalid_json", cause, _REMEDY, origin=origin)) from None
+        cause = "The file ends inside a line."
+        remedy = "Send the whole file again."
+        raise Unreadable(Problem("cut_short", cause, remedy, origin=origin)) from None
+
+
+def _refusal(text: bytes, origin: Origin, error: str) -> Publication:
+    identity = _identity(text, origin)
+    problem = Problem("invalid_line", f"{error}.", _REMEDY, sku=identity.sku, origin=origin)
+    version = identity.version if isinstance(identity.version, int) else None
+    return Publication(ProductChange(identity.sku, origin=origin, problems=[problem]), version)
+
+
+def _publication(line: _Line, origin: Origin) -> Publication:
+    sku = line.sku.strip()
+    if line.deleted:
+        return Publication(ProductChange(sku, Action.DELETE, origin=origin), line.version)
+
+    defaults = line.attributes or {}
+    if line.status is not msgspec.UNSET:  # type: ignore[comparison-overlap]
+        defaults["status"] = line.status
+
+    associations = line.associations or {}
+    change = ProductChange(
+        sku,
+        type_id=line.type_id,
+        attribute_set=line.family,
+        values={ADMIN: defaults} | line.stores,
+        websites=_read(line.channels),
+        categories=_read(line.categories),
+        stock=line.stock,
+        images=_read(line.images),
+        links={kind: links for kind, given in associations.items() if (links := _read(given))},
+        origin=origin,
+    )
+    for name in _SAME_NAME:
+        if (given := getattr(line, name)) is not None:
+            setattr(change, name, _read(given))
+    return Publication(change, line.version, line.once)
+
+
+def _written(members: Members[Member]) -> list[Member] | Members[Member]:
+    is_complete = members.exact and members.put
+    return members.put if is_complete or members == Members() else members
+
+
+def _read(given: list[Member] | Members[Member] | None) -> Members[Member] | None:
+    """As in a supplier's file, an empty list changes nothing and any other replaces."""
+    if isinstance(given, list):
+        return Members(given, exact=True) if given else None
+    return given

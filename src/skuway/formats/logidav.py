@@ -1,0 +1,189 @@
+"""Logidav's new-product file: a family, the delivery's name, and a list of products."""
+
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from skuway.formats import logidav_lists
+from skuway.formats.dates import Dates
+from skuway.formats.json_items import read_items
+from skuway.formats.logidav_lists import as_reference, plain_key, wrong_type
+from skuway.formats.numbers import Numbers
+from skuway.formats.options import DecimalMark, ReadOptions
+from skuway.product.change import ADMIN, Members, ProductChange, Reference, Value
+from skuway.product.problem import Origin, Problem, Refused, Unreadable
+from skuway.product.structure import Attribute
+
+AttributeLookup = Callable[[str], Attribute | None]
+
+_OWN_VALUES = ("name", "price", "weight", "visibility", "status")
+_ATTRIBUTE_LISTS = ("customattributes", "fileattributes")
+_SETTINGS_REMEDIES = {
+    "ambiguous_number": "Send it as a JSON number, or set logidav.decimal_mark.",
+    "ambiguous_date": "Write it like 2026-03-15, or set logidav.date_order.",
+}
+
+
+class Envelope(Struct):
+    count: int
+    attribute_set: Reference | None
+    new_product_id: str | None
+
+
+def read_envelope(path: Path, name: str, options: ReadOptions) -> Envelope:
+    """Read the file to its end, raising Unreadable if it is not whole."""
+    members: dict[str, Any] = {}
+    count = sum(1 for _ in _items(path, name, options, members))
+    if members.get("products") != []:
+        cause = 'There is no list named "products".'
+        remedy = 'Send an object with "attribute_set_id", "new_product_id" and "products".'
+        raise Unreadable(Problem("no_products", cause, remedy, origin=Origin(name)))
+
+    members = {plain_key(key): value for key, value in members.items()}
+    try:
+        family = _family("attribute_set_id", members.get("attributesetid"))
+    except Refused as refused:
+        raise Unreadable(replace(refused.problem, origin=Origin(name))) from None
+    delivery = members.get("newproductid")
+    return Envelope(count, family, str(delivery)[:255] if delivery else None)
+
+
+def read_changes(
+    path: Path,
+    name: str,
+    envelope: Envelope,
+    options: ReadOptions,
+    attribute: AttributeLookup,
+    timezone: str,
+) -> Iterator[ProductChange]:
+    """Yield a change for each product, in the supplier's own ids. A store is its id as text."""
+    items = partial(_items, path, name, options)
+    reader = _Reader(envelope, options, attribute, timezone, items)
+    for position, item in enumerate(items(), 1):
+        yield reader.change(item, Origin(name, position, "item"))
+
+
+def _items(
+    path: Path, name: str, options: ReadOptions, others: dict[str, Any] | None = None
+) -> Iterator[Any]:
+    with path.open("rb") as file:
+        yield from read_items(
+            file, name, encoding=options.encoding, within="products", others=others
+        )
+
+
+class _Reader:
+    def __init__(
+        self,
+        envelope: Envelope,
+        options: ReadOptions,
+        attribute: AttributeLookup,
+        timezone: str,
+        items: Callable[[], Iterator[Any]],
+    ) -> None:
+        self._envelope = envelope
+        self._attribute = lru_cache(maxsize=4096)(attribute)
+        self._items = items
+        numbers = Numbers(options.decimal_mark, partial(self._texts, "decimal"), DecimalMark.DOT)
+        dates = Dates(options.date_order, partial(self._texts, "datetime"), timezone)
+        self._spellings: dict[str, Callable[[str], Value]] = {
+            "decimal": numbers.read,
+            "datetime": dates.read,
+        }
+
+    def change(self, item: Any, origin: Origin) -> ProductChange:
+        change = ProductChange("", attribute_set=self._envelope.attribute_set, origin=origin)
+        if not isinstance(item, dict):
+            change.problems.append(wrong_type("products", item, "an object").problem)
+            return change
+
+        values: dict[str, Value] = {}
+        store = ADMIN
+        for key, given in item.items():
+            try:
+                if plain_key(key) == "storeid":
+                    store = str(as_reference(key, given or ADMIN))
+                elif given is not None or plain_key(key) in _OWN_VALUES:
+                    self._read_member(change, values, key, given)
+            except Refused as refused:
+                change.problems.append(refused.problem)
+
+        self._spell(change, values)
+        change.values = {store: values} if values else {}
+        return change
+
+    def _read_member(
+        self, change: ProductChange, values: dict[str, Value], key: str, given: Any
+    ) -> None:
+        match plain_key(key):
+            case "sku":
+                change.sku = logidav_lists.sku(key, given)
+            case name if name in _OWN_VALUES:
+                values[name] = logidav_lists.value(key, given)
+            case name if name in _ATTRIBUTE_LISTS:
+                values.update(logidav_lists.attributes(key, given))
+            case "attributesetid":
+                change.attribute_set = _family(key, given) or change.attribute_set
+            case "typeid":
+                change.type_id = str(as_reference(key, given))
+            case "stock":
+                change.stock = logidav_lists.stock(key, given)
+            case _:
+                _read_collection(change, key, given)
+
+    def _spell(self, change: ProductChange, values: dict[str, Value]) -> None:
+        """Read the numbers and dates that came as text."""
+        for code, given in list(values.items()):
+            if not isinstance(given, str) or not (attribute := self._attribute(code)):
+                continue
+            if read := self._spellings.get(attribute.backend):
+                try:
+                    values[code] = read(given.strip()) if given.strip() else None
+                except Refused as refused:
+                    del values[code]
+                    remedy = _SETTINGS_REMEDIES.get(refused.problem.code, refused.problem.remedy)
+                    change.problems.append(replace(refused.problem, field=code, remedy=remedy))
+
+    def _texts(self, backend: str) -> Iterator[str]:
+        """Yield the file's other numbers or dates, as evidence for one that is ambiguous."""
+        for item in self._items():
+            values: dict[str, Value] = {}
+            try:
+                for key, given in item.items() if isinstance(item, dict) else ():
+                    self._read_member(ProductChange(""), values, key, given)
+            except Refused:
+                continue
+            for code, given in values.items():
+                attribute = self._attribute(code)
+                if isinstance(given, str) and attribute and attribute.backend == backend:
+                    yield given
+
+
+def _read_collection(change: ProductChange, key: str, given: Any) -> None:
+    """An empty list changes nothing, and any other replaces."""
+    match plain_key(key):
+        case "categories":
+            change.categories = _replacing(logidav_lists.categories(key, given))
+        case "websiteids":
+            change.websites = _replacing(logidav_lists.websites(key, given))
+        case "images":
+            change.images = _replacing(logidav_lists.images(key, given))
+        case "productlinks":
+            links = logidav_lists.links(key, given)
+            change.links = {kind: Members(put, exact=True) for kind, put in links.items()}
+        case _:
+            cause = "This is not a member of a Logidav product, and was left out."
+            remedy = "Send an attribute in customAttributes."
+            change.problems.append(Problem("unknown_field", cause, remedy, key[:80], warning=True))
+
+
+def _replacing(members: list[Any]) -> Members[Any] | None:
+    return Members(members, exact=True) if members else None
+
+
+def _family(key: str, given: Any) -> Reference | None:
+    return None if given in (None, "", 0, "0") else as_reference(key, given)

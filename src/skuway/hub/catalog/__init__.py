@@ -1,0 +1,1 @@
+"""The products that the hub holds, their history and their outbox."""

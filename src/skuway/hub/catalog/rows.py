@@ -1,0 +1,120 @@
+"""Reading and writing products' rows."""
+
+from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
+from typing import Any, TypeVar
+
+from anyascii import anyascii
+from sqlalchemy import Connection, Row, select
+
+from skuway.hub.catalog.records import Product, State
+from skuway.hub.catalog.revision import DISABLED
+from skuway.hub.catalog.tables import products
+from skuway.hub.completeness import Completeness
+from skuway.product.change import ADMIN, ProductChange, sku_key
+from skuway.product.encoding import from_json, to_json
+from skuway.product.one_time import OneTime
+from skuway.product.problem import Problem
+from skuway.runtime.database import lock
+from skuway.runtime.installation import Tenant
+
+Item = TypeVar("Item")
+
+BATCH = 1000
+
+PRODUCT_COLUMNS = [products.c[name] for name in Product.__struct_fields__]
+
+
+def batches(items: Iterable[Item], size: int = BATCH) -> Iterator[list[Item]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
+def lock_catalog(connection: Connection, tenant: Tenant) -> None:
+    """Take this first in any transaction that writes to products: it has one writer at a time."""
+    lock(connection, f"catalog:{tenant.name}")
+
+
+def get_products(tenant: Tenant, skus: Collection[str]) -> dict[str, Product]:
+    """Return those that the hub knows, deleted ones too, by `sku_key`."""
+    query = select(*PRODUCT_COLUMNS, products.c.sku_key).filter_by(tenant=tenant.name)
+    with tenant.database.read() as connection:
+        return {
+            row.sku_key: product_of(row)
+            for keys in batches(map(sku_key, skus))
+            for row in connection.execute(query.where(products.c.sku_key.in_(keys)))
+        }
+
+
+def get_product(tenant: Tenant, sku: str) -> Product | None:
+    return None if "\0" in sku else get_products(tenant, [sku]).get(sku_key(sku))
+
+
+def all_products(tenant: Tenant, *conditions: Any) -> Iterator[list[Product]]:
+    """Yield products in batches, by `sku_key`, holding no connection in between."""
+    query = select(*PRODUCT_COLUMNS, products.c.sku_key).filter_by(tenant=tenant.name)
+    query = query.where(*conditions).order_by(products.c.sku_key).limit(BATCH)
+    last = ""
+    while True:
+        with tenant.database.read() as connection:
+            rows = connection.execute(query.where(products.c.sku_key > last)).all()
+        if not rows:
+            return
+        yield [product_of(row) for row in rows]
+        last = rows[-1].sku_key
+
+
+def product_of(row: Row[Any]) -> Product:
+    """Read a row that starts with PRODUCT_COLUMNS."""
+    document, version, state, problems, deleted, once, *rest = row[: len(PRODUCT_COLUMNS)]
+    return Product(
+        from_json(document, ProductChange),
+        version,
+        State(state),
+        from_json(problems, list[Problem]),
+        deleted,
+        from_json(once, OneTime),
+        *rest,
+    )
+
+
+def json_text(record: object) -> str:
+    return to_json(record).decode()
+
+
+def product_row(product: Product, default_set: int, completeness: Completeness) -> dict[str, Any]:
+    document = product.document
+    defaults = document.values.get(ADMIN, {})
+    names = [str(name) for values in document.values.values() if (name := values.get("name"))]
+    price: Any = defaults.get("price")
+    return {
+        "sku_key": sku_key(document.sku),
+        "sku": document.sku,
+        "version": product.version,
+        "deleted": product.deleted,
+        "state": product.state.value,
+        "problems": json_text(product.problems),
+        "once": json_text(product.once),
+        "live_version": product.live_version,
+        "magento_id": product.magento_id,
+        "url": product.url,
+        "new_product_id": product.new_product_id,
+        "name_key": _plain(str(defaults.get("name") or ""))[:255],
+        "search_text": _plain(" ".join((document.sku, *names))),
+        "price": None if price is None else float(price),
+        "is_enabled": defaults.get("status") != DISABLED,
+        "type_id": document.type_id or "simple",
+        "attribute_set_id": document.attribute_set or default_set,
+        "document": json_text(document),
+        **completeness_columns(document, completeness),
+    }
+
+
+def completeness_columns(document: ProductChange, completeness: Completeness) -> dict[str, Any]:
+    by_store = completeness.percentages(document)
+    return {"completeness": by_store.pop(ADMIN), "store_completeness": json_text(by_store)}
+
+
+def _plain(text: str) -> str:
+    return (text if text.isascii() else anyascii(text)).lower()

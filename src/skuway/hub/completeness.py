@@ -1,0 +1,100 @@
+"""How much of what its family needs a product has, by default and in each store view."""
+
+from hashlib import sha256
+
+from skuway.product.change import ADMIN, ProductChange
+from skuway.product.encoding import to_json
+from skuway.product.problem import Problem
+from skuway.product.structure import AttributeSet, Structure
+from skuway.runtime.settings.completeness import CompletenessSettings
+
+_COLLECTIONS = ("images", "categories", "websites")
+_DISABLED = 2
+
+
+class Completeness:
+    def __init__(self, settings: CompletenessSettings, structure: Structure) -> None:
+        self._settings = settings
+        self._structure = structure
+        self._stores = [store for store in structure.stores if store.code != ADMIN]
+        self._needs = {one.id: self._family_needs(one) for one in structure.attribute_sets}
+
+    @property
+    def rules(self) -> str:
+        """A digest that changes whenever a product's figures or its hold might."""
+        stores = [(store.code, store.website_id) for store in self._stores]
+        return sha256(to_json([self._settings.model_dump(), self._needs, stores])).hexdigest()
+
+    def missing(self, product: ProductChange, store: str = ADMIN) -> list[str]:
+        return self._measure(product, store)[1]
+
+    def percentages(self, product: ProductChange) -> dict[str, int]:
+        """Return the figure of ADMIN and of each store view."""
+        default = self._measure(product, ADMIN)[0]
+        figures = {ADMIN: default}
+        for store in self._stores:
+            may_differ = store.code in product.values or store.code in self._settings.translated
+            figures[store.code] = self._measure(product, store.code)[0] if may_differ else default
+        return figures
+
+    def reason_to_hold(self, product: ProductChange) -> Problem | None:
+        defaults = product.values.get(ADMIN, {})
+        if not str(defaults.get("name") or "").strip():
+            cause = "The product has no name."
+            return Problem("no_name", cause, "Give it one.", "name", product.sku)
+
+        # Taking a product off sale must never wait for its description.
+        minimum = self._settings.minimum
+        if not minimum or defaults.get("status") == _DISABLED:
+            return None
+
+        for store in (ADMIN, *self._stores_selling(product)):
+            percentage, missing = self._measure(product, store)
+            if percentage < minimum:
+                where = "" if store == ADMIN else f" in the store view {store}"
+                cause = f"The product is {percentage}% complete{where}, and needs {minimum}%."
+                return Problem("incomplete", cause, f"Add {', '.join(missing)}.", sku=product.sku)
+        return None
+
+    def _family_needs(self, family: AttributeSet) -> list[str]:
+        needs = list(self._settings.required)
+        for name, codes in self._settings.families.items():
+            if self._structure.attribute_set(name) is family:
+                needs += codes
+        return [
+            code for code in dict.fromkeys(needs) if code in _COLLECTIONS or code in family.codes
+        ]
+
+    def _stores_selling(self, product: ProductChange) -> list[str]:
+        websites = product.websites.put if product.websites else []
+        return [store.code for store in self._stores if store.website_id in websites]
+
+    def _measure(self, product: ProductChange, store: str) -> tuple[int, list[str]]:
+        family = int(product.attribute_set or self._structure.default_attribute_set_id)
+        translated = self._settings.translated.get(store, [])
+        needs = [
+            code
+            for code in dict.fromkeys((*self._needs.get(family, ()), *translated))
+            if self._applies(code, product.type_id or "simple")
+        ]
+
+        own = product.values.get(store, {})
+        defaults = product.values.get(ADMIN, {})
+        missing = []
+        for code in needs:
+            if code in _COLLECTIONS:
+                is_there = (members := getattr(product, code)) and members.put
+            else:
+                inherited = code not in translated and defaults.get(code) is not None
+                is_there = inherited or own.get(code) is not None
+            if not is_there:
+                missing.append(code)
+
+        return 100 * (len(needs) - len(missing)) // len(needs) if needs else 100, missing
+
+    def _applies(self, code: str, type_id: str) -> bool:
+        # These take their price from their children.
+        if code == "price" and type_id in ("configurable", "grouped", "bundle"):
+            return False
+        attribute = self._structure.attributes.get(code)
+        return not attribute or not attribute.applies_to or type_id in attribute.applies_to

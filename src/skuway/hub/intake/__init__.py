@@ -1,0 +1,1 @@
+"""Taking suppliers' files into the catalog."""

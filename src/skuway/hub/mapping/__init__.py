@@ -1,0 +1,1 @@
+"""Suppliers' ids and names in the shop's terms, and the changes that wait for one."""

@@ -1,0 +1,129 @@
+"""Two changes to one product, folded into the one change that has the effect of both."""
+
+from collections.abc import Hashable
+from typing import Any, TypeVar
+
+from msgspec.structs import asdict, replace
+
+from skuway.product.change import (
+    Action,
+    Axis,
+    Category,
+    Image,
+    Link,
+    Members,
+    ProductChange,
+    SourceItem,
+    TierPrice,
+    Variant,
+    sku_key,
+)
+
+Member = TypeVar("Member")
+
+COLLECTIONS = (
+    "websites",
+    "categories",
+    "sources",
+    "images",
+    "tier_prices",
+    "axes",
+    "variants",
+    "bundle",
+    "custom_options",
+    "download_links",
+    "download_samples",
+)
+"""The fields of a change that hold `Members`, apart from its links."""
+
+# What these members leave unsaid, such as a position or a label, stays as it was.
+_PARTIAL_MEMBERS = (Axis, Category, Image, Link, SourceItem)
+
+
+def fold(earlier: ProductChange, later: ProductChange) -> ProductChange:
+    """Return a new change. Both must name things alike: all by id, or all by name."""
+    if later.action is not Action.UPSERT:
+        return later
+    if earlier.action is Action.DELETE:
+        return replace(later, action=Action.REPLACE)
+
+    values = dict(earlier.values)
+    for store, later_values in later.values.items():
+        values[store] = values.get(store, {}) | later_values
+
+    links = dict(earlier.links)
+    for link_type, members in later.links.items():
+        links[link_type] = fold_members(links.get(link_type), members)
+
+    collections = {
+        name: fold_members(getattr(earlier, name), members)
+        for name in COLLECTIONS
+        if (members := getattr(later, name)) is not None
+    }
+    return replace(
+        earlier,
+        type_id=later.type_id or earlier.type_id,
+        attribute_set=later.attribute_set or earlier.attribute_set,
+        values=values,
+        stock=earlier.stock | later.stock,
+        links=links,
+        **collections,
+    )
+
+
+def fold_members(earlier: Members[Member] | None, later: Members[Member]) -> Members[Member]:
+    earlier = earlier or Members()
+    known = {member_key(member): member for member in earlier.put}
+    gone = {member_key(member): member for member in (*earlier.remove, *later.remove)}
+
+    put = {} if later.exact else dict(known)
+    for member in later.remove:
+        put.pop(member_key(member), None)
+
+    for member in later.put:
+        key = member_key(member)
+        put[key] = _completed(member, put.get(key) or known.get(key))
+        gone.pop(key, None)
+        if isinstance(member, Image) and member.roles:
+            _take_roles(put, key)
+
+    exact = earlier.exact or later.exact
+    return Members(list(put.values()), [] if exact else list(gone.values()), exact)
+
+
+def member_key(member: Any) -> Hashable:
+    """Return what tells a member from the others of its collection."""
+    match member:
+        case int() | str():
+            return member
+        case Category():
+            return member.reference
+        case Axis():
+            return member.attribute
+        case SourceItem():
+            return member.source
+        case Link():
+            return sku_key(member.sku)
+        case Image():
+            return member.source, member.store
+        case TierPrice():
+            return member.quantity, member.website, member.group
+        case Variant():
+            return sku_key(str(member.product))
+        case _:
+            return str(member.title).casefold()
+
+
+def _completed(member: Member, earlier: Member | None) -> Member:
+    if earlier is None or earlier == member or not isinstance(member, _PARTIAL_MEMBERS):
+        return member
+    said = {name: value for name, value in asdict(member).items() if value is not None}
+    return replace(earlier, **said)  # type: ignore[type-var]
+
+
+def _take_roles(images: dict[Hashable, Any], owner_key: Hashable) -> None:
+    """A role has one image in a store view."""
+    owner = images[owner_key]
+    for key, image in images.items():
+        if key != owner_key and image.store == owner.store and image.roles:
+            images[key] = replace(image, roles=[r for r in image.roles if r not in owner.roles])
