@@ -34,7 +34,11 @@ def unseen_versions(
     if basis.edits_until:
         found = versions_of(tenant, current, versions.c.at > basis.edits_until)
     else:
-        stale = [key for key, one in current.items() if basis.versions.get(key, one.version) < one.version]
+        stale = [
+            key
+            for key, one in current.items()
+            if basis.versions.get(key, one.version) < one.version
+        ]
         oldest = min((basis.versions[key] for key in stale), default=0)
         found = versions_of(tenant, stale, versions.c.version > oldest)
 

@@ -37,7 +37,9 @@ def store_images(tenant: Tenant, changes: Sequence[ProductChange], *, dry_run: b
 
     for change in changes:
         if change.images:
-            change.images = _stored_gallery(tenant, change, change.images, sources, failures, dry_run)
+            change.images = _stored_gallery(
+                tenant, change, change.images, sources, failures, dry_run
+            )
 
 
 def _stored_gallery(
@@ -83,7 +85,9 @@ def _download(tenant: Tenant, urls: list[str], sources: dict[str, str]) -> dict[
                     continue
                 tenant.files.put(picture.content, keep=True)
                 sources[url] = _source(picture, unquote(url.partition("?")[0]))
-                rows.append({"tenant": tenant.name, "url_digest": _digest(url), "source": sources[url]})
+                rows.append(
+                    {"tenant": tenant.name, "url_digest": _digest(url), "source": sources[url]}
+                )
             upsert(connection, image_urls, rows)
     return failures
 

@@ -33,6 +33,7 @@ products = Table(
     Column("store_completeness", Text, nullable=False),
     Column("document", Text, nullable=False),
     Index("catalog_product_by_sku", "tenant", "sku_key", unique=True),
+    Index("catalog_product_by_state", "tenant", "state", "id"),
     sqlite_autoincrement=True,
 )
 

@@ -167,7 +167,8 @@ class Catalog:
 
         default_set = self.structure.default_attribute_set_id
         rows = [
-            product_row(product, default_set, self.completeness) | {"tenant": tenant, "updated_at": at}
+            product_row(product, default_set, self.completeness)
+            | {"tenant": tenant, "updated_at": at}
             for product in latest.values()
         ]
         upsert(connection, products, rows, key=["tenant", "sku_key"])

@@ -25,7 +25,9 @@ blocks = Table(
     metadata,
     Column("id", RowId, primary_key=True),
     Column("tenant", String, nullable=False),
-    Column("waiting_id", RowId, ForeignKey("catalog_waiting.id", ondelete="CASCADE"), nullable=False),
+    Column(
+        "waiting_id", RowId, ForeignKey("catalog_waiting.id", ondelete="CASCADE"), nullable=False
+    ),
     Column("sku_key", String, nullable=False),
     Column("source", String, nullable=False),
     Column("kind", String, nullable=False),

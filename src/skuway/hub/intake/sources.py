@@ -1,0 +1,81 @@
+"""Where changes come from: Logidav, and whatever else a module registers."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from skuway.formats import logidav
+from skuway.formats.options import DateOrder, DecimalMark, ReadOptions
+from skuway.hub.mapping.translation import Translator
+from skuway.product.change import ProductChange
+from skuway.product.problem import Problem, Unreadable
+from skuway.runtime.installation import Tenant
+from skuway.runtime.jobs.modules import load_job_modules
+
+LOGIDAV = "logidav"
+
+
+@dataclass(frozen=True)
+class Contents:
+    """A file that has been read to its end and found whole."""
+
+    count: int
+    changes: Callable[[], Iterator[ProductChange]]
+    """In the supplier's own words, the same at each call. A bad one carries its problems."""
+    warnings: Iterable[Problem] = ()
+    new_product_id: str | None = None
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    """Mappings and guards are kept under this name."""
+    read: Callable[[Path, str, Translator], Contents]
+    """Given a local copy and the file's name. Raises Unreadable."""
+    folder: str | None = None
+    """Under the exchange, holding pending and the rest. None: files come only by upload."""
+    quiet_seconds: float = 0
+    """For a format with no end mark: how long a file must lie untouched before it is taken."""
+
+
+Provider = Callable[[Tenant], Iterable[Source]]
+
+_providers: list[Provider] = []
+
+
+def source_provider(provider: Provider) -> Provider:
+    """Register a function that lists sources. Its module must be among the job modules."""
+    _providers.append(provider)
+    return provider
+
+
+def all_sources(tenant: Tenant) -> list[Source]:
+    load_job_modules()
+    settings = tenant.settings.logidav
+    folder = settings.folder if settings.enabled else None
+    own = Source(LOGIDAV, partial(_read_logidav, tenant), folder)
+    return [own, *(source for provider in _providers for source in provider(tenant))]
+
+
+def find_source(tenant: Tenant, name: str) -> Source:
+    sources = {source.name: source for source in all_sources(tenant)}
+    if name not in sources:
+        remedy = f"There are {', '.join(sources)}."
+        raise Unreadable(Problem("unknown_source", f'There is no source "{name}".', remedy))
+    return sources[name]
+
+
+def _read_logidav(tenant: Tenant, path: Path, name: str, translator: Translator) -> Contents:
+    settings = tenant.settings.logidav
+    options = ReadOptions(
+        settings.encoding,
+        DecimalMark(settings.decimal_mark) if settings.decimal_mark else None,
+        DateOrder(settings.date_order) if settings.date_order else None,
+    )
+    envelope = logidav.read_envelope(path, name, options)
+    timezone = translator.structure.timezone
+    changes = partial(
+        logidav.read_changes, path, name, envelope, options, translator.attribute, timezone
+    )
+    return Contents(envelope.count, changes, new_product_id=envelope.new_product_id)
