@@ -3,6 +3,7 @@
 import itertools
 import os
 import shutil
+import time
 import uuid
 from contextlib import ExitStack, contextmanager
 
@@ -125,3 +126,11 @@ def run_command(installation, *arguments, stdin=None):
         env={"SKUWAY_CONFIG": str(installation.folder / "skuway.toml")},
         catch_exceptions=False,
     )
+
+
+def wait_until(condition, seconds=60):
+    """Wait for something that another thread or process does."""
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "It did not happen in time."
+        time.sleep(0.05)

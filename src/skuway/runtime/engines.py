@@ -30,8 +30,7 @@ def _sqlite_engine(file: Path) -> Engine:
         URL.create("sqlite", database=str(file)),
         max_overflow=-1,
         hide_parameters=True,
-        # The driver would begin transactions late and without the write lock. We begin them.
-        connect_args={"timeout": LOCK_WAIT_SECONDS, "isolation_level": None},
+        connect_args={"timeout": LOCK_WAIT_SECONDS, "isolation_level": "IMMEDIATE"},
     )
     event.listen(engine, "connect", _prepare_sqlite)
     return engine

@@ -123,6 +123,20 @@ def test_a_heartbeat_respects_a_wait_that_the_job_chose(tenant):
     assert work(tenant).left[0].attempts == 1
 
 
+def test_a_job_that_steps_aside_is_passed_until_it_is_woken(each_tenant):
+    def handler(job, note):
+        if note.text == "paused" and job.attempt == 1:
+            raise Wait("Paused.", seconds=3600, aside=True)
+
+    kind = declare(handler)
+    add(kind, each_tenant, "paused")
+    add(kind, each_tenant, "later")
+
+    assert [job.title for job in work(each_tenant).ended] == ["later"]
+    control.wake_aside(each_tenant, "test")
+    assert [job.title for job in work(each_tenant).ended] == ["paused"]
+
+
 def test_a_failed_job_cleans_up_frees_its_lane_and_can_be_retried(each_tenant):
     events = []
 

@@ -26,13 +26,16 @@ def is_due() -> ColumnElement[bool]:
     """The job's time has come, its lane is free, and it is first there or only cleans up."""
     other = jobs.alias("other")
     in_lane = and_(other.c.tenant == jobs.c.tenant, other.c.lane == jobs.c.lane)
+    lets_pass = and_(other.c.aside, other.c.state == State.WAITING, other.c.due_at > now())
     return and_(
         jobs.c.ended_at.is_(None),
         jobs.c.state.in_([State.QUEUED, State.WAITING]),
         jobs.c.due_at <= now(),
         or_(
             jobs.c.ending.is_not(None),
-            ~exists().where(in_lane, other.c.ended_at.is_(None), other.c.id < jobs.c.id),
+            ~exists().where(
+                in_lane, other.c.ended_at.is_(None), other.c.id < jobs.c.id, ~lets_pass
+            ),
         ),
         ~exists().where(in_lane, other.c.state == State.RUNNING),
     )
@@ -57,6 +60,7 @@ def _claim(tenant: Tenant, job_id: int, worker: str) -> Row[Any] | None:
             state=State.RUNNING,
             worker=worker,
             reason=None,
+            aside=False,
             attempts=jobs.c.attempts + 1,
             started_at=func.coalesce(jobs.c.started_at, literal(now(), UtcTime)),
         )
@@ -88,7 +92,7 @@ def _run(job: Job, row: Row[Any]) -> Columns:
     except Hold as hold:
         return {"state": State.HELD, "reason": str(hold)}
     except Wait as wait:
-        return _waiting(job, str(wait), wait.seconds)
+        return _waiting(job, str(wait), wait.seconds) | {"aside": wait.aside}
     except Exception as error:
         if is_transient(error):
             return _waiting(job, describe(error), None)

@@ -51,6 +51,14 @@ def retry(tenant: Tenant, job_id: int) -> None:
         raise Refused(Problem("job_state", cause)) from None
 
 
+def wake_aside(tenant: Tenant, lane: str) -> None:
+    """Let the lane's jobs that have stepped aside look again now."""
+    aside = update(jobs).filter_by(tenant=tenant.name, lane=lane, state=State.WAITING, aside=True)
+    with tenant.database.write() as connection:
+        connection.execute(aside.values(due_at=now()))
+        tenant.database.after_commit(tenant.installation.new_work.set)
+
+
 def _require(tenant: Tenant, job_id: int, action: str) -> State:
     with tenant.database.write() as connection:
         row = select(jobs.c.id).filter_by(id=job_id, tenant=tenant.name)

@@ -21,12 +21,14 @@ Checkpoint = TypeVar("Checkpoint")
 class Wait(Exception):
     """Raise this to run again later, keeping the job's place in its lane.
 
-    Without `seconds` it counts as an outage, and the waits grow.
+    Without `seconds` it counts as an outage, and the waits grow. With `aside`, later jobs
+    of the lane pass it until its time has come.
     """
 
-    def __init__(self, reason: str, seconds: float | None = None) -> None:
+    def __init__(self, reason: str, seconds: float | None = None, *, aside: bool = False) -> None:
         super().__init__(reason)
         self.seconds = seconds
+        self.aside = aside
 
 
 class Hold(Exception):

@@ -55,6 +55,15 @@ class Presence:
                     connection.execute(delete(workers).filter_by(id=worker.id))
             _free_orphans(connection)
 
+    def let_go(self, tenant: str, subject: int | str) -> None:
+        """Put one job, or one scan, back in line if it is marked as ours."""
+        if isinstance(subject, int):
+            release = update(jobs).filter_by(id=subject).values(state=State.QUEUED)
+        else:
+            release = update(scans).filter_by(name=subject).values(due_at=now())
+        with self._database.write() as connection:
+            connection.execute(release.filter_by(tenant=tenant, worker=self.id).values(worker=None))
+
     def leave(self) -> None:
         with self._database.write() as connection:
             connection.execute(delete(workers).filter_by(id=self.id))

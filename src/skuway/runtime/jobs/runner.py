@@ -27,6 +27,10 @@ class Task(NamedTuple):
     turn: int
     """How often it has been started before."""
 
+    @property
+    def is_job(self) -> bool:
+        return isinstance(self.subject, int)
+
 
 class Runner:
     """While it is open, this process counts as a living worker."""
@@ -39,6 +43,9 @@ class Runner:
         self.presence = Presence(installation)
         self.stopping = threading.Event()
         """Once set, running jobs are interrupted at their next write."""
+        self.active: list[Task] = []
+        self._dropped: list[Task] = []
+        """What may still be marked as ours, because its result could not be written."""
         self._closed = threading.Event()
         self._beating = threading.Thread(target=self._keep_beating, name="beat", daemon=True)
 
@@ -55,7 +62,6 @@ class Runner:
         self.presence.leave()
 
     def due_tasks(self) -> list[Task]:
-        tenants = self.installation.tenants
         due_jobs = select(jobs.c.tenant, jobs.c.id, jobs.c.attempts).where(is_due())
         due_scans = select(scans.c.tenant, scans.c.name, scans.c.runs).where(
             scans.c.due_at <= now(), scans.c.worker.is_(None), scans.c.name.in_(self.scans)
@@ -63,28 +69,41 @@ class Runner:
         with self.installation.database.read() as connection:
             rows = [*connection.execute(due_jobs), *connection.execute(due_scans)]
 
-        return [
-            Task(tenant, subject, turn)
-            for tenant, subject, turn in rows
-            if tenant in tenants
-            and (isinstance(subject, int) or self.scans[subject].is_on(tenants[tenant]))
-        ]
+        return [task for task in map(Task._make, rows) if self._can_run(task)]
 
     def run(self, task: Task) -> None:
-        tenant = self.installation.tenant(task.tenant)
+        self.active.append(task)
         try:
-            if isinstance(task.subject, int):
-                with logging_about(tenant=task.tenant, job_id=task.subject):
-                    attempt_job(tenant, task.subject, self.presence.id, self.stopping)
-            else:
-                with logging_about(tenant=task.tenant, scan=task.subject):
-                    run_scan(tenant, self.scans[task.subject], self.presence.id)
+            if self._can_run(task) and not self.stopping.is_set():
+                self._attempt(task)
+        except Exception:
+            self._dropped.append(task)
+            raise
         finally:
+            self.active.remove(task)
             self.installation.new_work.set()
+
+    def _can_run(self, task: Task) -> bool:
+        """Another worker, whose settings differ, may have offered it."""
+        tenant = self.installation.tenants.get(task.tenant)
+        scan = self.scans.get(str(task.subject))
+        return tenant is not None and (task.is_job or (scan is not None and scan.is_on(tenant)))
+
+    def _attempt(self, task: Task) -> None:
+        tenant = self.installation.tenant(task.tenant)
+        if isinstance(task.subject, int):
+            with logging_about(tenant=task.tenant, job_id=task.subject):
+                attempt_job(tenant, task.subject, self.presence.id, self.stopping)
+        else:
+            with logging_about(tenant=task.tenant, scan=task.subject):
+                run_scan(tenant, self.scans[task.subject], self.presence.id)
 
     def _keep_beating(self) -> None:
         while not self._closed.wait(self.presence.beat_seconds):
             try:
                 self.presence.beat()
+                while self._dropped:
+                    self.presence.let_go(self._dropped[0].tenant, self._dropped[0].subject)
+                    del self._dropped[0]
             except Exception as error:
                 log.warning(describe(error), exc_info=not is_transient(error))

@@ -12,6 +12,7 @@ from sqlalchemy import (
     String,
     Table,
     Text,
+    false,
     text,
 )
 
@@ -48,11 +49,12 @@ jobs = Table(
     Column("ending", String),
     Column("ending_reason", Text),
     Column("cleans_up", Boolean, nullable=False),
+    Column("aside", Boolean, nullable=False, server_default=false()),
     Column("approved_by", Text),
     Column("worker", String),
     # Each start raises this number, and only the holder of the latest may write.
     Column("attempts", Integer, nullable=False, server_default="0"),
-    # Transient errors and dead workers since the last checkpoint.
+    # Transient errors since the last checkpoint.
     Column("outages", Integer, nullable=False, server_default="0"),
     Column("checkpoint", Text),
     Column("done", BigInteger, nullable=False, server_default="0"),

@@ -54,6 +54,7 @@ def _create_jobs() -> None:
         sa.Column("ending", sa.String),
         sa.Column("ending_reason", sa.Text),
         sa.Column("cleans_up", sa.Boolean, nullable=False),
+        sa.Column("aside", sa.Boolean, nullable=False, server_default=sa.false()),
         sa.Column("approved_by", sa.Text),
         sa.Column("worker", sa.String),
         sa.Column("attempts", sa.Integer, nullable=False, server_default="0"),
