@@ -32,7 +32,7 @@ export function gridColumns(grid, onSort) {
     ...grid.fields.map((field, column) => ({
       ...(SIZES[field.code] ?? SIZES_BY_KIND[field.kind] ?? { minWidth: 150 }),
       cssClass: isFigure(field) ? "number" : `is-${field.kind}`,
-      title: columnTitle(field, grid.view.sort, onSort),
+      title: columnTitle(field, grid.listing.view.sort, onSort),
       paint: (cell, row) => paintCell(grid, cell, { row, column }),
     })),
   ];
@@ -103,10 +103,10 @@ function cellContent(grid, { product, field, edit, value }) {
   if (edit?.error) return [icon("exclamation-circle"), text(edit.text)];
   if (!appliesTo(field, product)) return [];
 
-  const shown = showValue(field, value, stores.get(grid.view.store).currency);
+  const shown = showValue(field, value, stores.get(grid.listing.view.store).currency);
   switch (field.code) {
     case "sku": {
-      const href = productPage(product.sku, grid.view.store);
+      const href = productPage(product.sku, grid.listing.view.store);
       return element("a", { className: "text-truncate", href, tabIndex: -1 }, product.sku);
     }
     case "publication":

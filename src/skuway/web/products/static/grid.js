@@ -23,7 +23,7 @@ export class Grid extends EventTarget {
   #shown = { from: null, products: [] };
 
   get fields() {
-    return ["sku", ...this.view.columns].map((code) => fields.get(code));
+    return ["sku", ...this.listing.view.columns].map((code) => fields.get(code));
   }
 
   get products() {
@@ -83,7 +83,7 @@ export class Grid extends EventTarget {
   cell({ row, column }) {
     const product = this.products[row];
     const field = this.fields[column];
-    const store = storeFor(field, this.view.store);
+    const store = storeFor(field, this.listing.view.store);
     const edit = this.pending.find(product.sku, store, field.code);
     const saved = valueOf(field, product);
 

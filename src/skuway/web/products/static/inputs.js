@@ -1,6 +1,6 @@
 // An input that fits a field's type, for cells, filters, bulk actions and the product form.
 
-import { _ } from "/static/scripts/shell.js";
+import { _, language } from "/static/scripts/shell.js";
 import { element } from "./dom.js";
 import { NUMBER_KINDS, fold, switchValues, tryReading, valueText } from "./values.js";
 
@@ -33,6 +33,15 @@ export function createInput(field, value, properties = {}) {
       return textInput("input", field, value, { inputMode, autocomplete: "off", ...properties });
     }
   }
+}
+
+/** Return the options of a list in which a field is chosen. */
+export function fieldOptions(fields) {
+  return byLabel(fields).map(({ label, code }) => new Option(label, code));
+}
+
+export function byLabel(fields) {
+  return fields.toSorted((one, other) => one.label.localeCompare(other.label, language));
 }
 
 function textInput(tag, field, value, properties) {

@@ -12,7 +12,8 @@ const SKUS_IN_A_CALL = 100;
 export class Listing extends EventTarget {
   products = [];
   total = null;
-  #view;
+  /** The view that the products are of, which stays while another one loads. */
+  view = null;
   #next = null;
   #loadingMore = null;
   #calls = new AbortController();
@@ -27,7 +28,7 @@ export class Listing extends EventTarget {
     this.#next = null;
 
     const page = await this.#get("/api/products", view);
-    this.#view = view;
+    this.view = view;
     this.products = page.products;
     this.#next = page.next;
     this.total = this.hasMore ? null : page.products.length;
@@ -36,7 +37,7 @@ export class Listing extends EventTarget {
 
   /** Counting a large catalog takes longer than listing a page, so it comes afterwards. */
   async count() {
-    this.total ??= (await this.#get("/api/product-count", this.#view)).count;
+    this.total ??= (await this.#get("/api/product-count", this.view)).count;
     this.dispatchEvent(new Event("count"));
   }
 
@@ -49,9 +50,11 @@ export class Listing extends EventTarget {
 
   /** Read these products again, and keep them where they are in the list. */
   async refresh(skus) {
-    const view = this.#view;
+    if (!skus.length) return;
+
+    const { view } = this;
     const fresh = await fetchProducts(skus, view);
-    if (view !== this.#view) return;
+    if (view !== this.view) return;
 
     const earlier = this.products;
     this.products = earlier.map((product) => newer(product, fresh.get(product.sku)));
@@ -61,7 +64,7 @@ export class Listing extends EventTarget {
   }
 
   async #loadMore() {
-    const page = await this.#get("/api/products", this.#view, { after: this.#next });
+    const page = await this.#get("/api/products", this.view, { after: this.#next });
 
     // An edit can move a product that is listed already into a later page.
     const listed = new Set(this.products.map(({ sku }) => sku));
