@@ -1,10 +1,11 @@
 """Reading what a shop is made of."""
 
 from skuway.magento.connection import Connection
-from skuway.magento.metadata.attributes import PRODUCT, read_attribute_sets, read_attributes
+from skuway.magento.metadata.attributes import read_attribute_sets, read_attributes
 from skuway.magento.metadata.config import Config
 from skuway.magento.shop import Shop
 from skuway.product.structure import CategoryNode, Store, Structure, Website
+from skuway.product.structure_change import PRODUCT
 
 
 def read_structure(shop: Shop) -> Structure:

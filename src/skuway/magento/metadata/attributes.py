@@ -7,8 +7,6 @@ from skuway.magento.metadata.config import Config
 from skuway.magento.metadata.sources import BOOLEAN_SOURCE, TABLE_SOURCE, Sources
 from skuway.product.structure import Attribute, AttributeGroup, AttributeSet, Option, Scope
 
-PRODUCT = "catalog_product"
-CATEGORY = "catalog_category"
 SCOPES = {0: Scope.STORE, 1: Scope.GLOBAL, 2: Scope.WEBSITE}
 """By the value of `is_global`."""
 

@@ -6,14 +6,14 @@ A setting that is locked in `app/etc/env.php` or `config.php` cannot be seen fro
 from skuway.magento.connection import Connection
 
 _SECTIONS = ("catalog/", "cataloginventory/", "currency/", "general/locale/", "web/")
+OF_INTEREST = " OR ".join(f"path LIKE '{section}%'" for section in _SECTIONS)
+"""The condition for the rows that are read. Others may hold the shop's secrets."""
 
 
 class Config:
     def __init__(self, connection: Connection) -> None:
-        wanted = " OR ".join("path LIKE ?" for _ in _SECTIONS)
         rows = connection.rows(
-            f"SELECT scope, scope_id, path, value FROM {{core_config_data}} WHERE {wanted}",
-            *(f"{section}%" for section in _SECTIONS),
+            f"SELECT scope, scope_id, path, value FROM {{core_config_data}} WHERE {OF_INTEREST}"
         )
         self._values = {(scope, id_, path): value or "" for scope, id_, path, value in rows}
 

@@ -60,7 +60,6 @@ TABLES = [
         is_visible_in_grid smallint =0
         is_filterable_in_grid smallint =0
         search_weight float =1
-        is_pagebuilder_enabled smallint =0
         additional_data text ?
         """,
     ),

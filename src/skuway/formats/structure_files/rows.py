@@ -1,0 +1,57 @@
+"""What the three kinds of file have in common."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from msgspec.structs import replace
+
+from skuway.formats.cells import CLEAR
+from skuway.formats.options import ReadOptions
+from skuway.formats.table import Row, Table
+from skuway.product.change import ADMIN
+from skuway.product.problem import Problem, Refused
+from skuway.product.structure_change import StructureChange
+from skuway.product.values import whole_number
+
+
+class Cells:
+    """A row's filled cells. Each is taken once, so that what is left is what nobody read."""
+
+    def __init__(self, table: Table, row: Row) -> None:
+        self.origin = table.origin(row)
+        self._fault = row.fault
+        self._cells = {
+            name: cell.strip() for name, cell in table.record(row).items() if cell.strip()
+        }
+
+    def take(self, column: str) -> str:
+        return self._cells.pop(column, "")
+
+    def take_number(self, column: str) -> int | None:
+        cell = self.take(column)
+        return whole_number(column, cell) if cell else None
+
+    def take_store(self, options: ReadOptions) -> str:
+        code = (self.take("store_view_code") or options.store or ADMIN).lower()
+        return ADMIN if code == "all" else code
+
+    def take_rest(self) -> dict[str, str | None]:
+        rest = {name: None if cell == CLEAR else cell for name, cell in self._cells.items()}
+        self._cells.clear()
+        return rest
+
+    @contextmanager
+    def reading_into(self, change: StructureChange) -> Iterator[None]:
+        """Put on `change` what is wrong with the row, and a warning for each cell not taken."""
+        if self._fault:
+            change.problems.append(self._fault)
+        try:
+            yield
+        except Refused as refused:
+            change.problems.append(replace(refused.problem, origin=self.origin))
+            return
+
+        for column in self._cells:
+            cause = "The column has no meaning on this row, and is left out."
+            problem = Problem("unknown_column", cause, "", column, origin=self.origin, warning=True)
+            change.problems.append(problem)

@@ -1,0 +1,148 @@
+"""Creating, changing and deleting an attribute."""
+
+import json
+from typing import Any
+
+from skuway.magento.indexers import invalidate
+from skuway.magento.structure_writer import attribute_settings as rules
+from skuway.magento.structure_writer.attribute_sets import keep_only_in, place_attribute
+from skuway.magento.structure_writer.attribute_settings import COLUMNS, DEFINITION, IN_CATALOG
+from skuway.magento.structure_writer.editor import Cells, Editor
+from skuway.magento.structure_writer.options import option_ids, remove_other_options, write_options
+from skuway.product.change import Action, Value
+from skuway.product.outcome import Result
+from skuway.product.structure_change import AttributeChange
+from skuway.product.values import refusal, shown
+
+_INDEXERS = ("catalog_product_attribute", "catalogsearch_fulltext")
+_INDEXED_SETTINGS = {
+    "is_searchable",
+    "is_filterable",
+    "is_filterable_in_search",
+    "is_visible_in_advanced_search",
+    "used_for_sort_by",
+}
+_LISTS = ("select", "multiselect")
+
+
+def write_attribute(editor: Editor, change: AttributeChange) -> Result:
+    exact = change.action is Action.REPLACE
+    entity_type, _ = editor.entity_type(change.entity)
+    row = _find(editor, change)
+
+    settings = rules.checked_settings(editor, change.settings)
+    if row is None:
+        settings = rules.for_new(change.name, settings)
+    else:
+        settings = rules.for_existing(editor, change.entity, row, settings, exact)
+
+    # The default may name an option that is not there yet, so it comes last.
+    has_default = "default_value" in settings
+    default = settings.pop("default_value", None)
+    key: Cells = {"entity_type_id": entity_type, "attribute_code": change.name}
+    attribute_id = editor.put(DEFINITION, key, _part(settings, DEFINITION), field="*")
+    by_id = {"attribute_id": attribute_id}
+    editor.put(IN_CATALOG, by_id, _part(settings, IN_CATALOG), field="*")
+
+    now = {**(row or {}), **settings, **by_id}
+    _write_additional_data(editor, attribute_id, change.additional_data, exact)
+    _write_labels(editor, attribute_id, change.store_labels, exact)
+    _write_options(editor, change, now, exact)
+    if has_default:
+        cells = {"default_value": _stored_default(editor, now, default)}
+        editor.put(DEFINITION, by_id, cells, field="*")
+
+    sets = [place_attribute(editor, entity_type, attribute_id, one) for one in change.placements]
+    if exact and sets and now["is_user_defined"]:
+        keep_only_in(editor, attribute_id, sets)
+
+    if row is not None:
+        _tell_indexers(editor)
+    return Result.UPDATED if row else Result.CREATED
+
+
+def delete_attribute(editor: Editor, change: AttributeChange) -> bool:
+    row = _find(editor, change)
+    if row is None:
+        return False
+    if not row["is_user_defined"]:
+        raise refusal("system_attribute", None, "A system attribute cannot be deleted.")
+
+    rules.refuse_axis(editor, row["attribute_id"], None)
+    editor.remove(DEFINITION, {"attribute_id": row["attribute_id"]})
+    _rebuild_indexes(editor)
+    return True
+
+
+def _find(editor: Editor, change: AttributeChange) -> dict[str, Any] | None:
+    entity_type, _ = editor.entity_type(change.entity)
+    key: Cells = {"entity_type_id": entity_type, "attribute_code": change.name}
+    return editor.find(DEFINITION, key, "frontend_input", "backend_type", "is_user_defined")
+
+
+def _part(settings: Cells, table: str) -> Cells:
+    return {name: value for name, value in settings.items() if COLUMNS[name][0] == table}
+
+
+def _write_additional_data(
+    editor: Editor, attribute_id: int, named: dict[str, str], exact: bool
+) -> None:
+    key = {"attribute_id": attribute_id}
+    row = editor.find(IN_CATALOG, key, "additional_data") or {}
+    before = json.loads(row.get("additional_data") or "{}") or {}
+
+    after = named if exact else before | named
+    if after != before:
+        encoded = json.dumps(after, separators=(",", ":")) if after else None
+        editor.put(IN_CATALOG, key, {"additional_data": encoded}, field="*")
+
+
+def _write_labels(
+    editor: Editor, attribute_id: int, labels: dict[str, str | None], exact: bool
+) -> None:
+    cleared = {store.code: None for store in editor.shop.stores} if exact else {}
+    for code, label in (cleared | labels).items():
+        key = {"attribute_id": attribute_id, "store_id": editor.shop.store(code).id}
+        editor.put_value("eav_attribute_label", key, label, "frontend_label", code)
+
+
+def _write_options(
+    editor: Editor, change: AttributeChange, attribute: dict[str, Any], exact: bool
+) -> None:
+    if attribute["frontend_input"] not in _LISTS:
+        if change.options:
+            cause = f"An attribute of type {attribute['frontend_input']} has no options."
+            raise refusal("no_options", "attribute_option_values", cause)
+        return
+
+    named = write_options(editor, attribute["attribute_id"], change.options, exact=exact)
+    if exact:
+        table = f"{change.entity}_entity_{attribute['backend_type']}"
+        remove_other_options(editor, attribute["attribute_id"], table, named)
+
+
+def _stored_default(editor: Editor, attribute: dict[str, Any], default: Value) -> Value:
+    ids = option_ids(editor, attribute["attribute_id"])
+    if default is None or not ids:
+        return default
+
+    whole = str(default).casefold()
+    labels = [whole] if whole in ids else [label.strip() for label in whole.split(",")]
+    if not ids.keys() >= set(labels):
+        cause = f"{shown(default)} is not one of the attribute's options."
+        raise refusal("unknown_option", "default_value", cause)
+    return ",".join(str(ids[label]) for label in labels)
+
+
+def _tell_indexers(editor: Editor) -> None:
+    if any(difference.field in _INDEXED_SETTINGS for difference in editor.differences):
+        _rebuild_indexes(editor)
+    elif editor.has_written:
+        invalidate(editor.connection, _INDEXERS)
+
+
+def _rebuild_indexes(editor: Editor) -> None:
+    """No trigger reports a change to an attribute, so an indexer on schedule is marked too."""
+    for indexer in _INDEXERS:
+        if editor.find("indexer_state", {"indexer_id": indexer}):
+            editor.put("indexer_state", {"indexer_id": indexer}, {"status": "invalid"})

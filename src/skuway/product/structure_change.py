@@ -1,0 +1,80 @@
+"""Changes to what a shop is made of: attribute sets, attributes and categories.
+
+As in a product's change, what is absent is kept and None clears.
+"""
+
+from typing import ClassVar
+
+from msgspec import Struct
+
+from skuway.product.change import Action, Value
+from skuway.product.problem import Origin, Problem
+
+PRODUCT = "catalog_product"
+CATEGORY = "catalog_category"
+
+
+class StructureChange(Struct, kw_only=True):
+    kind: ClassVar[str]
+
+    name: str
+    """A set's name, an attribute's code or a category's path, as its file spells it."""
+    action: Action = Action.UPSERT
+    origin: Origin | None = None
+    problems: list[Problem] = []
+
+
+class GroupChange(Struct):
+    name: str
+    settings: dict[str, Value] = {}
+    """By column of Magento's attribute group."""
+
+
+class AttributeSetChange(StructureChange, kw_only=True):
+    kind = "attribute_set"
+
+    entity: str = PRODUCT
+    based_on: str | None = None
+    """The set whose groups and attributes a new one starts with; None means the default set."""
+    position: int | None = None
+    groups: list[GroupChange] = []
+
+
+class Swatch(Struct):
+    type: int
+    """0 for text, 1 for a colour, 2 for an image, 3 for none."""
+    value: str | None
+
+
+class OptionChange(Struct):
+    labels: dict[str, str]
+    """By store view code. The label under ADMIN tells which option is meant."""
+    swatches: dict[str, Swatch] = {}
+    position: int | None = None
+
+
+class Placement(Struct):
+    attribute_set: str
+    group: str | None = None
+    position: int | None = None
+
+
+class AttributeChange(StructureChange, kw_only=True):
+    kind = "attribute"
+
+    entity: str = PRODUCT
+    settings: dict[str, Value] = {}
+    """By column of Magento's two attribute tables: `frontend_input`, `is_filterable`..."""
+    additional_data: dict[str, str] = {}
+    store_labels: dict[str, str | None] = {}
+    options: list[OptionChange] = []
+    placements: list[Placement] = []
+
+
+class CategoryChange(StructureChange, kw_only=True):
+    kind = "category"
+
+    path: tuple[str, ...]
+    position: int | None = None
+    values: dict[str, dict[str, Value]] = {}
+    """By store view code, then by attribute code."""
