@@ -4,6 +4,7 @@ Magento has no escape in them. Quotes around a member (Pacemaker) or a value (Ma
 enclosure") protect the separators in it.
 """
 
+import csv
 import re
 from collections.abc import Container
 from functools import cache
@@ -24,7 +25,7 @@ def split_list(text: str, separator: str = ",") -> list[str]:
     return [unquoted(piece) for piece in split_outside_quotes(text, separator)]
 
 
-def split_pairs(text: str, separator: str = ",", keep_quotes: bool = False) -> dict[str, str]:
+def split_pairs(text: str, separator: str = ",") -> dict[str, str]:
     """Split `a=1,b=2`. A piece that starts no pair belongs to the value before it."""
     pairs: dict[str, str] = {}
     key = None
@@ -36,7 +37,7 @@ def split_pairs(text: str, separator: str = ",", keep_quotes: bool = False) -> d
             pairs[key] += separator + piece
         elif piece.strip():
             raise refusal("bad_pair", None, f"{shown(piece)} is not written as name=value.")
-    return {key: value.strip() if keep_quotes else unquoted(value) for key, value in pairs.items()}
+    return {key: unquoted(value) for key, value in pairs.items()}
 
 
 def split_records(text: str, separator: str = ",") -> list[dict[str, str]]:
@@ -52,8 +53,8 @@ def split_records(text: str, separator: str = ",") -> list[dict[str, str]]:
 
 def split_path(text: str) -> tuple[str, ...]:
     r"""Split `Root/A\/B/C` or `Root/"A/B"/C` into category names."""
-    names = split_list(text.replace("\\/", "\0"), "/")
-    return tuple(name.replace("\0", "/") for name in names if name)
+    names = _split_as_csv(text.replace("\\/", "\0"), "/")
+    return tuple(name.strip().replace("\0", "/") for name in names if name.strip())
 
 
 def split_paths(text: str, roots: Container[str], separator: str = ",") -> list[tuple[str, ...]]:
@@ -61,17 +62,20 @@ def split_paths(text: str, roots: Container[str], separator: str = ",") -> list[
 
     `Root/Tables, Chairs` is one path: what follows the separator starts no path of its own.
     """
+    if len(separator) == 1 and (text.startswith('"') or f'{separator}"' in text):
+        return list(filter(None, map(split_path, _split_as_csv(text, separator))))
+
     paths: list[str] = []
     for piece in split_outside_quotes(text, separator):
-        names = split_path(unquoted(piece))
+        names = split_path(piece)
         if not names:
             continue
         is_new_root = len(names) > 1 and not piece.startswith(" ")
-        if not paths or is_new_root or names[0].casefold() in roots or _is_quoted(piece):
+        if not paths or is_new_root or names[0].casefold() in roots:
             paths.append(piece)
         else:
             paths[-1] += separator + piece
-    return [split_path(unquoted(path)) for path in paths]
+    return list(map(split_path, paths))
 
 
 def join_path(names: tuple[str, ...]) -> str:
@@ -93,11 +97,14 @@ def split_outside_quotes(text: str, separator: str) -> list[str]:
 
 def unquoted(text: str) -> str:
     text = text.strip()
-    return text[1:-1].replace('""', '"') if _is_quoted(text) else text
+    return text[1:-1].replace('""', '"') if _QUOTED.fullmatch(text) else text
 
 
-def _is_quoted(text: str) -> bool:
-    return bool(_QUOTED.fullmatch(text.strip()))
+def _split_as_csv(text: str, separator: str) -> list[str]:
+    """Pacemaker reads a list of paths, and each path in it, as a row of CSV."""
+    if '"' not in text:
+        return text.split(separator)
+    return next(csv.reader([re.sub(r"[\r\n]+", " ", text)], delimiter=separator))
 
 
 @cache

@@ -41,8 +41,8 @@ def read_items(
     A fault raises `Unreadable` when it is reached, so make one whole pass before writing.
     """
     count = 0
+    feed = _Feed(stream, name, encoding)
     try:
-        feed = _Feed(stream, name, encoding)
         prefix = _prefix(feed.first_byte(), name, lone_object, within)
         source = feed if others is None else _noting_members(ijson.parse(feed), others)
         for item in ijson.items(source, prefix):
@@ -55,7 +55,11 @@ def read_items(
             feed.bytes_in_item = 0
             yield item
     except (ijson.JSONError, DecimalException, ValueError) as error:
-        raise _not_json(error, Origin(name, count + 1, "item")) from error
+        origin = Origin(name, count + 1, "item")
+        if feed.ended_early:
+            cause, remedy = "The JSON is cut short.", "Send all of it again."
+            raise Unreadable(Problem("cut_short", cause, remedy, origin=origin)) from error
+        raise _not_json(error, origin) from error
 
 
 def _prefix(first_byte: bytes, name: str, lone_object: bool, within: str | None) -> str:
@@ -81,9 +85,6 @@ def _noting_members(events: Iterator[Event], members: dict[str, Any]) -> Iterato
 def _not_json(error: Exception, origin: Origin) -> Unreadable:
     said = error.args[0] if error.args else ""
     said = said.decode(errors="replace") if isinstance(said, bytes) else str(said)
-    if "premature EOF" in said or "Incomplete JSON" in said:
-        cause = "The JSON is cut short."
-        return Unreadable(Problem("cut_short", cause, "Send all of it again.", origin=origin))
     if not isinstance(error, ijson.JSONError):
         said = "a number or a character is out of range"
     reason = said.partition("\n")[0].rpartition("error: ")[2].rstrip(".")
@@ -95,6 +96,7 @@ class _Feed:
 
     def __init__(self, stream: Readable, name: str, encoding: str) -> None:
         self.bytes_in_item = 0
+        self.ended_early = False
         self._stream = stream
         self._name = name
         self._encoding = encoding
@@ -124,6 +126,7 @@ class _Feed:
         chunk = self._decoded(min(max(_CHUNK_BYTES, self.bytes_in_item), room))
         self.bytes_in_item += len(chunk)
         self._check_depth(chunk)
+        self.ended_early = not chunk and self._depth > 0
         return chunk
 
     def _decoded(self, size: int) -> bytes:

@@ -102,4 +102,4 @@ def plain(number: Decimal | int) -> str:
     text = format(Decimal(number), "f")
     if "." in text:
         text = text.rstrip("0").removesuffix(".")
-    return f"{text}0" if len(text.partition(".")[2]) == 3 else text
+    return NumberCell(f"{text}0" if len(text.partition(".")[2]) == 3 else text)

@@ -1,7 +1,7 @@
 """A CSV file as a table."""
 
 import csv
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from functools import partial
 from itertools import count
@@ -12,6 +12,7 @@ from msgspec import Struct
 from skuway.formats.files import codec, wrong_encoding
 from skuway.formats.spreadsheet import as_written
 from skuway.formats.table.rows import HeaderTest, Row, Table, find_header, no_header
+from skuway.formats.table.writing import write_csv_table
 from skuway.product import limits
 from skuway.product.problem import Origin, Problem, Unreadable
 
@@ -46,6 +47,10 @@ class CsvTable(Table):
 
         if last and any(self.columns[last_count:]) and not _ends_with_line_break(self._file):
             raise _cut_short(self.origin(last), "in the middle of this row")
+
+    def _write(self, path: Path, header: list[str], rows: Iterable[list[str]]) -> None:
+        encoding = codec(self._file.encoding, self.name)
+        write_csv_table(path, header, rows, self.separator, encoding)
 
 
 def open_csv(path: Path, name: str, encoding: str, is_header: HeaderTest, expected: str) -> Table:

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
+from pathlib import Path
 from typing import TypeAlias
 
 from msgspec import Struct
@@ -15,7 +16,11 @@ from skuway.product.problem import Origin, Problem, Unreadable
 HeaderTest: TypeAlias = Callable[[list[str]], bool]
 """Tells a header from a title, given a row's cells as column names."""
 
+PROBLEM = "skuway_problem"
+"""The column that says why a row was refused. Readers pass over it."""
 HEADER_SEARCH_ROWS = 30
+CONTINUED = " (continued)"
+"""Ends the header of a column that holds the rest of a text too long for one cell."""
 
 
 class Row(Struct, gc=False):
@@ -74,6 +79,19 @@ class Table(ABC):
         for row in self.scan():
             if not row.fault:
                 yield from filter(None, (row.cells[index] for index in indexes))
+
+    def write_copy(self, path: Path, rows: Iterable[tuple[Row, str]]) -> None:
+        """Write some rows as a file of the same kind, each after the problem that it has."""
+        # The column comes first, since a row may have too many cells or too few.
+        skip = self.columns[0] == PROBLEM
+        self._write(
+            path,
+            [PROBLEM, *self.headers[skip:]],
+            ([problem, *row.cells[skip:]] for row, problem in rows),
+        )
+
+    @abstractmethod
+    def _write(self, path: Path, header: list[str], rows: Iterable[list[str]]) -> None: ...
 
     @abstractmethod
     def _body(self) -> Iterator[Row]:

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime, time
 from decimal import Decimal
 from pathlib import Path
@@ -14,12 +14,10 @@ from openpyxl.utils.escape import unescape
 
 from skuway.formats.numbers import NumberCell
 from skuway.formats.spool import Spool
-from skuway.formats.table.rows import HeaderTest, Row, Table, find_header, no_header
+from skuway.formats.table.rows import CONTINUED, HeaderTest, Row, Table, find_header, no_header
+from skuway.formats.table.writing import write_xlsx_table
 from skuway.product import limits
 from skuway.product.problem import Origin, Problem, Unreadable
-
-CONTINUED = " (continued)"
-"""Ends the header of a column that holds the rest of a text too long for one cell."""
 
 
 class XlsxTable(Table):
@@ -43,6 +41,9 @@ class XlsxTable(Table):
 
     def _body(self) -> Iterator[Row]:
         return iter(self._spool)
+
+    def _write(self, path: Path, header: list[str], rows: Iterable[list[str]]) -> None:
+        write_xlsx_table(path, header, rows)
 
 
 def open_xlsx(path: Path, name: str, is_header: HeaderTest, expected: str) -> Table:

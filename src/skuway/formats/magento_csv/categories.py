@@ -1,0 +1,42 @@
+"""The categories that a product is in, by path."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+from skuway.formats.cells import join_path, split_list, split_paths
+from skuway.formats.magento_csv import columns
+from skuway.formats.magento_csv.context import Aspect, RowReading, Rows, added, side_list
+from skuway.product.change import ADMIN, Category, ProductChange
+from skuway.product.structure import Structure
+
+PATHS, POSITIONS, IDS = columns.CATEGORIES
+
+# A catalog repeats a few hundred of these cells on all its rows.
+_split_paths = lru_cache(maxsize=4096)(split_paths)
+
+
+def read(cells: Mapping[str, str], row: RowReading) -> None:
+    change, spelling = row.change, row.spelling
+    if cell := cells.get(PATHS):
+        paths = _split_paths(cell, spelling.roots, spelling.separator)
+        positions = spelling.positions(cells.get(POSITIONS, ""), len(paths))
+        change.categories = added(change.categories, cell, map(Category, paths, positions))
+    if cell := cells.get(IDS):
+        ids = map(spelling.whole_number, filter(None, split_list(cell, spelling.separator)))
+        change.categories = added(change.categories, cell, map(Category, ids))
+
+
+def convert(change: ProductChange, rows: Rows, structure: Structure) -> None:
+    if not change.categories:
+        return
+    # Magento would cut a path at a comma, and create a category for each half.
+    written = [
+        (join_path(category.reference), category.position)
+        for category in change.categories.put
+        if isinstance(category.reference, tuple) and "," not in "".join(category.reference)
+    ]
+    rows[ADMIN][PATHS] = ",".join(path for path, _ in written)
+    rows[ADMIN][POSITIONS] = side_list(position for _, position in written)
+
+
+ASPECT = Aspect(columns.CATEGORIES, read)

@@ -1,0 +1,67 @@
+"""A configurable product's variants, and the attributes by which they differ."""
+
+from collections.abc import Mapping
+
+from skuway.formats.cells import CLEAR, split_pairs
+from skuway.formats.magento_csv import columns
+from skuway.formats.magento_csv.context import Aspect, RowReading, Rows, pairs
+from skuway.formats.magento_csv.records import records
+from skuway.product.change import ADMIN, Axis, Members, ProductChange, Variant
+from skuway.product.structure import Structure
+
+VARIATIONS, LABELS, POSITIONS = columns.CONFIGURABLE
+
+_NOT_AXES = ("default", "price", "image")
+"""Old exports list these beside a variant's options."""
+
+
+def read(cells: Mapping[str, str], row: RowReading) -> None:
+    change, spelling = row.change, row.spelling
+    axes = {axis.attribute: axis for axis in change.axes.put} if change.axes else {}
+
+    if cells.get(VARIATIONS) == CLEAR:
+        change.variants = Members(exact=True)
+    elif VARIATIONS in cells:
+        change.variants = change.variants or Members()
+        _read_variants(cells[VARIATIONS], change.variants, row)
+        for variant in change.variants.put:
+            for code in variant.options:
+                axes.setdefault(code, Axis(code))
+
+    # A store view's row repeats the labels in its own language.
+    if not row.is_translation:
+        for code, label in split_pairs(cells.get(LABELS, ""), spelling.separator).items():
+            axes.setdefault(code, Axis(code)).label = label or None
+    elif LABELS in cells:
+        row.warn("translation_not_imported", LABELS, "Labels are not imported for a store view.")
+    for code, position in split_pairs(cells.get(POSITIONS, ""), spelling.separator).items():
+        axes.setdefault(code, Axis(code)).position = spelling.whole_number(position)
+
+    if axes:
+        change.axes = Members(put=list(axes.values()))
+
+
+def convert(change: ProductChange, rows: Rows, structure: Structure) -> None:
+    row = rows[ADMIN]
+    if change.variants:
+        linked = [one for one in change.variants.put if isinstance(one.product, str)]
+        unlinked = [one for one in change.variants.remove if isinstance(one.product, str)]
+        row[VARIATIONS] = "|".join(
+            [pairs(**{"sku": one.product, **one.options}) for one in linked]
+            + [pairs(**{"sku": one.product, **one.options, "display": 0}) for one in unlinked]
+        )
+    if change.axes:
+        row[LABELS] = pairs(**{str(axis.attribute): axis.label for axis in change.axes.put})
+        row[POSITIONS] = pairs(**{str(axis.attribute): axis.position for axis in change.axes.put})
+
+
+def _read_variants(cell: str, variants: Members[Variant], row: RowReading) -> None:
+    for record in records(VARIATIONS, cell, row):
+        variant = Variant(record.needed("sku"))
+        is_linked = record.flag("display", default=True)
+        for code in [code for code in record.pairs if code not in _NOT_AXES]:
+            variant.options[code] = record.needed(code)
+        (variants.put if is_linked else variants.remove).append(variant)
+
+
+ASPECT = Aspect(columns.CONFIGURABLE, read)

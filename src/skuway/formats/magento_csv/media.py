@@ -1,0 +1,116 @@
+"""The gallery: a column for each image role, and lists for the other images."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from skuway.formats.cells import CLEAR, split_list
+from skuway.formats.magento_csv import columns
+from skuway.formats.magento_csv.context import Aspect, RowReading, Rows, Spelling, side_list
+from skuway.product.change import Image, Members, ProductChange
+from skuway.product.structure import Structure
+
+IMAGES, LABELS, POSITIONS, HIDDEN, DISABLED = columns.GALLERY
+NO_IMAGE = "no_selection"
+
+_FIRST_ROLES = ("image", "small_image", "thumbnail", "swatch_image")
+
+
+def aspect(structure: Structure) -> Aspect:
+    codes = [one.code for one in structure.attributes.values() if one.input == "media_image"]
+    roles = {
+        column: code
+        for code in dict.fromkeys((*(code for code in _FIRST_ROLES if code in codes), *codes))
+        for column in (columns.COLUMN_OF.get(code, code), code)
+    }
+    beside = [f"{column}_{part}" for column in roles for part in ("label", "position")]
+    return Aspect((*roles, *columns.GALLERY, *beside), partial(_read, roles))
+
+
+def convert(change: ProductChange, rows: Rows, structure: Structure) -> None:
+    for store, row in rows.items():
+        images = [one for one in change.images.put if one.store == store] if change.images else []
+        # Magento would cut a name at a comma, and shift the labels that follow one.
+        images = [image for image in images if "," not in image.source]
+        if not images:
+            continue
+        for image in images:
+            for role in image.roles or ():
+                row[columns.COLUMN_OF.get(role, role)] = image.source
+        row[IMAGES] = ",".join(image.source for image in images)
+        row[LABELS] = side_list((image.label or "").replace(",", "") for image in images)
+        row[POSITIONS] = side_list(image.position for image in images)
+        row[HIDDEN] = ",".join(image.source for image in images if image.hidden)
+
+
+def _read(roles: dict[str, str], cells: Mapping[str, str], row: RowReading) -> None:
+    change = row.change
+    if cells.get(IMAGES) == CLEAR:
+        change.images = Members(exact=True)
+    earlier = change.images.put if change.images else []
+    gallery = _Gallery(earlier, row.store)
+
+    # Images keep the order in which they are named: roles first, unless the list has positions.
+    listed = _listed(cells, row.spelling)
+    for image in listed if POSITIONS in cells else ():
+        gallery.add(image)
+    for column, role in roles.items():
+        if column in cells:
+            _read_role(column, role, cells, row, gallery)
+    for image in listed:
+        gallery.add(image)
+    for column in (HIDDEN, DISABLED):
+        for source in _sources(cells.get(column, ""), row.spelling):
+            if source:
+                gallery.add(Image(source)).hidden = True
+
+    if gallery.images and not change.images:
+        change.images = Members(put=gallery.images)
+
+
+def _read_role(
+    column: str, role: str, cells: Mapping[str, str], row: RowReading, gallery: "_Gallery"
+) -> None:
+    source = cells[column]
+    if source in (CLEAR, NO_IMAGE):
+        row.change.values.setdefault(row.store, {})[role] = None if source == CLEAR else NO_IMAGE
+        return
+
+    label = cells.get(f"{column}_label")
+    (position,) = row.spelling.positions(cells.get(f"{column}_position", ""), 1)
+    image = gallery.add(Image(source, label=None if label == CLEAR else label, position=position))
+    image.roles = list(dict.fromkeys((*(image.roles or ()), role)))
+
+
+def _listed(cells: Mapping[str, str], spelling: Spelling) -> list[Image]:
+    sources = _sources(cells.get(IMAGES, ""), spelling)
+    if not sources:
+        return []
+    labels = spelling.beside(cells.get(LABELS, ""), len(sources))
+    positions = spelling.positions(cells.get(POSITIONS, ""), len(sources))
+    return [
+        Image(source, label=label or None, position=position)
+        for source, label, position in zip(sources, labels, positions, strict=True)
+        if source
+    ]
+
+
+def _sources(cell: str, spelling: Spelling) -> list[str]:
+    return split_list(cell, spelling.separator) if cell not in ("", CLEAR, NO_IMAGE) else []
+
+
+class _Gallery:
+    """One store view's images. One that several columns name is one image."""
+
+    def __init__(self, images: list[Image], store: str) -> None:
+        self.images = images
+        self._store = store
+        self._by_source = {image.source: image for image in images if image.store == store}
+
+    def add(self, new: Image) -> Image:
+        image = self._by_source.setdefault(new.source, new)
+        if image is new:
+            image.store = self._store
+            self.images.append(image)
+        image.label = image.label or new.label
+        image.position = new.position if image.position is None else image.position
+        return image

@@ -1,0 +1,157 @@
+"""Turns rows into changes. What each column means is worked out once for a header."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from skuway.formats.cells import CLEAR, split_pairs
+from skuway.formats.magento_csv import (
+    attributes,
+    base,
+    bundle,
+    categories,
+    configurable,
+    custom_options,
+    downloadable,
+    grouped,
+    links,
+    media,
+    sources,
+    stock,
+    tier_prices,
+    websites,
+)
+from skuway.formats.magento_csv.columns import ADDITIONAL, DETAILS, ITEM, NOT_ATTRIBUTES, SKU, STORE
+from skuway.formats.magento_csv.context import Aspect, RowReading, Spelling
+from skuway.formats.numbers import NumberCell
+from skuway.formats.table.rows import PROBLEM
+from skuway.product.change import Value
+from skuway.product.problem import Origin, Refused
+
+
+class Plan(Struct):
+    values: list[tuple[int, str, str, Callable[[str], Value]]] = []
+    """For each attribute's column: its index and name, the attribute's code, and its parser."""
+    aspects: list[tuple[Aspect, list[tuple[int, str]]]] = []
+    additional: int | None = None
+    unknown: list[tuple[int, str]] = []
+    has_synonyms: bool = False
+
+
+class RowReader:
+    def __init__(self, spelling: Spelling, only: Aspect | None = None) -> None:
+        """With `only`, the file is about that aspect, and no other column is read."""
+        self.not_read: dict[str, Origin | None] = {}
+        """The filled columns that mean nothing here, and where each was first seen."""
+        self.plan = lru_cache(maxsize=512)(self._plan)
+        self._spelling = spelling
+        self._reads_values = only is None
+        self._aspects = [only] if only else _product_aspects(spelling)
+
+    def read(self, plan: Plan, cells: Sequence[str], row: RowReading) -> None:
+        if plan.values:
+            _read_values(plan, cells, row)
+        if plan.additional is not None and cells[plan.additional]:
+            self._read_additional(cells[plan.additional], row)
+
+        for aspect, columns in plan.aspects:
+            filled = {
+                column: cell if type(cell) is NumberCell else text
+                for index, column in columns
+                if (text := (cell := cells[index]).strip())
+            }
+            if filled:
+                try:
+                    aspect.read(filled, row)
+                except Refused as refused:
+                    _refuse(row, ", ".join(filled), refused)
+
+        for index, column in plan.unknown:
+            if cells[index].strip():
+                self.not_read.setdefault(column, row.origin)
+
+    def _read_additional(self, cell: str, row: RowReading) -> None:
+        try:
+            pairs = split_pairs(cell, self._spelling.separator)
+        except Refused as refused:
+            _refuse(row, ADDITIONAL, refused)
+        else:
+            plan = self.plan(tuple(pairs), in_additional=True)
+            self.read(plan, list(pairs.values()), row)
+
+    def _plan(self, columns: tuple[str, ...], in_additional: bool = False) -> Plan:
+        plan = Plan()
+        others = {}
+        for index, column in enumerate(columns):
+            attribute = attributes.attribute_of(column, self._spelling.structure)
+            is_value = (
+                self._reads_values
+                and attribute is not None
+                and attribute.input != "media_image"
+                and (in_additional or attribute.code not in NOT_ATTRIBUTES)
+            )
+            if attribute and is_value:
+                parse = attributes.parser(attribute, self._spelling)
+                plan.values.append((index, column, attribute.code, parse))
+            # The label of an image role is a value, and the gallery's label too.
+            if not is_value or column.endswith("_label"):
+                others[column] = index
+        plan.has_synonyms = len({code for _, _, code, _ in plan.values}) < len(plan.values)
+
+        known = {column for _, column, _, _ in plan.values}
+        for aspect in self._aspects:
+            if present := [(others[one], one) for one in aspect.columns if one in others]:
+                plan.aspects.append((aspect, present))
+                known.update(aspect.columns)
+        if not in_additional:
+            known.update((SKU, STORE, ITEM, DETAILS, PROBLEM, ""))
+            if self._reads_values:
+                plan.additional = others.pop(ADDITIONAL, None)
+        plan.unknown = [(index, one) for one, index in others.items() if one not in known]
+        return plan
+
+
+def _product_aspects(spelling: Spelling) -> list[Aspect]:
+    return [
+        base.ASPECT,
+        *stock.aspects(spelling),
+        sources.ASPECT,
+        categories.ASPECT,
+        websites.ASPECT,
+        *links.ASPECTS,
+        grouped.ASPECT,
+        tier_prices.ASPECT,
+        tier_prices.ONE_A_ROW,
+        media.aspect(spelling.structure),
+        configurable.ASPECT,
+        bundle.ASPECT,
+        custom_options.ASPECT,
+        downloadable.ASPECT,
+    ]
+
+
+def _read_values(plan: Plan, cells: Sequence[str], row: RowReading) -> None:
+    values = row.change.values.get(row.store, {})
+    may_repeat = plan.has_synonyms or bool(values)
+    for index, column, code, parse in plan.values:
+        cell = cells[index]
+        if not cell or cell.isspace():
+            continue
+        try:
+            value = None if CLEAR in cell and cell.strip() == CLEAR else parse(cell)
+        except Refused as refused:
+            _refuse(row, column, refused)
+            continue
+        if may_repeat and values.get(code, value) != value:
+            cause = "The product is given two different values for this. The later one is used."
+            row.warn("repeated_value", column, cause)
+        values[code] = value
+    if values:
+        row.change.values[row.store] = values
+
+
+def _refuse(row: RowReading, field: str, refused: Refused) -> None:
+    problem = replace(refused.problem, field=field, sku=row.change.sku, origin=row.origin)
+    row.change.problems.append(problem)

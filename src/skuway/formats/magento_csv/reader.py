@@ -1,0 +1,167 @@
+"""A table in Magento's form, as product changes: one for each product, however many rows."""
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from skuway.formats.dates import Dates
+from skuway.formats.magento_csv import attributes, columns, sources, stock, tier_prices
+from skuway.formats.magento_csv.context import Aspect, RowReading, Spelling
+from skuway.formats.magento_csv.details import apply_details
+from skuway.formats.magento_csv.plan import RowReader
+from skuway.formats.numbers import Numbers
+from skuway.formats.options import DecimalMark, ReadOptions
+from skuway.formats.table import Row, Table
+from skuway.formats.table.grouping import Groups
+from skuway.product.change import ADMIN, Action, Members, ProductChange, sku_key
+from skuway.product.problem import Origin, Problem
+from skuway.product.structure import Structure
+
+_NUMBER_COLUMNS = (
+    *stock.QUANTITIES,
+    *(columns.STOCK_COLUMN_OF[field] for field in stock.QUANTITIES),
+    *("quantity", "tier_price", "tier_price_qty"),
+)
+
+
+class ProductTable:
+    """A product, advanced pricing or stock sources file. Making it checks that it is whole."""
+
+    def __init__(self, table: Table, options: ReadOptions) -> None:
+        self.table = table
+        self.name = table.name
+        self.aspect = _only_aspect(table.columns)
+        self._options = options
+        self._sku = table.columns.index(columns.SKU)
+        self._store, self._item, self._details = (
+            table.columns.index(column) if column in table.columns else None
+            for column in (columns.STORE, columns.ITEM, columns.DETAILS)
+        )
+        self._not_read: dict[str, Origin | None] = {}
+        self._groups = Groups(table, self.key)
+        self.count = self._groups.runs
+
+    def key(self, row: Row) -> str:
+        """Return what a product's rows have in common. A row without a SKU stands alone."""
+        key = sku_key(row.cells[self._sku]) or f"\n{row.number}"
+        return key if self._item is None else f"{key}\n{row.cells[self._item]}"
+
+    def changes(self, structure: Structure) -> Iterator[ProductChange]:
+        spelling = self._spelling(structure)
+        reader = RowReader(spelling, self.aspect)
+        self._not_read = reader.not_read
+        plan = reader.plan(tuple(self.table.columns))
+        action = self._options.action
+
+        for rows in self._groups:
+            sku = str.strip(rows[0].cells[self._sku])
+            change = ProductChange(sku, action, origin=Origin(self.name, rows[0].number))
+            if len(rows) > 1:
+                rows.sort(key=lambda row: self._store_of(row, structure) != ADMIN)
+
+            for row in rows:
+                if row.fault:
+                    change.problems.append(replace(row.fault, sku=sku or None))
+                elif action is not Action.DELETE or self.aspect:
+                    store = self._store_of(row, structure)
+                    reading = RowReading(change, spelling, Origin(self.name, row.number), store)
+                    reading.is_translation = store != ADMIN and not self._creates(row, rows)
+                    reader.read(plan, row.cells, reading)
+
+            if self.aspect:
+                _narrow_to_aspect(change, self.aspect)
+            elif self._details is not None and action is not Action.DELETE:
+                if cell := rows[0].cells[self._details].strip():
+                    apply_details(cell, change)
+            yield change
+
+    def warnings(self, structure: Structure) -> list[Problem]:
+        """Say what was not read. Complete once the changes have been."""
+        idle = columns.WITHOUT_EFFECT | attributes.KEPT_BY_THE_SHOP
+        found = [
+            _unknown_column(column, origin, structure)
+            for column, origin in self._not_read.items()
+            if column not in idle
+        ]
+        if unused := [column for column in self._not_read if column in idle]:
+            cause = f"Not imported, as the shop works them out or has no use: {', '.join(unused)}."
+            found.append(
+                Problem("column_not_needed", cause, origin=Origin(self.name), warning=True)
+            )
+        return [*self.table.warnings, *found]
+
+    def write_refused(self, reasons: Mapping[int, str], path: Path) -> None:
+        """Write all the rows of the products that start in these rows."""
+        keys = {self.key(row) for row in self.table.rows() if row.number in reasons}
+        rows = (row for row in self.table.rows() if self.key(row) in keys)
+        self.table.write_copy(path, ((row, reasons.get(row.number, "")) for row in rows))
+
+    def _store_of(self, row: Row, structure: Structure) -> str:
+        cell = "" if self._store is None else row.cells[self._store].strip()
+        code = cell or self._options.store
+        if not code or code.lower() == "all":
+            return ADMIN
+        store = structure.store(code)
+        return store.code if store else code
+
+    def _creates(self, row: Row, rows: list[Row]) -> bool:
+        """Tell whether a store view's row describes the product, there being no default row."""
+        return row is rows[0] and bool(self.table.record(row).get(columns.TYPE))
+
+    def _spelling(self, structure: Structure) -> Spelling:
+        def columns_of(backend: str) -> list[str]:
+            named = ((one, attributes.attribute_of(one, structure)) for one in self.table.columns)
+            return [one for one, attribute in named if attribute and attribute.backend == backend]
+
+        options, cells_of = self._options, self.table.cells_of
+        numbers = Numbers(
+            options.decimal_mark,
+            partial(cells_of, (*columns_of("decimal"), *_NUMBER_COLUMNS)),
+            usual=DecimalMark.DOT if self.table.separator == "," else None,
+        )
+        dates = Dates(
+            options.date_order,
+            partial(cells_of, (*columns_of("datetime"), "created_at", "updated_at")),
+            structure.timezone,
+        )
+        return Spelling(structure, numbers, dates, options.list_separator)
+
+
+def _only_aspect(header: list[str]) -> Aspect | None:
+    """Recognise the files that have one tier price, or one source item, on each row."""
+    if {columns.TYPE, columns.ATTRIBUTE_SET, "name", "price"}.intersection(header):
+        return None
+    if "source_code" in header:
+        return sources.ONE_A_ROW
+    return tier_prices.ONE_A_ROW if "tier_price_qty" in header else None
+
+
+def _narrow_to_aspect(change: ProductChange, aspect: Aspect) -> None:
+    """In those files, the mode applies to the prices or source items, never to the product."""
+    action, change.action, change.must_exist = change.action, Action.UPSERT, True
+    if aspect is sources.ONE_A_ROW:
+        if action is Action.DELETE and change.sources:
+            change.sources = Members(remove=change.sources.put)
+    elif action is not Action.UPSERT:
+        listed = change.tier_prices.put if change.tier_prices else []
+        if action is Action.REPLACE or not listed:
+            change.tier_prices = Members(put=listed, exact=True)
+        else:
+            change.tier_prices = Members(remove=listed)
+
+
+def _unknown_column(column: str, origin: Origin | None, structure: Structure) -> Problem:
+    from difflib import get_close_matches
+
+    names = [*structure.attributes, *columns.NOT_ATTRIBUTES]
+    close = [name for name in get_close_matches(column, names, cutoff=0.8) if name != column]
+    return Problem(
+        "unknown_column",
+        "Not imported: the shop has no such attribute, or it has no place in this kind of file.",
+        f"Did you mean {close[0]}?" if close else "",
+        field=column,
+        origin=origin,
+        warning=True,
+    )

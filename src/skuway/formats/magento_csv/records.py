@@ -1,0 +1,68 @@
+"""The `name=value` records of one cell, as bundles, options, downloads and prices are written."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+
+from skuway.formats.cells import split_records
+from skuway.formats.magento_csv.context import RowReading
+from skuway.product.values import refusal, shown
+
+# Magento takes a semicolon for a comma here.
+_SEMICOLON_BEFORE_KEY = re.compile(r";(?=(?:sku|price|price_type|option_title|type|required)=)")
+
+
+class Record:
+    """Each getter takes its key out, so that what is left can be reported."""
+
+    def __init__(self, pairs: dict[str, str], row: RowReading) -> None:
+        self.pairs = {key: value for key, value in pairs.items() if value.strip()}
+        self._spelling = row.spelling
+
+    def text(self, *keys: str) -> str | None:
+        found = [self.pairs.pop(key) for key in keys if key in self.pairs]
+        return found[0] if found else None
+
+    def needed(self, key: str) -> str:
+        if text := self.text(key):
+            return text
+        raise refusal("missing_value", None, f"An entry has no {key}.", f"Give {key} for each.")
+
+    def number(self, *keys: str) -> Decimal | None:
+        text = self.text(*keys)
+        return None if text is None else self._spelling.number(text)
+
+    def whole_number(self, *keys: str) -> int | None:
+        text = self.text(*keys)
+        return None if text is None else self._spelling.whole_number(text)
+
+    def flag(self, key: str, default: bool) -> bool:
+        text = self.text(key)
+        return default if text is None else bool(self._spelling.flag(text))
+
+    def is_percent(self, key: str, default: bool = False) -> bool:
+        word = self.text(key)
+        if word is None:
+            return default
+        if (kind := word.strip().lower()) not in ("fixed", "percent", "discount"):
+            cause = f"{shown(word)} is not a kind of price."
+            raise refusal("unknown_price_type", None, cause, "Write fixed, percent or discount.")
+        return kind != "fixed"
+
+
+def records(column: str, cell: str, row: RowReading) -> Iterator[Record]:
+    """Yield a cell's records, and warn of each key that the caller did not take."""
+    separator = row.spelling.separator
+    for pairs in split_records(_SEMICOLON_BEFORE_KEY.sub(lambda _: separator, cell), separator):
+        record = Record(pairs, row)
+        yield record
+        for key in record.pairs:
+            row.warn("key_not_imported", column, f'"{key}" in this cell is not imported.')
+
+
+def skip_translation(column: str, row: RowReading) -> bool:
+    """Titles are kept in the default scope only. Read as new members, they would be doubled."""
+    if row.is_translation:
+        cause = f"This cell is not imported on a row for the store view {row.store}."
+        row.warn("translation_not_imported", column, cause, "Translate these titles in Magento.")
+    return row.is_translation

@@ -1,0 +1,74 @@
+"""Brings together the rows that belong to one product, wherever they stand in a file."""
+
+import pickle
+import sqlite3
+import weakref
+from collections.abc import Callable, Iterator
+from itertools import groupby
+
+from skuway.formats.table.rows import Row, Table
+
+_SLOTS = 1 << 25
+
+
+class Groups:
+    """A table's rows by key, in the order in which the keys first appear. Iterate it once.
+
+    Making it reads the whole table, so a file that is not whole raises here. Memory does not
+    grow with the file: a bitmap of hashes tells which keys may have come before, and their rows
+    wait in a temporary database. Two keys that share a hash cost a query, and are not confused.
+    """
+
+    def __init__(self, table: Table, key_of: Callable[[Row], str]) -> None:
+        self._table = table
+        self._key_of = key_of
+        self._has_waiting = _Bitmap()
+        self._waiting = sqlite3.connect("", check_same_thread=False)
+        weakref.finalize(self, self._waiting.close)
+        self._waiting.execute("CREATE TABLE runs (key, rows)")
+        self._waiting.execute("CREATE INDEX by_key ON runs (key)")
+
+        self.runs = 0
+        """How many groups there are, or more where a key's rows are scattered."""
+        for key, rows, is_repeat in self._runs(table.scan()):
+            self.runs += 1
+            if is_repeat:
+                self._has_waiting.add(key)
+                self._waiting.execute("INSERT INTO runs VALUES (?, ?)", (key, pickle.dumps(rows)))
+
+    def __iter__(self) -> Iterator[list[Row]]:
+        for key, rows, is_repeat in self._runs(self._table.rows()):
+            group = [] if is_repeat else rows
+            if key in self._has_waiting:
+                group += self._take_waiting(key)
+            if group:
+                yield group
+
+    def _runs(self, rows: Iterator[Row]) -> Iterator[tuple[str, list[Row], bool]]:
+        seen = _Bitmap()
+        for key, run in groupby(rows, self._key_of):
+            yield key, list(run), seen.add(key)
+
+    def _take_waiting(self, key: str) -> list[Row]:
+        found = self._waiting.execute("SELECT rows FROM runs WHERE key = ? ORDER BY rowid", (key,))
+        rows = [row for (run,) in found for row in pickle.loads(run)]
+        self._waiting.execute("DELETE FROM runs WHERE key = ?", (key,))
+        return rows
+
+
+class _Bitmap:
+    """A set of keys that may wrongly say yes, and never wrongly says no."""
+
+    def __init__(self) -> None:
+        self._bits = bytearray(_SLOTS // 8)
+
+    def add(self, key: str) -> bool:
+        """Add a key, and tell whether it may have been there."""
+        byte, bit = divmod(hash(key) % _SLOTS, 8)
+        earlier = self._bits[byte]
+        self._bits[byte] = earlier | 1 << bit
+        return bool(earlier >> bit & 1)
+
+    def __contains__(self, key: str) -> bool:
+        byte, bit = divmod(hash(key) % _SLOTS, 8)
+        return bool(self._bits[byte] >> bit & 1)
