@@ -5,6 +5,7 @@ from typing import Any
 
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
+from starlette.types import ASGIApp
 
 from skuway.runtime.installation import Installation
 from skuway.web.errors import Refusal, answer_errors
@@ -22,6 +23,10 @@ REFUSALS: dict[int | str, dict[str, Any]] = {"4XX": {"model": Refusal, "descript
 
 
 class App(FastAPI):
+    def build_middleware_stack(self) -> ASGIApp:
+        """Outermost, so that the reply to an unexpected error has the headers too."""
+        return SecurityHeaders(super().build_middleware_stack())
+
     def openapi(self) -> dict[str, Any]:
         description = super().openapi()
         description["components"]["schemas"].update(RECORD_SCHEMAS)
@@ -52,5 +57,4 @@ def create_app(installation: Installation) -> FastAPI:
 
     answer_errors(app)
     app.add_middleware(Gate, installation=installation)
-    app.add_middleware(SecurityHeaders)
     return app

@@ -10,6 +10,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from skuway.product import limits
+from skuway.runtime.failures import is_transient
 from skuway.runtime.installation import Installation
 from skuway.web.authentication import authenticate
 from skuway.web.errors import ApiError, is_rest, reply_to
@@ -36,7 +37,9 @@ class Gate:
             most_bytes = await self.admit(request)
             if int(request.headers.get("content-length", 0)) > most_bytes:
                 raise too_large(most_bytes)
-        except ApiError as refusal:
+        except Exception as refusal:
+            if not (isinstance(refusal, ApiError) or is_transient(refusal)):
+                raise
             await reply_to(request, refusal)(scope, receive, send)
         else:
             await self.app(scope, limited(receive, most_bytes), send)

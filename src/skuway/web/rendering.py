@@ -7,8 +7,9 @@ from datetime import UTC, datetime
 from functools import cache, partial
 from typing import Any
 
-from babel.dates import format_timedelta
+from babel.dates import format_skeleton, format_timedelta
 from babel.numbers import format_decimal
+from babel.units import format_unit
 from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PrefixLoader
@@ -51,6 +52,8 @@ def environment(language: str) -> Environment:
     jinja.filters.update(
         number=partial(format_decimal, locale=language),
         moment=moment,
+        day=partial(format_skeleton, "MMMd", locale=language),
+        size=partial(file_size, language=language),
         duration=partial(format_timedelta, format="short", threshold=2, locale=language),
         translated=partial(translate_sentence, language=language),
     )
@@ -71,3 +74,8 @@ def moment(when: datetime | None) -> Markup:
         return Markup("—")
     utc = when.astimezone(UTC)
     return Markup('<time datetime="{}">{:%Y-%m-%d %H:%M} UTC</time>').format(utc.isoformat(), utc)
+
+
+def file_size(size: int, language: str) -> str:
+    amount, unit = (size / 1e6, "megabyte") if size >= 1e6 else (max(size / 1e3, 0.1), "kilobyte")
+    return format_unit(amount, f"digital-{unit}", "short", "#,##0.#", language)

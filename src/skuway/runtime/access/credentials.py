@@ -3,7 +3,6 @@
 import hashlib
 import re
 import secrets
-import threading
 from functools import cache
 
 from argon2 import PasswordHasher
@@ -15,9 +14,8 @@ NAME = re.compile(r"\w[\w .@+-]{0,63}")
 SHORTEST_PASSWORD = 10
 LONGEST_PASSWORD = 256
 
-# OWASP's parameters for argon2id. Each hash holds 19 MB, so few run at once.
+# OWASP's parameters for argon2id.
 _hasher = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
-_hashing = threading.Semaphore(2)
 
 
 def checked_name(name: str) -> str:
@@ -44,17 +42,15 @@ def hash_password(password: str) -> str:
     if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
         cause = f"A password has {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters."
         raise Refused(Problem("invalid_password", cause, field="password"))
-    with _hashing:
-        return _hasher.hash(password)
+    return _hasher.hash(password)
 
 
 def is_password(password: str, hashed: str | None) -> bool:
     """Takes as long without a hash, so that the time does not tell which names exist."""
     hashed = hashed or _decoy()
     try:
-        with _hashing:
-            return _hasher.verify(hashed, password)
-    except VerifyMismatchError:
+        return _hasher.verify(hashed, password)
+    except (VerifyMismatchError, UnicodeEncodeError):
         return False
 
 

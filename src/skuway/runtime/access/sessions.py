@@ -1,5 +1,6 @@
 """Signing in with a name and a password, in a browser or by Magento's admin-token route."""
 
+import threading
 from datetime import timedelta
 from enum import StrEnum
 
@@ -13,6 +14,9 @@ from skuway.runtime.installation import Installation
 from skuway.runtime.tables import now
 
 ADMIN_TOKEN_LIFETIME = timedelta(hours=4)
+
+# A hash holds 19 MB, and a try that is under way counts towards the lock-out.
+_one_try_at_a_time = threading.Lock()
 
 
 class Carrier(StrEnum):
@@ -56,8 +60,12 @@ def verify(installation: Installation, name: str, password: str) -> int | None:
     name = name.strip().lower()
     if not NAME.fullmatch(name):
         return None
+    with _one_try_at_a_time:
+        return _try(installation, name, password)
 
-    # A try counts as a failure until it is proved right, so tries sent together gain nothing.
+
+def _try(installation: Installation, name: str, password: str) -> int | None:
+    """It counts as a failure until proved right, so trying on many machines gains nothing."""
     failures = case((users.c.failed_at > now() - LOCK_OUT, users.c.failures + 1), else_=1)
     counted = (
         update(users)

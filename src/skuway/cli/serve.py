@@ -1,0 +1,45 @@
+"""`skuway serve`."""
+
+import logging
+from contextlib import ExitStack
+from typing import Annotated
+
+import typer
+
+from skuway.cli.opening import open_installation
+from skuway.cli.options import ConfigOption
+from skuway.cli.stopping import leave_stragglers, wait_for_stop_signal
+from skuway.runtime.access.users import has_users
+from skuway.runtime.logs import start_logging
+
+log = logging.getLogger(__name__)
+app = typer.Typer(add_completion=False)
+
+
+@app.command()
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    with_worker: Annotated[
+        bool, typer.Option("--worker/--no-worker", help="Run jobs in this process too.")
+    ] = True,
+    config: ConfigOption = None,
+) -> None:
+    """Run the web app and both APIs, with a worker, until stopped."""
+    from skuway.runtime.jobs.worker import Worker
+    from skuway.web.server import serving
+
+    with open_installation(config) as installation:
+        start_logging(installation.settings.worker.log_format)
+        with ExitStack() as running:
+            url = running.enter_context(serving(installation, host, port))
+            worker = running.enter_context(Worker(installation)) if with_worker else None
+
+            log.info("Skuway is at %s", url)
+            if not has_users(installation):
+                log.info("Nobody can sign in yet. Run: skuway user add NAME --role admin")
+            wait_for_stop_signal()
+            log.info("Stopping. Unfinished jobs go on from their checkpoints.")
+
+        if worker:
+            leave_stragglers(worker.runner)
