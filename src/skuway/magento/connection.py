@@ -18,7 +18,7 @@ Row: TypeAlias = tuple[Any, ...]
 STATEMENT_CHARACTERS = 900_000
 
 
-class ShopUnavailable(Exception):
+class ShopUnavailable(ConnectionError):
     """The shop's database cannot be used now. The text says why, and holds no password."""
 
 
@@ -36,12 +36,15 @@ class Connection(ABC):
     for_update: str
     """The ending with which a SELECT locks its rows until the transaction is over."""
 
+    by_primary_key: str
+    """After a table's name, keeps a locking SELECT from scanning rows that others have locked."""
+
     def __init__(self, table_prefix: str) -> None:
         self.table_prefix = table_prefix
         self.is_open = True
 
     def rows(self, statement: str, *parameters: object) -> Sequence[Row]:
-        return self._run(self._render(statement, parameters))[0]
+        return self._run(self._render(statement, parameters))
 
     def value(self, statement: str, *parameters: object) -> Any:
         """Return the first column of the first row, or None if there is no row."""
@@ -69,10 +72,13 @@ class Connection(ABC):
         if values:
             self._run(head + ",".join(values) + tail)
 
+    def insert_each(self, table: str, columns: Sequence[str], rows: Iterable[Row]) -> list[int]:
+        """Write rows, and return the id that the database gave to each."""
+        head = self._insert_head(table, columns)
+        return self._insert_ids([head + self._literal(row) for row in rows])
+
     def insert_one(self, table: str, /, **values: object) -> int:
-        """Write one row and return the id that the database gave it."""
-        row = self._literal(tuple(values.values()))
-        return self._run(self._insert_head(table, list(values)) + row)[1]
+        return self.insert_each(table, list(values), [tuple(values.values())])[0]
 
     def delete(self, table: str, column: str, keys: Iterable[object]) -> None:
         """Delete the rows whose `column` is one of `keys`."""
@@ -113,8 +119,10 @@ class Connection(ABC):
     def close(self) -> None: ...
 
     @abstractmethod
-    def _run(self, text: str) -> tuple[Sequence[Row], int]:
-        """Return a statement's rows and the last id that it made."""
+    def _run(self, text: str) -> Sequence[Row]: ...
+
+    @abstractmethod
+    def _insert_ids(self, statements: list[str]) -> list[int]: ...
 
     @abstractmethod
     def _literal(self, value: object) -> str: ...

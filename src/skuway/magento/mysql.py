@@ -20,6 +20,7 @@ LOCK_WAIT_SECONDS = 20
 # The server ends a writer that is silent for this long, so a frozen one gives up its locks.
 SILENT_WRITER_SECONDS = 30
 SILENT_SERVER_SECONDS = 300
+STATEMENTS_AT_ONCE = 500
 
 _SESSION = (
     "SET SESSION sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO', time_zone = '+00:00',"
@@ -88,6 +89,7 @@ class Server:
 
 class MysqlConnection(Connection):
     for_update = " FOR UPDATE"
+    by_primary_key = " FORCE INDEX (PRIMARY)"
 
     def __init__(self, server: Server, driver: Any, table_prefix: str) -> None:
         super().__init__(table_prefix)
@@ -104,7 +106,7 @@ class MysqlConnection(Connection):
         keys = sorted({hashlib.sha1((scope + name).encode()).hexdigest() for name in names})
         calls = " AND ".join(f"GET_LOCK('skuway {key}', {LOCK_WAIT_SECONDS})" for key in keys)
         self._holds_names = True
-        if not self._run(f"SELECT {calls}")[0][0][0]:
+        if not self._run(f"SELECT {calls}")[0][0]:
             raise ShopBusy(f"Another import keeps the shop at {self._server.name} locked.")
 
     def table_names(self) -> list[str]:
@@ -120,11 +122,23 @@ class MysqlConnection(Connection):
             self.is_open = False
             self._server.wait_for(self._hang_up())
 
-    def _run(self, text: str) -> tuple[Sequence[Row], int]:
+    def _run(self, text: str) -> Sequence[Row]:
+        return self._wait_for(self._query(text))
+
+    def _insert_ids(self, statements: list[str]) -> list[int]:
+        # The ids of one multi-row INSERT need not follow each other, so each row is a statement.
+        ids: list[int] = []
+        for start in range(0, len(statements), STATEMENTS_AT_ONCE):
+            text = ";".join(statements[start : start + STATEMENTS_AT_ONCE])
+            ids += self._wait_for(self._last_ids(text))
+        return ids
+
+    def _wait_for(self, work: Coroutine[Any, Any, Answer]) -> Answer:
         if not self.is_open:
+            work.close()
             raise ShopUnavailable(f"The connection to {self._server.name} was lost.")
         try:
-            return self._server.wait_for(self._query(text))
+            return self._server.wait_for(work)
         except (RowRejected, ShopBusy):
             raise
         except BaseException:
@@ -152,11 +166,20 @@ class MysqlConnection(Connection):
         self._run(f"{verb}{release}; SET SESSION wait_timeout = DEFAULT")
         self._holds_names = False
 
-    async def _query(self, text: str) -> tuple[Sequence[Row], int]:
+    async def _query(self, text: str) -> Sequence[Row]:
         # Leaving the block reads the answers to any further statements in the text.
         async with self._driver.cursor() as cursor:
             await cursor.execute(text)
-            return await cursor.fetchall(), cursor.lastrowid
+            rows: Sequence[Row] = await cursor.fetchall()
+            return rows
+
+    async def _last_ids(self, text: str) -> list[int]:
+        async with self._driver.cursor() as cursor:
+            await cursor.execute(text)
+            ids = [cursor.lastrowid]
+            while await cursor.nextset():
+                ids.append(cursor.lastrowid)
+            return ids
 
     async def _hang_up(self) -> None:
         with suppress(asyncmy.MySQLError, OSError, RuntimeError):

@@ -12,6 +12,7 @@ def slug(text: str) -> str:
 
 
 def _in_ascii(text: str) -> str:
+    text = text.replace("&amp;", "and")
     if text.isascii():
         return text.replace("@", "at")
 

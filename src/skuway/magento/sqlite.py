@@ -11,7 +11,7 @@ from skuway.magento.sandbox import create_sandbox
 LOCK_WAIT_SECONDS = 20
 
 # By declared type. Without the second, sqlite3 would turn that type into a datetime.
-sqlite3.register_converter("DECIMAL", lambda digits: Decimal(digits.decode()))
+sqlite3.register_converter("DECIMAL_TEXT", lambda digits: Decimal(digits.decode()))
 sqlite3.register_converter("TIMESTAMP", bytes.decode)
 
 
@@ -32,6 +32,7 @@ class File:
 
 class SqliteConnection(Connection):
     for_update = ""
+    by_primary_key = ""
 
     def __init__(self, path: Path, table_prefix: str) -> None:
         super().__init__(table_prefix)
@@ -63,12 +64,14 @@ class SqliteConnection(Connection):
         self.is_open = False
         self._driver.close()
 
-    def _run(self, text: str) -> tuple[Sequence[Row], int]:
+    def _run(self, text: str) -> Sequence[Row]:
         try:
-            cursor = self._driver.execute(text)
-            return cursor.fetchall(), cursor.lastrowid or 0
+            return self._driver.execute(text).fetchall()
         except sqlite3.Error as error:
             raise self._translate(error) from None
+
+    def _insert_ids(self, statements: list[str]) -> list[int]:
+        return [self._run(f"{statement} RETURNING rowid")[0][0] for statement in statements]
 
     def _translate(self, error: sqlite3.Error) -> Exception:
         if isinstance(error, sqlite3.IntegrityError):
@@ -85,7 +88,8 @@ class SqliteConnection(Connection):
         if value is None:
             return "NULL"
         if isinstance(value, Decimal):
-            return f"{value:f}"
+            # Decimals are kept as text, and unique keys need one spelling for each number.
+            return f"'{value.normalize() + 0:f}'"
         return "'" + str(value).replace("'", "''").replace("\0", "'||char(0)||'") + "'"
 
     def _on_conflict(self, columns: Sequence[str]) -> str:

@@ -35,4 +35,6 @@ class Outcome(Struct, omit_defaults=True):
     differences: list[Difference] = []
     """Filled by a dry run."""
     earlier: ProductChange | None = None
-    """The change that puts back what this one overwrote, where that was asked for."""
+    """The whole product before the change, where that was asked for and it existed."""
+    written: ProductChange | None = None
+    """The whole product after the change, likewise."""

@@ -36,11 +36,10 @@ def normaliser(attribute: Attribute) -> Callable[[Value], Value]:
         return partial(_options, attribute)
     if attribute.input == "boolean":
         return partial(yes_or_no, attribute.code)
-    if attribute.input == "select" and (attribute.options or attribute.user_defined):
+    if attribute.input == "select":
         return partial(_option, attribute)
     if attribute.backend == "decimal":
-        signed = attribute.input not in ("price", "weight")
-        return partial(number, attribute.code, signed=signed)
+        return partial(number, attribute.code, signed=may_be_negative(attribute))
     if attribute.backend == "int":
         return partial(whole_number, attribute.code)
     if attribute.backend == "datetime":
@@ -49,14 +48,18 @@ def normaliser(attribute: Attribute) -> Callable[[Value], Value]:
     return partial(text, attribute.code, longest=longest)
 
 
-def checked_sku(sku: str) -> str:
+def may_be_negative(attribute: Attribute) -> bool:
+    return attribute.input not in ("price", "weight")
+
+
+def checked_sku(sku: str, field: str = "sku") -> str:
     """Return the SKU without the spaces around it, or raise Refused."""
     sku = sku.strip()
     if not sku:
-        raise refusal("missing_sku", "sku", "The SKU is empty.", "Give every product a SKU.")
+        raise refusal("missing_sku", field, "The SKU is empty.", "Give every product a SKU.")
     if not sku.isprintable() and any(character < " " for character in sku):
-        raise refusal("bad_sku", "sku", "The SKU holds a line break or a control character.")
-    return text("sku", sku, longest=limits.SKU_CHARACTERS)
+        raise refusal("bad_sku", field, "The SKU holds a line break or a control character.")
+    return text(field, sku, longest=limits.SKU_CHARACTERS)
 
 
 def text(field: str, value: Value, longest: int = VARCHAR_CHARACTERS) -> str:
@@ -91,8 +94,8 @@ def number(field: str, value: Value, signed: bool = False) -> Decimal:
     return amount if amount and rounded == amount else rounded.normalize() + 0
 
 
-def whole_number(field: str, value: Value) -> int:
-    amount = number(field, value, signed=True)
+def whole_number(field: str, value: Value, signed: bool = True) -> int:
+    amount = number(field, value, signed)
     if amount != int(amount):
         raise refusal("not_a_whole_number", field, f"{amount} is not a whole number.")
     if abs(amount) > LARGEST_INTEGER:
@@ -138,8 +141,12 @@ def _option(attribute: Attribute, value: Value) -> Reference:
     if option is not None:
         return option.value
 
+    if attribute.open_options:
+        check = whole_number if attribute.backend == "int" else text
+        return check(attribute.code, reference)
+
     remedy = choices([option.label for option in attribute.options])
-    if attribute.user_defined and isinstance(reference, str):
+    if attribute.editable_options and isinstance(reference, str):
         remedy += " Pass --create-options to add it."
     raise refusal("unknown_option", attribute.code, f"{shown(value)} is not an option.", remedy)
 

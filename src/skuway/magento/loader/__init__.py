@@ -1,5 +1,26 @@
-"""Writes product changes into a shop's tables: in batches, and only what differs."""
+"""Writes product changes into a shop's tables: in batches, and only what differs.
+
+`run` cuts the changes into batches and `checking` makes a draft of each. `transaction` takes a
+batch through the aspects, a module each: first all that can refuse a product, then the writes.
+"""
+
+from collections.abc import Iterable, Iterator
 
 from skuway.magento.loader.options import LoadOptions
+from skuway.magento.loader.run import Run
+from skuway.magento.shop import Shop
+from skuway.product.change import ProductChange
+from skuway.product.outcome import Outcome
 
-__all__ = ["LoadOptions"]
+__all__ = ["LoadOptions", "load"]
+
+
+def load(
+    shop: Shop, changes: Iterable[ProductChange], options: LoadOptions | None = None
+) -> Iterator[Outcome]:
+    """Yield one outcome for each change, once its effect is committed.
+
+    Changes to one SKU are applied in their order. Outcomes need not come in order: a change that
+    waits for a later product, or for a URL key to be given up, comes last.
+    """
+    return Run(shop, options or LoadOptions()).outcomes(changes)

@@ -28,9 +28,10 @@ class LoadOptions:
     structure: Structure | None = None
     """The shop's structure, if the caller has just read it."""
     keep_earlier: Callable[[list[Outcome]], None] | None = None
-    """Given the outcomes of a batch's writes, with `earlier` filled, before they commit.
+    """Given the outcomes of a batch's writes, with `earlier` and `written`, before they commit.
 
-    After a deadlock it is called again for the same changes, and the later call is right.
+    A change comes again after a deadlock, or when links that waited are written. The later call
+    is the right one.
     """
     before_commit: Callable[[], None] | None = None
     """Called last in each transaction, under its locks. If it raises, nothing is written."""

@@ -1,0 +1,126 @@
+"""The categories, and on request the options, that changes name and the shop lacks."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from skuway.magento.connection import Connection
+from skuway.magento.loader.checking import Checker
+from skuway.magento.loader.context import Context
+from skuway.magento.loader.draft import Draft
+from skuway.magento.metadata import read_structure
+from skuway.product.change import Action, ProductChange, Value
+from skuway.product.problem import Problem, Refused
+from skuway.product.structure import CategoryNode, Option, Structure
+
+TAX_CLASS = "tax_class_id"
+
+Need = tuple[str | None, tuple[str, ...]]
+"""An attribute's code and an option's label, or None and a category's path."""
+
+
+def add_missing(context: Context, changes: Sequence[ProductChange]) -> dict[int, Problem]:
+    """Extend the shop for these changes. Return what could not be made, by the change's index."""
+    needs = _needs(context, changes)
+    if not needs:
+        return {}
+
+    imagined = _imagined(context, [need for own in needs.values() for need in own])
+    if context.options.dry_run:
+        context.structure = imagined
+        return {}
+
+    # A change that is refused anyway must leave no category or option behind.
+    checker = Checker(context, imagined)
+    checked = {index: checker.check(changes[index]) for index in needs}
+    failures = {i: one.problems[0] for i, one in checked.items() if not isinstance(one, Draft)}
+
+    wanted = dict.fromkeys(need for i in needs if i not in failures for need in needs[i])
+    unmet = {need: problem for need in wanted if (problem := _create(context, need))}
+    if wanted:
+        context.structure = read_structure(context.shop)
+    return {i: unmet[need] for i in needs for need in needs[i] if need in unmet} | failures
+
+
+def _needs(context: Context, changes: Sequence[ProductChange]) -> dict[int, list[Need]]:
+    structure = context.structure
+    needs: dict[int, list[Need]] = defaultdict(list)
+    for index, change in enumerate(changes):
+        if change.action is Action.DELETE or not all(one.warning for one in change.problems):
+            continue
+
+        for category in change.categories.put if change.categories else ():
+            path = category.reference
+            if not isinstance(path, int) and structure.category(path) is None:
+                needs[index].append((None, path))
+        if context.options.create_options:
+            for need in _missing_options(structure, change):
+                needs[index].append(need)
+    return needs
+
+
+def _missing_options(structure: Structure, change: ProductChange) -> Iterator[Need]:
+    given: list[tuple[str, Value]] = [
+        pair for view in change.values.values() for pair in view.items()
+    ]
+    for variant in change.variants.put if change.variants else ():
+        given += variant.options.items()
+
+    for code, value in given:
+        attribute = structure.attributes.get(code)
+        if attribute and (attribute.editable_options or code == TAX_CLASS):
+            for label in value if isinstance(value, list) else [value]:
+                if isinstance(label, str) and label.strip() and not attribute.option(label):
+                    yield (code, (label.strip(),))
+
+
+def _imagined(context: Context, needs: list[Need]) -> Structure:
+    """Return the structure as it would be, with ids below zero for what is not there."""
+    structure, ids = context.structure, context.imagined.ids
+    nodes: dict[tuple[str, ...], CategoryNode] = {}
+    options: dict[str, dict[str, Option]] = defaultdict(dict)
+
+    for code, names in dict.fromkeys(needs):
+        if code:
+            options[code].setdefault(names[0].casefold(), Option(next(ids), names[0]))
+        elif all(name.strip() for name in names):
+            parent_id = 1
+            for path in (names[:length] for length in range(1, len(names) + 1)):
+                node = structure.category(path) or nodes.get(path)
+                if node is None:
+                    node = nodes[path] = CategoryNode(next(ids), parent_id, path)
+                parent_id = node.id
+
+    attributes = structure.attributes.copy()
+    for code, new in options.items():
+        attribute = attributes[code]
+        attributes[code] = replace(attribute, options=[*attribute.options, *new.values()])
+    categories = [*structure.categories, *nodes.values()]
+    return replace(structure, attributes=attributes, categories=categories)
+
+
+def _create(context: Context, need: Need) -> Problem | None:
+    from skuway.magento.structure_writer import create_categories, create_options
+
+    code, names = need
+    try:
+        if code is None:
+            create_categories(context.shop, [names])
+        elif code == TAX_CLASS:
+            _create_tax_class(context, context.text("tax_class", code, names[0]))
+        else:
+            create_options(context.shop, context.structure.attributes[code], names)
+    except Refused as error:
+        return error.problem
+    return None
+
+
+def _create_tax_class(context: Context, name: str) -> None:
+    def create(connection: Connection) -> None:
+        connection.lock("structure")
+        statement = "SELECT 1 FROM {tax_class} WHERE class_name = ? AND class_type = 'PRODUCT'"
+        if not connection.rows(statement, name):
+            connection.insert_one("tax_class", class_name=name, class_type="PRODUCT")
+
+    context.shop.transact(create)

@@ -1,0 +1,142 @@
+"""The products of one transaction, and what has been found out about each."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from skuway.magento.connection import Connection, Row
+from skuway.magento.loader.context import Context
+from skuway.magento.loader.draft import Draft, Entity, Place, Stored, Waiting
+from skuway.product.change import Action, ProductChange, Value
+from skuway.product.outcome import Difference, Outcome, Result
+from skuway.product.problem import Problem, Refused
+
+State = TypeVar("State")
+
+
+class Product:
+    """One attempt at a draft. The draft stays as it is, so that a deadlock can start again."""
+
+    def __init__(self, draft: Draft, entity: Entity | None) -> None:
+        self.draft = draft
+        self.change = change = draft.change
+        self.entity = entity
+        """As it was before this change. None is a new product."""
+        self.id = entity.id if entity else 0
+        self.sku = entity.sku if entity else change.sku
+        self.type_id = change.type_id or (entity.type_id if entity else "simple")
+        self.set_id = int(change.attribute_set or (entity.set_id if entity else 0))
+        self.starts_afresh = entity is None or change.action is Action.REPLACE
+
+        self.values = draft.values.copy()
+        self.stored: dict[Place, Row] = {}
+        """The id and the value of its rows in the shop, as far as the batch needs them."""
+        self.warnings = draft.warnings.copy()
+
+        self.changed: set[str] = set()
+        """The aspects that were written, named as a change names them."""
+        self.changed_values: list[Place] = []
+        self.differences: list[Difference] = []
+        self.awaited_links: frozenset[str] = frozenset()
+
+    def value(self, place: Place) -> Stored:
+        """Return what a place will hold after this change."""
+        if place in self.values:
+            return self.values[place]
+        row = self.stored.get(place)
+        return row[1] if row else None
+
+    def warn(self, code: str, field: str | None, cause: str, remedy: str = "") -> None:
+        self.warnings.append(Problem(code, cause, remedy, field, warning=True))
+
+
+class Batch:
+    def __init__(
+        self, context: Context, connection: Connection, may_wait_for: Callable[[str], bool]
+    ) -> None:
+        self.context = context
+        self.structure = context.structure
+        self.connection = connection
+        self.is_dry = context.options.dry_run
+        self.may_wait_for = may_wait_for
+        """Whether a later change in this run may still touch the SKU with this key."""
+
+        self.products: list[Product] = []
+        """Those still to be written."""
+        self.deleted: list[Product] = []
+        self.settled: list[Outcome | Waiting] = []
+
+    def admit(self, check: Callable[[Product], None]) -> None:
+        """Refuse each product for which `check` raises Refused."""
+        for product in self.products.copy():
+            try:
+                check(product)
+            except Refused as refusal:
+                self.refuse(product, refusal.problem)
+
+    def refuse(self, product: Product, problem: Problem, blockers: Iterable[str] = ()) -> None:
+        """Take a product out. It waits instead if the run may yet change all its blockers."""
+        self.products.remove(product)
+        blockers = frozenset(blockers)
+        if blockers and all(map(self.may_wait_for, blockers)):
+            self.settled.append(Waiting(product.draft, blockers))
+        else:
+            self.settled.append(refused(product.change, [problem], product.entity))
+
+    def note(
+        self,
+        product: Product,
+        aspect: str,
+        before: State,
+        after: State,
+        describe: Callable[[State], Value],
+        field: str | None = None,
+    ) -> None:
+        """Record that an aspect changes, and in a dry run also how."""
+        product.changed.add(aspect)
+        if self.is_dry:
+            before_text, after_text = describe(before) or None, describe(after) or None
+            product.differences.append(Difference(field or aspect, before_text, after_text))
+
+    def insert(
+        self, table: str, columns: Sequence[str], rows: Iterable[Row], update: Sequence[str] = ()
+    ) -> None:
+        if not self.is_dry:
+            self.connection.insert(table, columns, rows, update)
+
+    def insert_each(self, table: str, columns: Sequence[str], rows: Sequence[Row]) -> list[int]:
+        if self.is_dry:
+            return [next(self.context.imagined.ids) for _ in rows]
+        return self.connection.insert_each(table, columns, rows)
+
+    def delete(self, table: str, column: str, keys: Iterable[object]) -> None:
+        if not self.is_dry:
+            self.connection.delete(table, column, keys)
+
+    def execute(self, statement: str, *parameters: object) -> None:
+        if not self.is_dry:
+            self.connection.execute(statement, *parameters)
+
+
+def existing_ids(products: Iterable[Product]) -> list[int]:
+    """A new product has no rows, so none need be read."""
+    return [product.id for product in products if product.entity]
+
+
+def refused(change: ProductChange, problems: list[Problem], entity: Entity | None) -> Outcome:
+    outcome = Outcome(change.sku, Result.REFUSED, origin=change.origin)
+    outcome.problems = located(change, problems)
+    if entity:
+        outcome.product_id, outcome.type_id = entity.id, entity.type_id
+    return outcome
+
+
+def located(change: ProductChange, problems: list[Problem]) -> list[Problem]:
+    """Give each problem the change's SKU and origin, and leave out repeats."""
+    if not problems:
+        return []
+    return [
+        replace(problem, sku=problem.sku or change.sku, origin=problem.origin or change.origin)
+        for problem in dict.fromkeys(problems)
+    ]

@@ -1,0 +1,50 @@
+"""A change that has passed every check which needs no product from the shop."""
+
+from decimal import Decimal
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from skuway.product.change import ProductChange
+from skuway.product.outcome import Outcome
+from skuway.product.problem import Problem
+
+Place: TypeAlias = tuple[int, int]
+"""Where a value is: the attribute's id and the store view's."""
+
+Stored: TypeAlias = str | int | Decimal | None
+"""A value as its table holds it. None is no row."""
+
+
+class Draft(Struct):
+    key: str
+    """The SKU's `shop_key`."""
+    change: ProductChange
+    """Without its values, and with ids in place of the names of sets, websites and the like."""
+    values: dict[Place, Stored] = {}
+    warnings: list[Problem] = []
+    mentions: frozenset[str] = frozenset()
+    """The keys of the SKUs that it links to or contains."""
+    url_keys: frozenset[str] = frozenset()
+    """The URL keys that it may claim."""
+    files: list[str | Problem] | None = None
+    """For each image to put, then each to remove: its path in the shop's media, or why none."""
+    so_far: Outcome | None = None
+    """What became of the rest of the change, when only its links are left to write."""
+
+
+class Waiting(Struct):
+    """A draft that a later change in the same run may make possible."""
+
+    draft: Draft
+    blockers: frozenset[str]
+    """The keys of the SKUs that it waits for."""
+
+
+class Entity(Struct, frozen=True):
+    """A row of the product table."""
+
+    id: int
+    sku: str
+    type_id: str
+    set_id: int

@@ -1,0 +1,112 @@
+"""The other products that a change names: link targets, and a parent's children."""
+
+from collections.abc import Iterator
+
+from skuway.magento.loader import entities
+from skuway.magento.loader.batch import Batch, Product
+from skuway.magento.loader.context import Context
+from skuway.magento.loader.draft import Entity
+from skuway.magento.loader.skus import shop_key
+from skuway.product.change import ProductChange, Reference
+from skuway.product.problem import Problem
+from skuway.product.values import checked_sku, shown
+
+CHILD_TYPES = ("simple", "virtual", "downloadable")
+_NOTHING: frozenset[str] = frozenset()
+
+
+def checked_target(context: Context, field: str, sku: str) -> str:
+    return context.text("catalog_product_entity", field, checked_sku(sku, field))
+
+
+def mentioned_keys(change: ProductChange) -> frozenset[str]:
+    if not change.links and change.variants is None and change.bundle is None:
+        return _NOTHING
+    return frozenset(shop_key(one) for one in _mentions(change) if isinstance(one, str))
+
+
+class References:
+    def __init__(self, batch: Batch) -> None:
+        self._batch = batch
+        self._naming = [
+            product
+            for product in batch.products
+            if product.draft.mentions or product.change.variants
+        ]
+        named = {one for product in self._naming for one in _mentions(product.change)}
+        self._by_key = entities.find(batch, [one for one in named if isinstance(one, str)])
+        self._by_id = entities.find_by_id(batch, [one for one in named if isinstance(one, int)])
+        self._deleted = {product.id for product in batch.deleted}
+        self._here: dict[str, Product] = {}
+
+    def find(self, reference: Reference) -> Entity | Product | None:
+        """Return a product as it will be after this batch. A new one has no id until then."""
+        if isinstance(reference, int):
+            entity = self._by_id.get(reference)
+        else:
+            key = shop_key(reference)
+            if key in self._here:
+                return self._here[key]
+            entity = self._by_key.get(key)
+        return None if entity is None or entity.id in self._deleted else entity
+
+    def id(self, reference: Reference) -> int:
+        """Return a product's id, or 0 if there is none."""
+        found = self.find(reference)
+        return found.id if found else 0
+
+    def skus(self, ids: list[int]) -> dict[int, str]:
+        """Name products for a dry run, also those that it only imagines."""
+        stored = (*entities.find_by_id(self._batch, ids).values(), *self._by_key.values())
+        return {one.id: one.sku for one in stored} | {
+            one.id: one.sku for one in self._here.values()
+        }
+
+    def refuse_childless(self) -> None:
+        """Take out the parents that name a child which is not there, or cannot be one."""
+        if not self._naming:
+            return
+
+        self._here = {product.draft.key: product for product in self._batch.products}
+        for product in self._naming:
+            if product.draft.key in self._here:
+                self._check_children(product)
+
+    def _check_children(self, product: Product) -> None:
+        absent = []
+        for field, child in _children(product.change):
+            found = self.find(child)
+            if found is None:
+                absent.append((field, child))
+            elif found.type_id not in CHILD_TYPES:
+                cause = f'The child "{found.sku}" is a {found.type_id} product.'
+                remedy = "A child must be simple, virtual or downloadable."
+                self._batch.refuse(product, Problem("bad_child", cause, remedy, field))
+                return
+
+        if absent:
+            field, child = absent[0]
+            name = f"the id {child}" if isinstance(child, int) else f"the SKU {shown(child)}"
+            more = f", nor {len(absent) - 1} more of the children" if absent[1:] else ""
+            cause = f"The shop has no product with {name}{more}."
+            problem = Problem("unknown_child", cause, "Import the children too.", field)
+            blockers = [shop_key(one) if isinstance(one, str) else "" for _, one in absent]
+            self._batch.refuse(product, problem, blockers)
+
+
+def _children(change: ProductChange) -> Iterator[tuple[str, Reference]]:
+    if change.variants:
+        yield from (("variants", variant.product) for variant in change.variants.put)
+    if change.bundle:
+        for option in change.bundle.put:
+            yield from (("bundle", selection.sku) for selection in option.selections)
+    if grouped := change.links.get("associated"):
+        yield from (("associated", link.sku) for link in grouped.put)
+
+
+def _mentions(change: ProductChange) -> Iterator[Reference]:
+    yield from (child for _, child in _children(change))
+    if change.variants:
+        yield from (variant.product for variant in change.variants.remove)
+    for members in change.links.values():
+        yield from (link.sku for link in (*members.put, *members.remove))

@@ -1,0 +1,159 @@
+"""One load: the caller's thread checks changes while other threads write batches of them."""
+
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from skuway.magento.loader.additions import add_missing
+from skuway.magento.loader.checking import Checker
+from skuway.magento.loader.context import Context
+from skuway.magento.loader.draft import Draft, Waiting
+from skuway.magento.loader.options import LoadOptions
+from skuway.magento.loader.transaction import Settled, write_drafts
+from skuway.magento.loader.waiting_room import WaitingRoom
+from skuway.magento.shop import Shop
+from skuway.product import limits
+from skuway.product.change import ProductChange
+from skuway.product.outcome import Outcome
+
+BATCH_IMAGE_BYTES = 16 * limits.MEGABYTE
+_NOBODY: frozenset[str] = frozenset()
+
+
+class _Flight(NamedTuple):
+    """A batch that is being written."""
+
+    future: Future[Settled]
+    skus_named: set[str]
+    url_keys: set[str]
+
+
+class Run:
+    def __init__(self, shop: Shop, options: LoadOptions) -> None:
+        self._shop = shop
+        self._options = options
+        # SQLite has one writer at a time.
+        self._connections = 1 if shop.is_sandbox else options.connections
+        self._flights: deque[_Flight] = deque()
+        self._room = WaitingRoom()
+
+    def outcomes(self, changes: Iterable[ProductChange]) -> Iterator[Outcome]:
+        self._context = Context(self._shop, self._options)
+        self._threads = ThreadPoolExecutor(self._connections, "loader")
+        try:
+            yield from self._first_pass(changes)
+            yield from self._later_passes()
+        finally:
+            self._threads.shutdown(cancel_futures=True)
+            self._room.close()
+
+    def _first_pass(self, changes: Iterable[ProductChange]) -> Iterator[Outcome]:
+        context = self._context
+        structure = context.structure
+        checker = Checker(context, structure)
+
+        for chunk in _chunks(changes, self._options.batch_size):
+            unmet = add_missing(context, chunk)
+            if context.structure is not structure:
+                structure = context.structure
+                checker = Checker(context, structure)
+
+            drafts = []
+            for index, change in enumerate(chunk):
+                if index in unmet:
+                    change = replace(change, problems=[unmet[index], *change.problems])
+                checked = checker.check(change)
+                if isinstance(checked, Draft):
+                    drafts.append(checked)
+                else:
+                    yield checked
+            # Any SKU may still come. Only what is not a product has an empty key.
+            yield from self._start(drafts, may_wait_for=bool)
+        yield from self._land(len(self._flights))
+
+    def _later_passes(self) -> Iterator[Outcome]:
+        """Try the waiting drafts again for as long as that helps, then refuse the rest."""
+        before = None
+        while self._room:
+            room, self._room = self._room, WaitingRoom()
+            may_wait_for = (_NOBODY if len(room) == before else room.keys).__contains__
+            before = len(room)
+            try:
+                for drafts in room.batches(self._options.batch_size):
+                    yield from self._start(drafts, may_wait_for)
+                yield from self._land(len(self._flights))
+            finally:
+                room.close()
+
+    def _start(self, drafts: list[Draft], may_wait_for: Callable[[str], bool]) -> Iterator[Outcome]:
+        # A batch follows those that touch its SKUs or want its URL keys, so that the order of
+        # the input decides, and not that of the threads.
+        keys = {draft.key for draft in drafts}
+        url_keys = set().union(*(draft.url_keys for draft in drafts))
+        rivals = [
+            number
+            for number, flight in enumerate(self._flights, 1)
+            if not (keys.isdisjoint(flight.skus_named) and url_keys.isdisjoint(flight.url_keys))
+        ]
+        yield from self._land(max([len(self._flights) - self._connections, *rivals]))
+
+        ready = []
+        for draft in drafts:
+            if draft.key in self._room.keys:
+                self._room.add(Waiting(draft, _NOBODY))
+            else:
+                ready.append(draft)
+        if ready:
+            future = self._threads.submit(_write, self._context, ready, may_wait_for)
+            named = keys.union(*(draft.mentions for draft in ready))
+            self._flights.append(_Flight(future, named, url_keys))
+
+    def _land(self, at_least: int) -> Iterator[Outcome]:
+        """Take the results of the oldest batches, and of any after them that are done."""
+        while self._flights and (at_least > 0 or self._flights[0].future.done()):
+            at_least -= 1
+            for settled in self._flights.popleft().future.result():
+                if isinstance(settled, Waiting):
+                    self._room.add(settled)
+                else:
+                    yield settled
+
+
+def _chunks(changes: Iterable[ProductChange], size: int) -> Iterator[list[ProductChange]]:
+    chunk: list[ProductChange] = []
+    image_bytes = 0
+    for change in changes:
+        chunk.append(change)
+        if change.images:
+            image_bytes += sum(len(image.content or b"") for image in change.images.put)
+        if len(chunk) >= size or image_bytes > BATCH_IMAGE_BYTES:
+            yield chunk
+            chunk, image_bytes = [], 0
+    if chunk:
+        yield chunk
+
+
+def _write(context: Context, drafts: list[Draft], may_wait_for: Callable[[str], bool]) -> Settled:
+    """Write each SKU's first draft, then each one's second, and so on."""
+    rounds: list[list[Draft]] = []
+    seen: Counter[str] = Counter()
+    for draft in drafts:
+        if seen[draft.key] == len(rounds):
+            rounds.append([])
+        rounds[seen[draft.key]].append(draft)
+        seen[draft.key] += 1
+
+    settled: Settled = []
+    for turn in rounds:
+        held = {one.draft.key for one in settled if isinstance(one, Waiting)}
+        settled += [Waiting(draft, _NOBODY) for draft in turn if draft.key in held]
+        if ready := [draft for draft in turn if draft.key not in held]:
+            if any(draft.change.images for draft in ready):
+                from skuway.magento.loader.image_files import place_images
+
+                place_images(context, ready)
+            settled += write_drafts(context, ready, may_wait_for)
+    return settled

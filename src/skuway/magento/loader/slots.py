@@ -1,0 +1,142 @@
+"""From a change's values, by store view and attribute code, to rows of the value tables."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from decimal import Decimal
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+from skuway.magento.loader.context import Context
+from skuway.magento.loader.draft import Draft, Place, Stored
+from skuway.magento.schema import VALUE_TYPES
+from skuway.product import limits, values
+from skuway.product.change import ADMIN, Value
+from skuway.product.problem import Problem
+from skuway.product.structure import Attribute, Scope, Store, Structure
+
+# The shop works these out by itself, and its exports list them all the same.
+_DERIVED = {"sku", "created_at", "updated_at", "has_options", "required_options", "url_path"}
+_FREE_TEXT = {"varchar": values.VARCHAR_CHARACTERS, "text": limits.CELL_CHARACTERS}
+
+
+class Slot(NamedTuple):
+    """How one attribute is stored for one store view."""
+
+    places: tuple[Place, ...]
+    store: Callable[[Value], Stored]
+    plain_length: int
+    """ASCII text up to this length is stored as it is."""
+
+
+class Slots:
+    """Works out each slot once, since a large file has millions of values and few columns."""
+
+    def __init__(self, context: Context, structure: Structure) -> None:
+        self._context = context
+        self._structure = structure
+        self._slots: dict[str, dict[str, Slot]] = {}
+
+    def fill(self, draft: Draft, given: dict[str, dict[str, Value]]) -> None:
+        # Default values come last: where a view's row repeats a global one, the default wins.
+        for store_code in sorted(given, key=ADMIN.__eq__):
+            slots = self._slots.setdefault(store_code, {})
+            stored = draft.values
+
+            for code, value in given[store_code].items():
+                slot = slots.get(code) or self._new_slot(draft, store_code, code)
+                if slot is None:
+                    continue
+                places, store, plain_length = slot
+                if value is None or value == "":
+                    value = None
+                elif not (type(value) is str and len(value) <= plain_length and value.isascii()):
+                    value = store(value)
+                for place in places:
+                    stored[place] = value
+
+    def _new_slot(self, draft: Draft, store_code: str, code: str) -> Slot | None:
+        store = find_store(self._structure, store_code)
+        attribute = self._structure.attribute(code)
+        if code in _DERIVED:
+            return None
+        if attribute is None or attribute.backend not in VALUE_TYPES or code == "tier_price":
+            cause = "The shop has no such attribute to set, so its value was left out."
+            draft.warnings.append(Problem("unknown_attribute", cause, field=code, warning=True))
+            return None
+
+        is_text = attribute.input not in ("select", "multiselect", "boolean")
+        slot = self._slots[store_code][code] = Slot(
+            places_of(self._structure, attribute, store),
+            self._storer(attribute),
+            _FREE_TEXT.get(attribute.backend, 0) if is_text else 0,
+        )
+        return slot
+
+    def _storer(self, attribute: Attribute) -> Callable[[Value], Stored]:
+        if attribute.backend == "decimal" and attribute.input != "select":
+            return partial(values.number, attribute.code, signed=values.may_be_negative(attribute))
+
+        store = partial(self._stored, attribute, values.normaliser(attribute))
+        if attribute.input not in ("select", "boolean", "date", "datetime"):
+            return store
+
+        remembered = lru_cache(maxsize=4096, typed=True)(store)
+        return lambda value: store(value) if isinstance(value, list | dict) else remembered(value)
+
+    def _stored(
+        self, attribute: Attribute, normalise: Callable[[Value], Value], given: Value
+    ) -> Stored:
+        value = normalise(given)
+        if isinstance(value, list):
+            value = ",".join(map(str, value))
+
+        if value is None or attribute.backend in ("int", "decimal"):
+            return value
+        if attribute.backend == "datetime":
+            has_time = attribute.input == "datetime"
+            return self._in_utc(str(value)) if has_time else f"{value} 00:00:00"
+
+        table = f"catalog_product_entity_{attribute.backend}"
+        return self._context.text(table, attribute.code, value, _FREE_TEXT[attribute.backend])
+
+    def _in_utc(self, written: str) -> str:
+        from zoneinfo import ZoneInfo
+
+        moment = datetime.fromisoformat(written)
+        if moment.tzinfo is None:
+            moment = moment.replace(tzinfo=ZoneInfo(self._structure.timezone))
+        return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S}"
+
+
+def find_store(structure: Structure, code: str) -> Store:
+    if store := structure.store(code):
+        return store
+    raise values.refusal(
+        "unknown_store",
+        "store_view_code",
+        f"{values.shown(code)} is not a store view.",
+        values.choices([store.code for store in structure.stores if store.id]),
+    )
+
+
+def places_of(structure: Structure, attribute: Attribute, store: Store) -> tuple[Place, ...]:
+    if store.id == 0 or attribute.scope is Scope.GLOBAL:
+        return ((attribute.id, 0),)
+    if attribute.scope is Scope.STORE:
+        return ((attribute.id, store.id),)
+    views = (view for view in structure.stores if view.website_id == store.website_id)
+    return tuple((attribute.id, view.id) for view in views)
+
+
+def stored_default(attribute: Attribute, default: str) -> Stored:
+    """Return an attribute's default as its table holds it, or None if it makes no sense there."""
+    try:
+        if attribute.backend == "int":
+            return int(default)
+        if attribute.backend == "decimal":
+            return Decimal(default)
+        if attribute.backend == "datetime":
+            return f"{datetime.fromisoformat(default):%Y-%m-%d %H:%M:%S}"
+    except (ValueError, ArithmeticError):
+        return None
+    return default

@@ -1,0 +1,193 @@
+"""Stock: the stock item and the default source always say the same."""
+
+from decimal import Decimal
+from functools import partial
+
+from skuway.magento.loader import parent_stock
+from skuway.magento.loader.admission import PARENT_TYPES
+from skuway.magento.loader.amounts import plain, quantity
+from skuway.magento.loader.batch import Batch, Product, existing_ids
+from skuway.magento.loader.rows import Layout, OwnedRows, RowsByKey, merged
+from skuway.magento.loader.skus import shop_key
+from skuway.magento.loader.stock_items import (
+    BOOKKEEPING,
+    FLAGS,
+    NEW_ITEM,
+    QUANTITIES,
+    Item,
+    StockItems,
+)
+from skuway.product.change import Members, ProductChange, Reference, SourceItem, Value
+from skuway.product.structure import Structure
+from skuway.product.values import choices, refusal, shown, whole_number, yes_or_no
+
+SOURCES = Layout(
+    "inventory_source_item", "source_item_id", "sku", ("source_code",), ("quantity", "status")
+)
+DEFAULT_SOURCE = ("default",)
+
+
+def check(structure: Structure, change: ProductChange) -> None:
+    if change.stock:
+        change.stock = {
+            name: _checked(name, value)
+            for name, value in change.stock.items()
+            if name not in BOOKKEEPING
+        }
+    if members := change.sources:
+        checked = partial(_checked_source, structure)
+        put, remove = list(map(checked, members.put)), list(map(checked, members.remove))
+        change.sources = Members(put, remove, members.exact)
+
+
+def write(batch: Batch, bereft_parents: set[int]) -> None:
+    """Write the stock of the batch's products, then that of the parents which follow from it."""
+    products = [product for product in batch.products if _is_concerned(product)]
+    if not products and not bereft_parents:
+        return
+
+    items = StockItems(batch)
+    current = items.read(existing_ids(products))
+    has_sources = bool(batch.structure.sources)
+    skus = [product.sku for product in products] if has_sources else []
+    # Also those of new products: the rows of a deleted one may have been left behind.
+    sources = OwnedRows(batch, SOURCES, skus, shop_key)
+
+    flipped, parents = [], []
+    for product in products:
+        if product.type_id in PARENT_TYPES:
+            parents.append(product)
+        elif _plan(batch, items, sources, product, current.get(product.id)) and product.entity:
+            flipped.append(product.id)
+    items.write()
+    sources.write()
+
+    parent_stock.write(batch, items, parents, flipped, bereft_parents)
+
+
+def _checked(name: str, value: Value) -> Value:
+    if name not in NEW_ITEM:
+        raise refusal("unknown_stock_field", name, "A stock item has no such field.")
+    if value is None or value == "":
+        default: Value = NEW_ITEM[name]
+        return default
+    if name in QUANTITIES:
+        return quantity(name, value, signed=name in ("qty", "min_qty"))
+    if name in FLAGS:
+        return value if type(value) is int and value in (0, 1) else yes_or_no(name, value)
+
+    backorders = whole_number(name, value)
+    if backorders not in (0, 1, 2):
+        cause = f"{backorders} is not a way to take backorders."
+        raise refusal("bad_backorders", name, cause, "Give 0 (no), 1 (yes) or 2 (yes, and say so).")
+    return backorders
+
+
+def _checked_source(structure: Structure, item: SourceItem) -> SourceItem:
+    code = next((one for one in structure.sources if one.lower() == item.source.lower()), None)
+    if code is None:
+        cause = f"{shown(item.source)} is not an inventory source."
+        raise refusal("unknown_source", "sources", cause, choices(structure.sources))
+    amount = None if item.quantity is None else quantity("sources", item.quantity, signed=True)
+    return SourceItem(code, amount, item.in_stock)
+
+
+def _is_concerned(product: Product) -> bool:
+    change = product.change
+    return bool(change.stock or change.sources) or parent_stock.is_reshaped(product)
+
+
+def _plan(
+    batch: Batch, items: StockItems, sources: OwnedRows, product: Product, before: Item | None
+) -> bool:
+    """Plan one product's stock. Return whether its parents may have to follow."""
+    old_sources = sources.of(product.sku)
+    new_sources = _sources_after(old_sources if product.entity else {}, product.change.sources)
+    given = product.change.stock | _from_default_source(product, old_sources, new_sources)
+
+    item = (before or NEW_ITEM) | given
+    if before is None or given:
+        _settle_flag(items, product, given, before, item)
+    if item != before:
+        items.mark_if_low(item)
+        items.set(product.id, before, item)
+        parent_stock.note_item(batch, product, before, item)
+
+    if batch.structure.sources:
+        _mirror(product, given, before, item, new_sources)
+        if sources.set(product.sku, new_sources):
+            batch.note(product, "sources", old_sources, new_sources, _in_words)
+    return before is None or _can_sell(item, new_sources) != _can_sell(before, old_sources)
+
+
+def _sources_after(current: RowsByKey, members: Members[SourceItem] | None) -> RowsByKey:
+    if members is None:
+        return current.copy()
+
+    put: RowsByKey = {}
+    for item in members.put:
+        amount, status = current.get((item.source,), (Decimal(0), 1))
+        put[(item.source,)] = (
+            amount if item.quantity is None else item.quantity,
+            status if item.in_stock is None else int(item.in_stock),
+        )
+    return merged(current, members, put, [(item.source,) for item in members.remove])
+
+
+def _from_default_source(product: Product, before: RowsByKey, after: RowsByKey) -> Item:
+    """Return what a change says about the stock item by naming the default source."""
+    if (members := product.change.sources) is None:
+        return {}
+    if DEFAULT_SOURCE in before and DEFAULT_SOURCE not in after:
+        return {"qty": Decimal(0), "is_in_stock": 0} | product.change.stock
+
+    given: Item = {}
+    for item in members.put:
+        if (item.source,) == DEFAULT_SOURCE:
+            if item.quantity is not None:
+                given["qty"] = item.quantity
+            if item.in_stock is not None:
+                given["is_in_stock"] = int(item.in_stock)
+    return given
+
+
+def _settle_flag(
+    items: StockItems, product: Product, given: Item, before: Item | None, item: Item
+) -> None:
+    """Too low a quantity puts a product out of stock, whatever the change says."""
+    was_in_stock = before["is_in_stock"] if before else None
+    if items.has_run_out(item):
+        if item["is_in_stock"] and was_in_stock != 0:
+            item["stock_status_changed_auto"] = 1
+        item["is_in_stock"] = 0
+    elif "is_in_stock" in given:
+        if item["is_in_stock"] != was_in_stock or not item["is_in_stock"]:
+            item["stock_status_changed_auto"] = 0
+    elif product.change.restocks and "qty" in given and item["stock_status_changed_auto"]:
+        item["is_in_stock"] = 1
+
+
+def _mirror(
+    product: Product, given: Item, before: Item | None, item: Item, sources: RowsByKey
+) -> None:
+    """Give the default source the stock item's figures, unless the product is not kept there."""
+    figures = (item["qty"] or Decimal(0), item["is_in_stock"])
+    if DEFAULT_SOURCE in sources:
+        if given:
+            sources[DEFAULT_SOURCE] = figures
+    elif any(figures) or ("qty" in given and not sources and product.change.sources is None):
+        has_moved = before is None or figures != (before["qty"] or 0, before["is_in_stock"])
+        if has_moved or (given and not sources and product.change.sources is None):
+            sources[DEFAULT_SOURCE] = figures
+
+
+def _can_sell(item: Item, sources: RowsByKey) -> tuple[object, ...]:
+    managed = (item["manage_stock"], item["use_config_manage_stock"])
+    return (item["is_in_stock"], any(status for _, status in sources.values()), *managed)
+
+
+def _in_words(sources: RowsByKey) -> list[Reference]:
+    return [
+        f"{code}: {plain(amount)}{'' if status else ', out of stock'}"
+        for (code,), (amount, status) in sorted(sources.items())
+    ]

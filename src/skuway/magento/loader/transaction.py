@@ -1,0 +1,205 @@
+"""One batch in one transaction: first everything that can refuse a product, then the writes."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from msgspec.structs import replace
+
+from skuway.magento.connection import Connection, RowRejected
+from skuway.magento.loader import (
+    admission,
+    bundles,
+    custom_options,
+    deletion,
+    downloads,
+    entities,
+    gallery,
+    links,
+    relations,
+    stock,
+    tier_prices,
+    values,
+    variants,
+)
+from skuway.magento.loader.announcing import announce
+from skuway.magento.loader.batch import Batch, Product, existing_ids, located, refused
+from skuway.magento.loader.context import Context
+from skuway.magento.loader.draft import Draft, Entity, Waiting
+from skuway.magento.loader.placement import Placement
+from skuway.magento.loader.references import References
+from skuway.magento.loader.url_keys import may_move
+from skuway.magento.loader.urls import Urls
+from skuway.product.change import ProductChange
+from skuway.product.outcome import Outcome, Result
+from skuway.product.problem import Problem
+
+Settled = list[Outcome | Waiting]
+
+
+def write_drafts(
+    context: Context, drafts: Sequence[Draft], may_wait_for: Callable[[str], bool], tries: int = 2
+) -> Settled:
+    """Write drafts of different SKUs. If the database rejects a row, find whose it is."""
+    try:
+        work = partial(_attempt, context, drafts, may_wait_for)
+        return context.shop.transact(work, read_only=context.options.dry_run)
+    except RowRejected as error:
+        # Most often another writer has just taken a URL, and a second look will say so.
+        if tries > 1:
+            return write_drafts(context, drafts, may_wait_for, tries - 1)
+        if len(drafts) == 1:
+            problem = Problem("rejected_by_database", f"The shop's database refused it: {error}")
+            return [refused(drafts[0].change, [problem], None)]
+
+    middle = len(drafts) // 2
+    return [
+        *write_drafts(context, drafts[:middle], may_wait_for),
+        *write_drafts(context, drafts[middle:], may_wait_for),
+    ]
+
+
+def _attempt(
+    context: Context,
+    drafts: Sequence[Draft],
+    may_wait_for: Callable[[str], bool],
+    connection: Connection,
+) -> Settled:
+    batch = Batch(context, connection, may_wait_for)
+    entities.gather(batch, drafts)
+    values.read(batch)
+    admission.admit(batch)
+    values.refuse_duplicates(batch)
+
+    movable = [product for product in batch.products if may_move(batch.structure, product)]
+    placement = Placement(batch, movable)
+    urls = Urls(batch, placement, movable)
+    references = References(batch)
+
+    # A refused product is nobody's child and gives up no address, which may refuse others.
+    remaining = -1
+    while remaining != len(batch.products):
+        remaining = len(batch.products)
+        references.refuse_childless()
+        urls.refuse_taken()
+
+    earlier = _states(batch, existing_ids((*batch.products, *batch.deleted)))
+    _write(batch, placement, urls, references)
+    return _conclude(batch, earlier)
+
+
+def _states(batch: Batch, ids: list[int]) -> dict[int, ProductChange]:
+    """Read whole products, if the caller keeps them for undo."""
+    if not ids or batch.is_dry or batch.context.options.keep_earlier is None:
+        return {}
+
+    from skuway.magento.reader import read_batch
+
+    return {one.id: one.change for one in read_batch(batch.connection, batch.structure, ids)}
+
+
+def _write(batch: Batch, placement: Placement, urls: Urls, references: References) -> None:
+    bereft_parents = deletion.write(batch)
+    entities.write(batch)
+
+    # These three add to the values.
+    gallery.write(batch)
+    downloads.write(batch)
+    urls.drop_stale_paths()
+    values.write(batch)
+
+    placement.write()
+    urls.write()
+    tier_prices.write(batch)
+    custom_options.write(batch)
+    links.write(batch, references)
+    variants.write(batch, references)
+    bundles.write(batch, references)
+    relations.write(batch)
+    stock.write(batch, bereft_parents)
+
+    if not batch.is_dry:
+        entities.finish(batch)
+        announce(batch, bereft_parents)
+
+
+def _conclude(batch: Batch, earlier: dict[int, ProductChange]) -> Settled:
+    written = _states(batch, [product.id for product in batch.products if product.changed])
+    results = dict.fromkeys(batch.deleted, Result.DELETED)
+    results |= {product: _result(product) for product in batch.products}
+
+    outcomes, to_keep = {}, []
+    for product, result in results.items():
+        outcome = _outcome(product, result)
+        if result is not Result.UNCHANGED:
+            outcome.earlier, outcome.written = earlier.get(product.id), written.get(product.id)
+        outcomes[product] = outcome = _joined(product.draft.so_far, outcome)
+        if result is not Result.UNCHANGED:
+            to_keep.append(outcome)
+
+    options = batch.context.options
+    if batch.is_dry:
+        _imagine(batch, outcomes)
+    else:
+        if options.keep_earlier and to_keep:
+            options.keep_earlier(to_keep)
+        if options.before_commit:
+            options.before_commit()
+
+    return batch.settled + [
+        _links_left(product, outcome) if product.awaited_links else outcome
+        for product, outcome in outcomes.items()
+    ]
+
+
+def _result(product: Product) -> Result:
+    if product.entity is None:
+        return Result.CREATED
+    return Result.UPDATED if product.changed else Result.UNCHANGED
+
+
+def _outcome(product: Product, result: Result) -> Outcome:
+    change = product.change
+    problems = located(change, product.warnings)
+    return Outcome(
+        change.sku,
+        result,
+        product.id,
+        product.type_id,
+        change.origin,
+        problems,
+        product.differences,
+    )
+
+
+def _joined(so_far: Outcome | None, links: Outcome) -> Outcome:
+    """Make one outcome of a change whose links were written after the rest of it."""
+    if so_far is None:
+        return links
+
+    whole = links if so_far.result is Result.UNCHANGED else so_far
+    return replace(
+        whole,
+        problems=so_far.problems + links.problems,
+        differences=so_far.differences + links.differences,
+        written=links.written or so_far.written,
+    )
+
+
+def _links_left(product: Product, so_far: Outcome) -> Waiting:
+    change = product.change
+    links = {kind: members for kind, members in change.links.items() if kind != "associated"}
+    rest = ProductChange(change.sku, links=links, must_exist=True, origin=change.origin)
+    draft = Draft(product.draft.key, rest, mentions=product.draft.mentions, so_far=so_far)
+    return Waiting(draft, frozenset())
+
+
+def _imagine(batch: Batch, outcomes: dict[Product, Outcome]) -> None:
+    imagined = batch.context.imagined.entities
+    for product, outcome in outcomes.items():
+        if outcome.result is Result.DELETED:
+            imagined[product.draft.key] = None
+        elif "type_id" in product.changed or "attribute_set" in product.changed:
+            entity = Entity(product.id, product.sku, product.type_id, product.set_id)
+            imagined[product.draft.key] = entity
+        if product.id < 0:
+            outcome.product_id = None

@@ -1,0 +1,180 @@
+"""Attribute values: the five tables that hold most of a product."""
+
+from collections import defaultdict
+from decimal import Decimal
+
+from skuway.magento.connection import Row
+from skuway.magento.loader.batch import Batch, Product
+from skuway.magento.loader.draft import Place, Stored
+from skuway.magento.loader.url_keys import URL_ATTRIBUTES, may_move
+from skuway.magento.schema import VALUE_TYPES
+from skuway.product.change import Value
+from skuway.product.outcome import Difference
+from skuway.product.structure import Attribute, Structure
+from skuway.product.values import refusal, shown
+
+_COLUMNS = ("entity_id", "attribute_id", "store_id", "value")
+
+
+def read(batch: Batch) -> None:
+    """Read the rows that the batch may overwrite, and those that its URLs and images rest on."""
+    products = {product.id: product for product in batch.products if product.entity}
+    if not products:
+        return
+
+    stored = {id_: product.stored for id_, product in products.items()}
+    for backend, attribute_ids in _needed(batch.structure, list(products.values())).items():
+        # `+ 0` keeps the server from the index on attributes, which spans the whole catalog.
+        for entity_id, attribute_id, store_id, value_id, value in batch.connection.rows(
+            "SELECT entity_id, attribute_id, store_id, value_id, value"
+            f" FROM {{catalog_product_entity_{backend}}}"
+            " WHERE entity_id IN ? AND attribute_id + 0 IN ?",
+            list(products),
+            attribute_ids,
+        ):
+            stored[entity_id][attribute_id, store_id] = (value_id, value)
+
+
+def refuse_duplicates(batch: Batch) -> None:
+    """Refuse a value of a unique attribute, such as a barcode, that another product has."""
+    for attribute in batch.structure.attributes.values():
+        if attribute.unique and attribute.backend in VALUE_TYPES:
+            _refuse_duplicates(batch, attribute)
+
+
+def write(batch: Batch) -> None:
+    attributes = {one.id: one for one in batch.structure.attributes.values()}
+    inserts: dict[str, list[Row]] = defaultdict(list)
+    updates: dict[str, list[Row]] = defaultdict(list)
+    deletes: dict[str, list[int]] = defaultdict(list)
+
+    for product in batch.products:
+        stored, changed, id_ = product.stored, product.changed_values, product.id
+        for place, value in product.values.items():
+            row = stored.get(place)
+            if row is None:
+                if value is None:
+                    continue
+                inserts[attributes[place[0]].backend].append((id_, *place, value))
+            elif (value is not None and row[1] == value) or _means_the_same(
+                attributes[place[0]], place, row[1], value
+            ):
+                continue
+            elif value is None:
+                deletes[attributes[place[0]].backend].append(row[0])
+            else:
+                updates[attributes[place[0]].backend].append((row[0], id_, *place, value))
+            changed.append(place)
+
+        if changed:
+            _note(batch, attributes, product)
+
+    for backend in VALUE_TYPES:
+        table = f"catalog_product_entity_{backend}"
+        batch.delete(table, "value_id", deletes[backend])
+        batch.insert(table, ("value_id", *_COLUMNS), updates[backend], update=("value",))
+        batch.insert(table, _COLUMNS, inserts[backend])
+
+
+def _needed(structure: Structure, products: list[Product]) -> dict[str, list[int]]:
+    ids = {place[0] for place in set().union(*(product.values for product in products))}
+    codes: set[str] = set()
+    if any(may_move(structure, product) for product in products):
+        codes.update(URL_ATTRIBUTES)
+    if any(product.type_id == "bundle" for product in products):
+        codes.add("price_type")
+    if any(product.type_id == "downloadable" for product in products):
+        codes.add("links_exist")
+    if any(product.change.images is not None for product in products):
+        roles = [code for code, one in structure.attributes.items() if one.input == "media_image"]
+        codes.update(roles, (f"{role}_label" for role in roles))
+    everything = any(product.starts_afresh for product in products)
+
+    needed = defaultdict(list)
+    for code, attribute in structure.attributes.items():
+        if attribute.backend in VALUE_TYPES and (
+            everything or attribute.id in ids or code in codes
+        ):
+            needed[attribute.backend].append(attribute.id)
+    return needed
+
+
+def _means_the_same(attribute: Attribute, place: Place, stored: Stored, value: Stored) -> bool:
+    if value is None:
+        # In a store view, even an empty row hides the default.
+        return place[1] == 0 and stored in (None, "", "no_selection")
+    if attribute.input == "multiselect":
+        return set(str(stored).split(",")) == set(str(value).split(","))
+    # Magento leaves a time of day on some plain dates.
+    return attribute.input == "date" and str(stored)[:10] == str(value)[:10]
+
+
+def _note(batch: Batch, attributes: dict[int, Attribute], product: Product) -> None:
+    product.changed.add("values")
+    if product.type_id == "downloadable" and any(
+        attributes[id_].code == "links_purchased_separately" for id_, _ in product.changed_values
+    ):
+        product.changed.add("links_purchased_separately")
+    if not batch.is_dry:
+        return
+
+    for place in product.changed_values:
+        attribute, row = attributes[place[0]], product.stored.get(place)
+        store = batch.structure.store(place[1]) if place[1] else None
+        product.differences.append(
+            Difference(
+                attribute.code,
+                _in_words(attribute, row[1] if row else None),
+                _in_words(attribute, product.values[place]),
+                store.code if store else None,
+            )
+        )
+
+
+def _in_words(attribute: Attribute, stored: Stored) -> Value:
+    if stored is None:
+        return None
+    if isinstance(stored, Decimal):
+        return Decimal(f"{stored.normalize():f}")
+    if attribute.backend == "datetime":
+        return f"{stored} UTC" if attribute.input == "datetime" else str(stored)[:10]
+    if not attribute.options:
+        return stored
+
+    labels = {str(option.value): option.label for option in attribute.options}
+    if attribute.input == "multiselect":
+        return [labels.get(part, part) for part in str(stored).split(",")]
+    return labels.get(str(stored), stored)
+
+
+def _refuse_duplicates(batch: Batch, attribute: Attribute) -> None:
+    place = (attribute.id, 0)
+    claims = {
+        product: value
+        for product in batch.products
+        if (value := product.values.get(place)) is not None
+        and value != product.stored.get(place, (0, None))[1]
+    }
+    if not claims:
+        return
+
+    def folded(value: Stored) -> Stored:
+        return value.lower() if isinstance(value, str) else value
+
+    leaving = {product.id for product in (*claims, *batch.deleted)}
+    owners = {
+        folded(value): sku
+        for id_, sku, value in batch.connection.rows(
+            f"SELECT entity_id, sku, value FROM {{catalog_product_entity_{attribute.backend}}}"
+            " JOIN {catalog_product_entity} USING (entity_id)"
+            " WHERE attribute_id = ? AND store_id = 0 AND value IN ?",
+            attribute.id,
+            list(claims.values()),
+        )
+        if id_ not in leaving
+    }
+    for product, value in claims.items():
+        owner = owners.setdefault(folded(value), product.sku)
+        if owner != product.sku:
+            cause = f'{shown(value)} must be unique, and the product "{owner}" has it.'
+            batch.refuse(product, refusal("value_taken", attribute.code, cause).problem)

@@ -1,0 +1,69 @@
+"""Drafts that wait for the end of the run. They are kept on disk, since there may be many."""
+
+import pickle
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import IO
+
+from skuway.magento.loader.draft import Draft, Waiting
+
+
+class WaitingRoom:
+    def __init__(self) -> None:
+        self._file: IO[bytes] | None = None
+        self._offsets: list[tuple[str, int]] = []
+        self._partners: dict[str, str] = {}
+        """A forest in which SKUs that wait for each other, however far, have one root."""
+        self.keys: set[str] = set()
+
+    def __len__(self) -> int:
+        return len(self._offsets)
+
+    def add(self, waiting: Waiting) -> None:
+        if self._file is None:
+            from tempfile import TemporaryFile
+
+            self._file = TemporaryFile()  # noqa: SIM115 - closed by `close`
+
+        key = waiting.draft.key
+        self._offsets.append((key, self._file.tell()))
+        pickle.dump(waiting.draft, self._file)
+        self.keys.add(key)
+        for blocker in waiting.blockers:
+            if (root := self._root(blocker)) != (own_root := self._root(key)):
+                self._partners[root] = own_root
+
+    def batches(self, size: int) -> Iterator[list[Draft]]:
+        """Yield the drafts in their order, but with those that wait for each other together."""
+        groups = defaultdict(list)
+        for key, offset in self._offsets:
+            groups[self._root(key)].append(offset)
+
+        offsets: list[int] = []
+        for group in groups.values():
+            offsets += group
+            if len(offsets) >= size:
+                yield self._read(offsets)
+                offsets = []
+        if offsets:
+            yield self._read(offsets)
+
+    def close(self) -> None:
+        if self._file:
+            self._file.close()
+
+    def _root(self, key: str) -> str:
+        path = []
+        while key in self._partners:
+            path.append(key)
+            key = self._partners[key]
+        self._partners.update(dict.fromkeys(path, key))
+        return key
+
+    def _read(self, offsets: list[int]) -> list[Draft]:
+        assert self._file
+        drafts = []
+        for offset in offsets:
+            self._file.seek(offset)
+            drafts.append(pickle.load(self._file))
+        return drafts
