@@ -75,10 +75,6 @@ def add_to_additional(row: dict[str, str], code: str, text: str) -> None:
     row[ADDITIONAL] = ",".join(filter(None, (row.get(ADDITIONAL), f"{code}={text}")))
 
 
-def is_spelled(code: str) -> bool:
-    return code in _SPELLED
-
-
 def _cell(attribute: Attribute | None, value: Value) -> str:
     if value is None:
         return CLEAR

@@ -36,6 +36,8 @@ def details_cell(meant: ProductChange, read_back: ProductChange) -> str:
 
 
 def apply_details(cell: str, change: ProductChange) -> None:
+    if not cell.strip():
+        return
     try:
         details = from_json(cell, Details)
     except (MsgspecError, RecursionError, ArithmeticError):

@@ -73,8 +73,7 @@ class ProductTable:
             if self.aspect:
                 _narrow_to_aspect(change, self.aspect)
             elif self._details is not None and action is not Action.DELETE:
-                if cell := rows[0].cells[self._details].strip():
-                    apply_details(cell, change)
+                apply_details(rows[0].cells[self._details], change)
             yield change
 
     def warnings(self, structure: Structure) -> list[Problem]:

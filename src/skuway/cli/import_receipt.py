@@ -1,0 +1,153 @@
+"""How `skuway import` shows its progress and its receipt."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from time import perf_counter
+
+import typer
+
+from skuway.formats.spool import Spool
+from skuway.product.change import ADMIN, Value
+from skuway.product.encoding import to_json
+from skuway.product.outcome import Difference, Outcome, Result
+from skuway.product.problem import Problem
+from skuway.shop.importing import ProblemGroup, Receipt
+
+VALUE_CHARACTERS = 100
+
+_KINDS = {"attribute_set": "Attribute sets", "attribute": "Attributes", "category": "Categories"}
+_WOULD = {
+    Result.CREATED: "would be created",
+    Result.UPDATED: "would be updated",
+    Result.DELETED: "would be deleted",
+}
+
+
+class Report:
+    def __init__(self, receipt: Receipt, *, dry_run: bool, as_json: bool) -> None:
+        self.count = 0
+        self.refused_files: list[Path] = []
+        self.stopped_by: Problem | None = None
+        self.job_id: int | None = None
+        self.undo_needs_shop = False
+        self.is_sandbox = False
+        self._receipt = receipt
+        self._dry_run = dry_run
+        self._outcomes: Spool[bytes] | None = Spool() if as_json else None
+        self._start = perf_counter()
+
+    def add(self, outcome: Outcome) -> None:
+        self.count += 1
+        if self._outcomes is not None:
+            outcome.earlier = None
+            self._outcomes.append(to_json(outcome))
+        elif self._dry_run and outcome.result in _WOULD:
+            print(printable(f"{outcome.sku} {_WOULD[outcome.result]}"))
+            for difference in outcome.differences:
+                print(printable(f"  {_difference(difference)}"))
+
+    def show(self) -> None:
+        if self._outcomes is not None:
+            self._show_json(self._outcomes)
+        else:
+            for group in self._receipt.problems:
+                _show_problems(group)
+            typer.echo("\n".join([*self._counts(), *self._next_steps()]))
+        if self.stopped_by:
+            typer.secho(f"Stopped early. {printable(self.stopped_by)}", err=True, fg="red")
+            typer.echo("What is counted above is done. Run it again for the rest.", err=True)
+
+    def _show_json(self, outcomes: Iterable[bytes]) -> None:
+        summary = {
+            "dry_run": self._dry_run,
+            "counts": self._receipt.products,
+            "structure": self._receipt.structure,
+            "problems": self._receipt.problems,
+            "refused_files": list(map(str, self.refused_files)),
+            "job_id": self.job_id,
+            "error": self.stopped_by,
+        }
+        # The outcomes may be millions, so they are written one by one.
+        output = sys.stdout.buffer
+        output.write(to_json(summary)[:-1] + b',"outcomes":[')
+        output.writelines(b"," * bool(index) + one for index, one in enumerate(outcomes))
+        output.write(b"]}\n")
+        output.flush()
+
+    def _counts(self) -> Iterator[str]:
+        receipt = self._receipt
+        for kind, counts in receipt.structure.items():
+            yield f"{_KINDS.get(kind, kind)}: {_summed(counts)}"
+        if any(receipt.products.values()) or not receipt.structure:
+            yield f"Products: {_summed(receipt.products)}"
+        if self._dry_run:
+            yield "This was a dry run: nothing was written."
+        else:
+            place = " This is the sandbox, not a real shop." if self.is_sandbox else ""
+            yield f"It took {perf_counter() - self._start:.1f} s.{place}"
+
+    def _next_steps(self) -> Iterator[str]:
+        for path in self.refused_files:
+            yield f"Refused rows, to correct and import again: {path}"
+        if self.job_id:
+            shop = " --shop URL" if self.undo_needs_shop else ""
+            yield f"Undo with: skuway undo {self.job_id}{shop}"
+        if not self._dry_run and any(
+            counts[result]
+            for kind, counts in self._receipt.structure.items()
+            for result in _WOULD
+            if kind != "category"
+        ):
+            yield "Run bin/magento cache:flush: Magento caches its attributes."
+
+
+def with_progress(outcomes: Iterable[Outcome], total: int) -> Iterator[Outcome]:
+    if not sys.stderr.isatty():
+        yield from outcomes
+        return
+
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()
+    ) as progress:
+        yield from progress.track(outcomes, total, description="Importing")
+
+
+def printable(text: object) -> str:
+    """Keep a file's text from moving the cursor, or from starting a line of its own."""
+    return "".join(one if one.isprintable() else " " for one in str(text))
+
+
+def _show_problems(group: ProblemGroup) -> None:
+    kind = "Warning" if group.warning else "Refused"
+    title = ", ".join(filter(None, (group.code.replace("_", " "), group.field)))
+    colour = "yellow" if group.warning else "red"
+    typer.secho(printable(f"{kind}: {title} ({group.count:,})"), err=True, fg=colour)
+    for problem in group.examples:
+        typer.echo(f"  {printable(problem)}", err=True)
+    if more := group.count - len(group.examples):
+        typer.echo(f"  and {more:,} more; --json lists them all.", err=True)
+
+
+def _summed(counts: dict[Result, int]) -> str:
+    return ", ".join(
+        f"{count:,} {result}"
+        for result, count in counts.items()
+        if count or result is not Result.DELETED
+    )
+
+
+def _difference(difference: Difference) -> str:
+    store = f" ({difference.store})" if difference.store not in (None, ADMIN) else ""
+    return f"{difference.field}{store}: {_value(difference.before)} -> {_value(difference.after)}"
+
+
+def _value(value: Value) -> str:
+    if value is None or value == []:
+        return "(none)"
+    text = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+    return text if len(text) <= VALUE_CHARACTERS else f"{text[:VALUE_CHARACTERS]}…"

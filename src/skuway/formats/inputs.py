@@ -1,0 +1,47 @@
+"""Tells from a file's content what kind of input it is."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from skuway.formats.files import codec, first_bytes
+from skuway.formats.magento_csv.columns import SKU
+from skuway.formats.magento_csv.reader import ProductTable
+from skuway.formats.options import ReadOptions
+from skuway.formats.table import Table, open_table
+
+if TYPE_CHECKING:
+    from skuway.formats.rest.file import RestFile
+
+ProductFile: TypeAlias = "ProductTable | RestFile"
+
+
+def open_input(path: Path, name: str, options: ReadOptions) -> "ProductFile | Table":
+    """Return a file of products that is known to be whole, or the table of a structure file.
+
+    The readers of the other kinds are imported only when needed, as start-up time counts.
+    """
+    start = first_bytes(path, name).decode(codec(options.encoding, name), "ignore").lstrip()
+    if name.lower().endswith(".json") or (
+        start.startswith(("[", "{")) and not name.lower().endswith(".csv")
+    ):
+        from skuway.formats.rest.file import RestFile
+
+        return RestFile(path, name, options)
+
+    table = open_table(
+        path,
+        name=name,
+        encoding=options.encoding,
+        is_header=_is_header,
+        expected="a sku column, or the columns of an attribute set, attribute or category file",
+    )
+    return ProductTable(table, options) if SKU in table.columns else table
+
+
+def _is_header(columns: list[str]) -> bool:
+    if SKU in columns:
+        return True
+
+    from skuway.formats.structure_files import is_structure
+
+    return is_structure(columns)

@@ -1,0 +1,115 @@
+"""The converter chain: a change becomes rows by passing through one converter for each aspect."""
+
+from collections.abc import Callable
+from functools import cache
+from importlib.metadata import entry_points
+from typing import TypeAlias
+
+from msgspec.structs import replace
+
+from skuway.formats.dates import Dates
+from skuway.formats.magento_csv import (
+    attributes,
+    base,
+    bundle,
+    categories,
+    configurable,
+    custom_options,
+    downloadable,
+    grouped,
+    links,
+    media,
+    sources,
+    stock,
+    tier_prices,
+    websites,
+)
+from skuway.formats.magento_csv.columns import DETAILS
+from skuway.formats.magento_csv.context import RowReading, Rows, Spelling
+from skuway.formats.magento_csv.details import details_cell
+from skuway.formats.magento_csv.plan import RowReader
+from skuway.formats.naming import Naming
+from skuway.formats.numbers import Numbers
+from skuway.formats.options import DecimalMark
+from skuway.product import limits
+from skuway.product.change import ADMIN, ProductChange
+from skuway.product.problem import Problem
+from skuway.product.structure import Structure
+
+Converter: TypeAlias = Callable[[ProductChange, Rows, Structure], None]
+
+ENTRY_POINT = "skuway.converters"
+
+CONVERTERS: tuple[Converter, ...] = (
+    base.convert,
+    attributes.convert,
+    stock.convert,
+    sources.convert,
+    categories.convert,
+    websites.convert,
+    links.convert,
+    tier_prices.convert,
+    media.convert,
+    configurable.convert,
+    bundle.convert,
+    custom_options.convert,
+    grouped.convert,
+    downloadable.convert,
+)
+
+
+@cache
+def site_converters() -> tuple[Converter, ...]:
+    """Return the converters of installed packages, in the order of their names."""
+    found = sorted(entry_points(group=ENTRY_POINT), key=lambda entry: entry.name)
+    return tuple(entry.load() for entry in found)
+
+
+class Chain:
+    def __init__(self, structure: Structure, last: tuple[Converter, ...] = ()) -> None:
+        """`last` run after the details are settled, so what they write in a cell counts."""
+        self._structure = structure
+        self._last = last
+        self._naming = Naming(structure)
+        numbers, dates = Numbers(usual=DecimalMark.DOT), Dates(timezone=structure.timezone)
+        self._spelling = Spelling(structure, numbers, dates)
+        self._reader = RowReader(self._spelling)
+
+    def rows(self, change: ProductChange) -> list[dict[str, str]]:
+        """Return the default row, and then one for each store view."""
+        change = self._naming.named(change)
+        rows = self._converted(change)
+        for convert in self._last:
+            try:
+                convert(change, rows, self._structure)
+            except Exception as error:
+                cause = f"The site's converter {convert!r} failed: {error!r}."
+                return self._refusal(change, Problem("converter_failed", cause))
+
+        if (
+            max(len(cell) for row in rows.values() for cell in row.values())
+            > limits.CELL_CHARACTERS
+        ):
+            cause = f"A value is longer than {limits.CELL_CHARACTERS:,} characters."
+            return self._refusal(change, Problem("too_long", cause, "Shorten it."))
+        return list(rows.values())
+
+    def _converted(self, change: ProductChange) -> Rows:
+        rows: Rows = {}
+        for convert in CONVERTERS:
+            convert(change, rows, self._structure)
+        rows[ADMIN][DETAILS] = details_cell(change, self._read_back(change.sku, rows))
+        return rows
+
+    def _read_back(self, sku: str, rows: Rows) -> ProductChange:
+        change = ProductChange(sku.strip())
+        for store, row in rows.items():
+            reading = RowReading(change, self._spelling, None, store, store != ADMIN)
+            self._reader.read(self._reader.plan(tuple(row)), list(row.values()), reading)
+        return change
+
+    def _refusal(self, change: ProductChange, problem: Problem) -> list[dict[str, str]]:
+        """One product's fault must not make the whole file unreadable."""
+        sku = change.sku[: 2 * limits.SKU_CHARACTERS]
+        problem = replace(problem, sku=sku, origin=change.origin)
+        return list(self._converted(ProductChange(sku, problems=[problem])).values())
