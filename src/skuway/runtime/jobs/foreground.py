@@ -1,0 +1,42 @@
+"""A job whose work a command does itself, so that it is tracked and can be undone."""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from skuway.product.problem import Problem, Refused
+from skuway.runtime.installation import Tenant
+from skuway.runtime.jobs.attempts import claim_job, finish_by_hand
+from skuway.runtime.jobs.job import Interrupted, Job
+from skuway.runtime.jobs.kinds import job_kind
+from skuway.runtime.jobs.runner import Runner
+from skuway.runtime.failures import describe
+
+
+@job_kind("import", str, lane="import")
+def direct_import(job: Job, _token: str) -> None:
+    """A worker gets this job only if the command that was doing it has died."""
+    raise Refused(
+        Problem("import_stopped", "The import was stopped before its end.", "Run it again.")
+    )
+
+
+@contextmanager
+def recorded_import(tenant: Tenant, title: str, actor: str) -> Iterator[Job]:
+    token = uuid.uuid4().hex
+    with Runner(tenant.installation, only_scans=()) as runner:
+        with tenant.database.write():
+            job_id = direct_import.enqueue(tenant, token, title=title, actor=actor, lane=token)
+            row = claim_job(tenant, job_id, runner.presence.id)
+        assert row, "The job is first in a lane of its own."
+
+        job = Job(tenant, row, runner.stopping)
+        try:
+            yield job
+        except Interrupted:
+            finish_by_hand(job, "The import was cancelled.")
+            raise Refused(Problem("import_stopped", f"Job {job.id} was cancelled.")) from None
+        except Exception as error:
+            finish_by_hand(job, describe(error))
+            raise
+        finish_by_hand(job, None)
