@@ -2,13 +2,14 @@
 
 from skuway.checks.check import remedied_by
 from skuway.magento.metadata import read_structure
-from skuway.magento.rest_client import RestClient
+from skuway.magento.rest_client import MagentoUnavailable, RestClient
 from skuway.magento.schema import TABLES
 from skuway.magento.shop import Shop, open_shop
 from skuway.runtime.installation import Tenant
 from skuway.runtime.secrets import without_passwords
 
 _WRITTEN = ("catalog", "downloadable_", "url_rewrite", "inventory_source_item", "eav_attribute")
+_NO_BULK = "00000000-0000-0000-0000-000000000000"
 _GRANT = "Grant this user SELECT, INSERT, UPDATE and DELETE on Magento's database."
 
 
@@ -31,7 +32,12 @@ def check_api(tenant: Tenant, rights: bool) -> str:
 
     remedy = "Check shop.url, and that shop.token may use Catalog and Bulk Actions."
     with remedied_by(remedy), RestClient(shop.url, shop.token.get_secret_value()) as client:
-        client.ping()
+        try:
+            client.operations(_NO_BULK)
+        except MagentoUnavailable as error:
+            # Only Magento, once it has taken the token, names the request that it lacks.
+            if _NO_BULK not in str(error).partition("answered 404")[2]:
+                raise
     return without_passwords(shop.url)
 
 

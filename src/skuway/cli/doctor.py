@@ -10,9 +10,8 @@ from skuway.cli.opening import open_installation
 from skuway.cli.options import ConfigOption, JsonOption
 from skuway.cli.output import print_json
 from skuway.runtime.installation import Installation
-from skuway.runtime.jobs.records import list_workers
+from skuway.runtime.jobs.presence import living_workers
 from skuway.runtime.secrets import without_passwords
-from skuway.runtime.tables import now
 
 app = typer.Typer(add_completion=False)
 
@@ -42,10 +41,8 @@ def doctor(config: ConfigOption = None, as_json: JsonOption = False) -> None:
 def _check_database(installation: Installation) -> str:
     remedy = "Check `database`. On PostgreSQL it must exist, and its user must own it."
     with remedied_by(remedy), installation.database.write():
-        workers = list_workers(installation)
+        living = len(living_workers(installation))
 
-    silence = installation.settings.worker.silence_seconds
-    living = sum((now() - worker.seen_at).total_seconds() < silence for worker in workers)
     advice = "" if living else " Run `skuway serve`, `skuway worker` or `skuway heartbeat`."
     return f"{without_passwords(installation.database.url)}. Workers running: {living}.{advice}"
 

@@ -31,11 +31,15 @@ def heartbeat(config: ConfigOption = None, as_json: JsonOption = False) -> None:
 
 
 def print_report(report: HeartbeatReport) -> None:
-    lines = [job_line(job) for job in (*report.ended, *report.left) if job.state != State.QUEUED]
+    lines = [*map(job_line, report.ended), *waiting_lines(report)]
+    typer.echo("\n".join(lines) or "Nothing to do.")
+
+
+def waiting_lines(report: HeartbeatReport) -> list[str]:
+    lines = [job_line(job) for job in report.left if job.state != State.QUEUED]
     if queued := sum(job.state == State.QUEUED for job in report.left):
         lines.append(f"Queued behind these: {queued}.")
-    lines += [
+    return lines + [
         f"The scan {failure.scan} of tenant {failure.tenant} waits: {failure.error}"
         for failure in report.failed_scans
     ]
-    typer.echo("\n".join(lines) or "Nothing to do.")

@@ -15,6 +15,7 @@ from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.job import Hold, Interrupted, Job, Wait
 from skuway.runtime.jobs.kinds import KINDS
 from skuway.runtime.jobs.tables import State, job_problems, jobs
+from skuway.runtime.notify.alerts import alert
 from skuway.runtime.tables import UtcTime, now
 
 log = logging.getLogger(__name__)
@@ -43,7 +44,7 @@ def is_due() -> ColumnElement[bool]:
 
 def attempt_job(tenant: Tenant, job_id: int, worker: str, stopping: threading.Event) -> None:
     """Do nothing unless the job is due, so that offering it twice is harmless."""
-    row = _claim(tenant, job_id, worker)
+    row = claim_job(tenant, job_id, worker)
     if row is None:
         return
 
@@ -52,7 +53,12 @@ def attempt_job(tenant: Tenant, job_id: int, worker: str, stopping: threading.Ev
     _record(job, _run(job, row))
 
 
-def _claim(tenant: Tenant, job_id: int, worker: str) -> Row[Any] | None:
+def finish_by_hand(job: Job, failure: str | None) -> None:
+    """End a job whose work the caller did, in place of its handler."""
+    _record(job, _ended(State.FAILED if failure else State.FINISHED, failure))
+
+
+def claim_job(tenant: Tenant, job_id: int, worker: str) -> Row[Any] | None:
     claim = (
         update(jobs)
         .where(jobs.c.id == job_id, jobs.c.tenant == tenant.name, is_due())
@@ -140,5 +146,7 @@ def _record(job: Job, result: Columns) -> None:
             # Cancelled meanwhile. That need not wait for an outage or an approval.
             result = {"state": State.QUEUED}
         connection.execute(update(jobs).filter_by(**owned).values(**result, worker=None))
+        if result["state"] in (State.FAILED, State.HELD):
+            alert(job.tenant, job.id)
 
     log.info("%s: %s", result["state"].capitalize(), result.get("reason") or job.title)

@@ -1,5 +1,6 @@
 """Doing all due work, and what follows from it, in this process."""
 
+import time
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import timedelta
@@ -7,7 +8,8 @@ from datetime import timedelta
 from msgspec import Struct
 from sqlalchemy import func, select, update
 
-from skuway.runtime.installation import Installation
+from skuway.runtime.installation import Installation, Tenant
+from skuway.runtime.jobs.attempts import attempt_job, is_due
 from skuway.runtime.jobs.records import JobRecord, get_job, list_jobs, list_scans
 from skuway.runtime.jobs.runner import Runner, Task
 from skuway.runtime.jobs.scans import Scan, wake_scan
@@ -41,6 +43,26 @@ def run_heartbeat(
         heartbeat = _Heartbeat(runner)
         heartbeat.run()
         return heartbeat.report()
+
+
+def run_one_job(tenant: Tenant, job_id: int) -> JobRecord:
+    """See a job through, with those before it in its lane, unless a worker takes them first.
+
+    Return when it has ended, or when its lane waits or is held.
+    """
+    lane = {"tenant": tenant.name, "lane": get_job(tenant, job_id).lane, "ended_at": None}
+    moving = select(jobs).filter_by(**lane).where(is_due() | (jobs.c.state == State.RUNNING))
+    with Runner(tenant.installation, only_scans=()) as runner:
+        while not get_job(tenant, job_id).ended_at:
+            with tenant.database.read() as connection:
+                first = connection.execute(moving).first()
+            if first is None:
+                break
+            if first.state == State.RUNNING:
+                time.sleep(POLL_SECONDS)
+            else:
+                attempt_job(tenant, first.id, runner.presence.id, runner.stopping)
+    return get_job(tenant, job_id)
 
 
 class _Heartbeat:

@@ -13,6 +13,7 @@ from sqlalchemy import Connection, Row, delete, func, select, update
 
 from skuway.runtime.database import upsert
 from skuway.runtime.installation import Installation
+from skuway.runtime.jobs.records import WorkerRecord
 from skuway.runtime.jobs.tables import State, jobs, scans, workers
 from skuway.runtime.tables import now
 
@@ -70,10 +71,21 @@ class Presence:
             _free_orphans(connection)
 
     def _is_dead(self, worker: Row[Any], moment: datetime) -> bool:
-        if worker.process_space == self._row["process_space"] and not _runs(worker.process):
+        if _has_exited(worker):
             return True
         steady = time.monotonic() - self._steady_since > 2 * self.beat_seconds
         return steady and moment - worker.seen_at > self._silence
+
+
+def living_workers(installation: Installation) -> list[WorkerRecord]:
+    silence = timedelta(seconds=installation.settings.worker.silence_seconds)
+    with installation.database.read() as connection:
+        heard = select(workers).where(workers.c.seen_at > _shared_clock(connection) - silence)
+        return [
+            WorkerRecord(row.id, row.host, row.process, row.started_at, row.seen_at)
+            for row in connection.execute(heard.order_by(workers.c.started_at))
+            if not _has_exited(row)
+        ]
 
 
 def _free_orphans(connection: Connection) -> None:
@@ -110,11 +122,12 @@ def _process_space() -> str:
     return f"{socket.gethostname()} {namespace.readlink() if namespace.exists() else ''}"
 
 
-def _runs(process: int) -> bool:
-    try:
-        os.kill(process, 0)
-    except ProcessLookupError:
+def _has_exited(worker: Row[Any]) -> bool:
+    """On its own machine, a worker's death is seen without waiting for its silence."""
+    if worker.process_space != _process_space():
         return False
-    except PermissionError:
-        pass
-    return True
+    try:
+        os.kill(worker.process, 0)
+    except OSError as error:
+        return isinstance(error, ProcessLookupError)
+    return False

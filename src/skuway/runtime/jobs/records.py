@@ -1,6 +1,6 @@
 """Jobs, scans and workers as people and programs read them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from datetime import datetime
 from typing import Any
 
@@ -87,6 +87,7 @@ def list_jobs(
     *,
     states: Collection[State] = (),
     kinds: Collection[str] = (),
+    search: str = "",
     before: int | None = None,
     limit: int = 50,
 ) -> list[JobRecord]:
@@ -96,6 +97,8 @@ def list_jobs(
         query = query.where(jobs.c.state.in_(states))
     if kinds:
         query = query.where(jobs.c.kind.in_(kinds))
+    if search:
+        query = query.where(jobs.c.title.icontains(search, autoescape=True))
     if before is not None:
         query = query.where(jobs.c.id < before)
     with tenant.database.read() as connection:
@@ -130,14 +133,36 @@ def problem_groups(tenant: Tenant, job_id: int) -> list[ProblemGroup]:
 
 
 def list_problems(
-    tenant: Tenant, job_id: int, *, code: str | None = None, offset: int = 0, limit: int = 100
+    tenant: Tenant,
+    job_id: int,
+    *,
+    code: str | None = None,
+    warning: bool | None = None,
+    offset: int = 0,
+    limit: int = 100,
 ) -> list[Problem]:
     query = select(job_problems.c.problem).filter_by(tenant=tenant.name, job_id=job_id)
     if code is not None:
         query = query.filter_by(code=code)
+    if warning is not None:
+        query = query.filter_by(warning=warning)
     with tenant.database.read() as connection:
         page = connection.scalars(query.order_by(job_problems.c.id).offset(offset).limit(limit))
         return [from_json(problem, Problem) for problem in page]
+
+
+def iter_problems(tenant: Tenant, job_id: int) -> Iterator[Problem]:
+    """Yield all of a job's problems, holding no connection in between."""
+    query = select(job_problems).filter_by(tenant=tenant.name, job_id=job_id)
+    query = query.order_by(job_problems.c.id).limit(1000)
+    last = 0
+    while True:
+        with tenant.database.read() as connection:
+            rows = connection.execute(query.where(job_problems.c.id > last)).all()
+        if not rows:
+            return
+        yield from (from_json(row.problem, Problem) for row in rows)
+        last = rows[-1].id
 
 
 def list_files(tenant: Tenant, job_id: int) -> list[JobFile]:

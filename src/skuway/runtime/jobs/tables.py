@@ -93,6 +93,7 @@ job_problems = Table(
     Column("code", String, nullable=False),
     Column("warning", Boolean, nullable=False),
     Column("problem", Text, nullable=False),
+    Index("job_problem_by_job", "job_id", "id"),
     Index("job_problem_by_code", "job_id", "code", "id"),
 )
 

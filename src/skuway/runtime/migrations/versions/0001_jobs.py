@@ -92,6 +92,7 @@ def _create_job_details() -> None:
         sa.Column("warning", sa.Boolean, nullable=False),
         sa.Column("problem", sa.Text, nullable=False),
     )
+    op.create_index("job_problem_by_job", "job_problem", ["job_id", "id"])
     op.create_index("job_problem_by_code", "job_problem", ["job_id", "code", "id"])
     op.create_table(
         "job_file",

@@ -1,0 +1,27 @@
+"""`skuway restore`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from skuway.cli.opening import open_installation
+from skuway.cli.options import ConfigOption
+from skuway.runtime import copying
+
+app = typer.Typer(add_completion=False)
+
+
+@app.command()
+def restore(
+    file: Annotated[Path, typer.Argument(help="A file that `skuway backup` made.")],
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Delete what the database holds now.")
+    ] = False,
+    config: ConfigOption = None,
+) -> None:
+    """Fill Skuway's own database from a backup."""
+    with open_installation(config) as installation:
+        counts = copying.restore(installation, file, replace=replace)
+    typer.echo(f"Restored {sum(counts.values()):,} rows from {file}.")
+    typer.echo("The shop may hold later changes: `skuway drift` lists them.")
