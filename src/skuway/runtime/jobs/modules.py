@@ -2,9 +2,33 @@
 
 from importlib import import_module
 
-JOB_MODULES: tuple[str, ...] = ()
+JOB_MODULES = (
+    "skuway.hub.bulk_actions",
+    "skuway.hub.drift.jobs",
+    "skuway.hub.dry_run",
+    "skuway.hub.edits",
+    "skuway.hub.export.job",
+    "skuway.hub.intake.job",
+    "skuway.hub.jobs",
+    "skuway.hub.mapping.release",
+    "skuway.hub.retention",
+    "skuway.runtime.jobs.foreground",
+    "skuway.runtime.notify.messages",
+    "skuway.runtime.retention",
+    "skuway.shop.bulk.consumer",
+    "skuway.shop.pipelines.file_import",
+    "skuway.shop.pipelines.runner",
+    "skuway.shop.receiver.job",
+    "skuway.shop.uploads.drop_folder",
+    "skuway.undo.in_hub",
+    "skuway.undo.in_shop",
+)
 
 
 def load_job_modules() -> None:
     for name in JOB_MODULES:
-        import_module(name)
+        try:
+            import_module(name)
+        except ModuleNotFoundError as error:
+            if not name.startswith(error.name or "?"):
+                raise

@@ -1,0 +1,33 @@
+"""Taking back what a job changed, in the hub's catalog or straight in the shop."""
+
+from skuway.product.problem import Problem, Refused
+from skuway.runtime.installation import Tenant
+from skuway.runtime.jobs.records import JobRecord, get_job
+from skuway.undo.in_hub import changed_the_catalog, undo_in_hub
+from skuway.undo.in_shop import loaded_shop, undo_in_shop
+
+
+def can_undo(tenant: Tenant, job: JobRecord) -> bool:
+    return bool(
+        job.ended_at and (changed_the_catalog(tenant, job.id) or loaded_shop(tenant, job.id))
+    )
+
+
+def start_undo(tenant: Tenant, job_id: int, actor: str) -> int:
+    """Queue the job that takes back another, and return its id."""
+    job = get_job(tenant, job_id)
+    if not job.ended_at:
+        remedy = "Let it end, or cancel it, and then undo it."
+        raise Refused(Problem("cannot_undo", f"Job {job_id} is {job.state}.", remedy))
+    if not can_undo(tenant, job):
+        raise Refused(
+            Problem(
+                "cannot_undo",
+                f"Job {job_id} has changed no product, or kept no earlier values.",
+                "Undo the supplier file, grid save, bulk action, import or bulk request itself.",
+            )
+        )
+
+    kind = undo_in_shop if loaded_shop(tenant, job_id) else undo_in_hub
+    title = f"Undo job {job_id}"
+    return kind.enqueue(tenant, job_id, title=title, actor=actor, key=str(job_id))

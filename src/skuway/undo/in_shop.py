@@ -1,0 +1,98 @@
+"""Undoing a direct import or a bulk request, from the earlier values that it kept."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+from sqlalchemy import Row, distinct, func, select
+
+from skuway.hub.catalog.fields import Fields, flatten
+from skuway.magento.loader import LoadOptions, load
+from skuway.magento.metadata import read_structure
+from skuway.magento.reader import read_products
+from skuway.magento.shop import Shop, open_shop
+from skuway.product.change import ProductChange, sku_key
+from skuway.product.encoding import from_json
+from skuway.product.problem import Problem, Refused
+from skuway.runtime.earlier import direct_loads, earlier_keeper, earlier_values
+from skuway.runtime.installation import Tenant
+from skuway.runtime.jobs.job import Job, Wait
+from skuway.runtime.jobs.kinds import job_kind
+from skuway.undo.plan import Step, plan_undo, tally
+
+BATCH = 1000
+
+
+def loaded_shop(tenant: Tenant, job_id: int) -> Row[Any] | None:
+    """Return the shop's name and media folder, if the job wrote to a shop directly."""
+    query = select(direct_loads).filter_by(tenant=tenant.name, job_id=job_id)
+    with tenant.database.read() as connection:
+        return connection.execute(query).first()
+
+
+@job_kind("undo_load", int, lane="undo-load")
+def undo_in_shop(job: Job, undone: int) -> None:
+    loaded = loaded_shop(job.tenant, undone)
+    if loaded is None:
+        raise Refused(Problem("cannot_undo", f"Job {undone} is no longer kept."))
+
+    with open_shop(job.tenant.shop_url) as shop:
+        if shop.name != loaded.shop:
+            raise Wait(
+                f"Job {undone} wrote to {loaded.shop}, which is not the shop of the settings. "
+                f"Run: skuway undo {undone} --shop URL"
+            )
+        _undo(job, undone, shop, loaded.media or job.tenant.shop_media)
+
+
+def _undo(job: Job, undone: int, shop: Shop, media: str | None) -> None:
+    structure = read_structure(shop)
+    options = LoadOptions(
+        media=media,
+        structure=structure,
+        keep_earlier=earlier_keeper(job, shop, media),
+        before_commit=job.check_owner,
+    )
+    with job.tenant.database.read() as connection:
+        counting = select(func.count(distinct(earlier_values.c.sku_key)))
+        total = connection.scalar(counting.where(earlier_values.c.job_id == undone))
+
+    last_key, done = job.checkpoint(tuple[str, int]) or ("", 0)
+    for batch in _steps_by_sku(job.tenant, undone, last_key):
+        products = read_products(shop, structure, list(batch))
+        current = {sku_key(product.change.sku): product.change for product in products}
+        plans = [plan_undo(sku, steps, current.get(sku_key(sku))) for sku, steps in batch.items()]
+        outcomes = list(load(shop, [plan.change for plan in plans if plan.change], options))
+
+        with job.write():
+            job.report(problem for plan in plans for problem in plan.kept)
+            job.report(problem for outcome in outcomes for problem in outcome.problems)
+            job.count(tally(plans, ((outcome.sku, outcome.result) for outcome in outcomes)))
+            done += len(batch)
+            job.progress(done, total)
+            job.save_checkpoint((sku_key(plans[-1].sku), done))
+
+
+def _steps_by_sku(tenant: Tenant, job_id: int, after: str) -> Iterator[dict[str, list[Step]]]:
+    key = earlier_values.c.sku_key
+    of_job = {"tenant": tenant.name, "job_id": job_id}
+    keys = select(key).filter_by(**of_job).distinct().order_by(key).limit(BATCH)
+    writes = select(earlier_values).filter_by(**of_job).order_by(key, earlier_values.c.id)
+    while True:
+        with tenant.database.read() as connection:
+            some = connection.scalars(keys.where(key > after)).all()
+            rows = connection.execute(writes.where(key.in_(some))).all()
+        if not rows:
+            return
+
+        batch = {}
+        for _, group in groupby(rows, lambda row: row.sku_key):
+            made = list(group)
+            sku = from_json(made[0].earlier or made[0].written, ProductChange).sku
+            batch[sku] = [Step(_fields(row.earlier), _fields(row.written)) for row in made]
+        yield batch
+        after = some[-1]
+
+
+def _fields(document: str | None) -> Fields | None:
+    return flatten(from_json(document, ProductChange)) if document else None

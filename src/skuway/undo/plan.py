@@ -1,0 +1,97 @@
+"""What it takes to undo a job's changes to one product. No I/O."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from skuway.hub.catalog.fields import (
+    FieldChange,
+    Fields,
+    differing,
+    flatten,
+    reverting,
+    split_field,
+    unflatten,
+)
+from skuway.hub.catalog.revision import DISABLED
+from skuway.product.change import Members, ProductChange, sku_key
+from skuway.product.outcome import Result
+from skuway.product.problem import Problem
+
+
+class Step(NamedTuple):
+    """One write of the job. None stands for a product that does not exist."""
+
+    before: Fields | None
+    after: Fields | None
+
+
+class Plan(NamedTuple):
+    sku: str
+    change: ProductChange | None
+    kept: list[Problem]
+    effect: str = "restored"
+
+
+def plan_undo(sku: str, steps: Sequence[Step], current: ProductChange | None) -> Plan:
+    """A field goes back only if it still holds what the job gave it."""
+    created, deleted = steps[0].before is None, steps[-1].after is None
+    if created and (deleted or current is None):
+        return Plan(sku, None, [])
+    if deleted and current:
+        return Plan(sku, None, [_kept(sku, None, "The product has been created again since.")])
+    if not deleted and current is None:
+        return Plan(sku, None, [_kept(sku, None, "The product has been deleted since.")])
+
+    changes = _net_changes(steps)
+    if current is None:
+        whole = (steps[-1].before or {}) | {one.field: one.before for one in changes}
+        held = {field: value for field, value in whole.items() if value is not None}
+        return Plan(sku, unflatten(sku, held), [])
+
+    if created:
+        statuses = [one for one in changes if split_field(one.field)[0] == "status"]
+        changes = [FieldChange(one.field, DISABLED, one.after) for one in statuses]
+    return _revert(sku, changes, flatten(current), "disabled" if created else "restored")
+
+
+def tally(plans: Iterable[Plan], results: Iterable[tuple[str, Result]]) -> Counter[str]:
+    """Count each product once: restored, disabled, refused, kept or unchanged."""
+    by_key = {sku_key(sku): result for sku, result in results}
+    counts: Counter[str] = Counter()
+    for plan in plans:
+        result = by_key.get(sku_key(plan.sku), Result.UNCHANGED)
+        if result is Result.UNCHANGED:
+            counts["kept" if plan.kept else result] += 1
+        else:
+            counts[result if result is Result.REFUSED else plan.effect] += 1
+    return counts
+
+
+def _net_changes(steps: Sequence[Step]) -> list[FieldChange]:
+    """Where someone else wrote between two steps, go back only as far as their value."""
+    changes: dict[str, FieldChange] = {}
+    for step in steps:
+        before, after = step.before or {}, step.after or {}
+        for field in differing(before, after):
+            earlier = changes.get(field)
+            follows = earlier is not None and earlier.after == before.get(field)
+            start = earlier.before if earlier and follows else before.get(field)
+            changes[field] = FieldChange(field, start, after.get(field))
+    return [change for change in changes.values() if change.before != change.after]
+
+
+def _revert(sku: str, changes: list[FieldChange], current: Fields, effect: str) -> Plan:
+    untouched, kept = [], []
+    for change in changes:
+        value = current.get(change.field)
+        if value == change.after:
+            untouched.append(change)
+        elif value != change.before:
+            now = "" if value is None or isinstance(value, Members) else f", to {value}"
+            kept.append(_kept(sku, change.field, f"It has been changed again since{now}."))
+    return Plan(sku, reverting(sku, untouched) if untouched else None, kept, effect)
+
+
+def _kept(sku: str, field: str | None, cause: str) -> Problem:
+    return Problem("changed_since", cause, "It was left as it is.", field, sku, warning=True)
