@@ -32,7 +32,7 @@ from skuway.formats.naming import Naming
 from skuway.formats.numbers import Numbers
 from skuway.formats.options import DecimalMark
 from skuway.product import limits
-from skuway.product.change import ADMIN, ProductChange
+from skuway.product.change import ADMIN, Members, ProductChange
 from skuway.product.problem import Problem
 from skuway.product.structure import Structure
 
@@ -75,10 +75,11 @@ class Chain:
         self._spelling = Spelling(structure, numbers, dates)
         self._reader = RowReader(self._spelling)
 
-    def rows(self, change: ProductChange) -> list[dict[str, str]]:
+    def rows(self, change: ProductChange, *, is_new: bool = False) -> list[dict[str, str]]:
         """Return the default row, and then one for each store view."""
         change = self._naming.named(change)
-        rows = self._converted(change)
+        shown = self._as_new(change) if is_new else change
+        rows = self._converted(change, shown)
         for convert in self._last:
             try:
                 convert(change, rows, self._structure)
@@ -94,10 +95,11 @@ class Chain:
             return self._refusal(change, Problem("too_long", cause, "Shorten it."))
         return list(rows.values())
 
-    def _converted(self, change: ProductChange) -> Rows:
+    def _converted(self, change: ProductChange, shown: ProductChange) -> Rows:
+        """The cells hold `shown`, and with the details they read as `change`."""
         rows: Rows = {}
         for convert in CONVERTERS:
-            convert(change, rows, self._structure)
+            convert(shown, rows, self._structure)
         rows[ADMIN][DETAILS] = details_cell(change, self._read_back(change.sku, rows))
         return rows
 
@@ -112,4 +114,22 @@ class Chain:
         """One product's fault must not make the whole file unreadable."""
         sku = change.sku[: 2 * limits.SKU_CHARACTERS]
         problem = replace(problem, sku=sku, origin=change.origin)
-        return list(self._converted(ProductChange(sku, problems=[problem])).values())
+        refused = ProductChange(sku, problems=[problem])
+        return list(self._converted(refused, refused).values())
+
+    def _as_new(self, change: ProductChange) -> ProductChange:
+        """Spell out what REST takes for granted of a new product, and Magento's importer needs."""
+        usual = self._naming.named(
+            ProductChange(
+                change.sku,
+                attribute_set=self._structure.default_attribute_set_id,
+                websites=Members(change.websites_if_new) if change.websites_if_new else None,
+            )
+        )
+        return replace(
+            change,
+            type_id=change.type_id or "simple",
+            attribute_set=change.attribute_set or usual.attribute_set,
+            values={ADMIN: next(iter(change.values.values()), {})} | change.values,
+            websites=change.websites or usual.websites,
+        )

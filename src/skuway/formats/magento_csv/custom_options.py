@@ -19,11 +19,7 @@ def read(cells: Mapping[str, str], row: RowReading) -> None:
 
 def convert(change: ProductChange, rows: Rows, structure: Structure) -> None:
     if members := change.custom_options:
-        texts = (
-            _record(option, priced)
-            for option in members.put
-            for priced in (option.choices or [option])
-        )
+        texts = (text for option in members.put for text in _records(option))
         rows[ADMIN][COLUMN] = joined(members, texts, "|")
 
 
@@ -58,8 +54,12 @@ def _option(record: Record) -> CustomOption:
     )
 
 
-def _record(option: CustomOption, priced: CustomOption | CustomOptionChoice) -> str:
-    is_choice = priced is not option
+def _records(option: CustomOption) -> list[str]:
+    return [_record(option, choice) for choice in option.choices] or [_record(option, None)]
+
+
+def _record(option: CustomOption, choice: CustomOptionChoice | None) -> str:
+    priced = choice or option
     return pairs(
         name=option.title,
         type=option.type,
@@ -72,8 +72,8 @@ def _record(option: CustomOption, priced: CustomOption | CustomOptionChoice) -> 
         image_size_x=option.image_size_x,
         image_size_y=option.image_size_y,
         sort_order=option.position,
-        option_title=priced.title if is_choice else None,
-        option_sort_order=priced.position if is_choice else None,
+        option_title=choice.title if choice else None,
+        option_sort_order=choice.position if choice else None,
     )
 
 

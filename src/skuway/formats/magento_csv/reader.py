@@ -45,8 +45,10 @@ class ProductTable:
 
     def key(self, row: Row) -> str:
         """Return what a product's rows have in common. A row without a SKU stands alone."""
-        key = sku_key(row.cells[self._sku]) or f"\n{row.number}"
-        return key if self._item is None else f"{key}\n{row.cells[self._item]}"
+        key = sku_key(row.cells[self._sku])
+        if self._item is not None and row.cells[self._item]:
+            return f"{key}\n{row.cells[self._item]}"
+        return key or f"\nrow {row.number}"
 
     def changes(self, structure: Structure) -> Iterator[ProductChange]:
         spelling = self._spelling(structure)

@@ -26,7 +26,6 @@ _STOCK_WORDS = {"in stock": 1, "out of stock": 0}
 
 
 def aspects(spelling: Spelling) -> list[Aspect]:
-    """One for each column, switches last: a switch that the row gives has the last word."""
     return [
         Aspect((column,), partial(_read, column, field, _parser(field, spelling)))
         for field, name in STOCK_COLUMN_OF.items()
@@ -53,9 +52,10 @@ def _read(
         stock[_SWITCH_OF[field]] = 1
         return
 
+    # As in Magento, a setting other than 0 turns its switch off unless the row gives the switch.
     stock[field] = parse(text)
     if field in _SWITCH_OF and stock[field]:
-        stock[_SWITCH_OF[field]] = 0
+        stock.setdefault(_SWITCH_OF[field], 0)
 
 
 def _parser(field: str, spelling: Spelling) -> Callable[[str], Value]:

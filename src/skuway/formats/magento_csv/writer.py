@@ -70,13 +70,13 @@ class ImportCsv:
     def count(self) -> int:
         return self._sheet.product_count
 
-    def add(self, change: ProductChange, item: int) -> int:
+    def add(self, change: ProductChange, item: int, *, is_new: bool = False) -> int:
         """Add the change of one numbered item, and return the row in which it starts."""
         if change.images and any(image.content is not None for image in change.images.put):
             images = replace(change.images, put=list(map(self._kept, change.images.put)))
             change = replace(change, images=images)
 
-        rows = self._chain.rows(change)
+        rows = self._chain.rows(change, is_new=is_new)
         for row in rows:
             row[columns.ITEM] = str(item)
         self._on_default_rows.update(_HARMED_BY_AN_EMPTY_CELL.keys() & rows[0].keys())

@@ -239,7 +239,7 @@ def _respelled(data: object) -> object:
 
     shaped: dict[str, object] = {}
     for written, value in data.items():
-        key = _KEYS.get(_letters(written), written)
+        key: str = _KEYS.get(_letters(written)) or written
         if key == "extension_attributes" and value == []:
             value = None  # PHP writes an empty object so.
         is_users_own = key == "value" or (key == "custom_attributes" and isinstance(value, dict))
