@@ -6,12 +6,11 @@ from itertools import islice
 
 from skuway.magento.connection import Connection
 from skuway.magento.reader import extras, gallery, placement, relations, selling, values
-from skuway.magento.reader.batch import Batch, ShopProduct
+from skuway.magento.reader.batch import Batch
+from skuway.magento.reader.batch import ShopProduct as ShopProduct
 from skuway.magento.shop import Shop
 from skuway.product.change import ProductChange, sku_key
 from skuway.product.structure import Structure
-
-__all__ = ["ASPECTS", "ShopProduct", "count_products", "read_batch", "read_products"]
 
 BATCH_SIZE = 500
 
@@ -45,10 +44,10 @@ def read_products(
     Image roles come with the images. To have them as values, name them in `attributes`.
     """
 
-    def read(ids: list[int], connection: Connection) -> list[ShopProduct]:
+    def read(ids: Collection[int], connection: Connection) -> list[ShopProduct]:
         return read_batch(connection, structure, ids, attributes=attributes, aspects=aspects)
 
-    for ids in _all_ids(shop) if skus is None else _ids_of(shop, iter(skus)):
+    for ids in list_products(shop) if skus is None else _ids_of(shop, iter(skus)):
         yield from shop.transact(partial(read, ids), read_only=True)
 
 
@@ -86,30 +85,35 @@ def count_products(shop: Shop) -> int:
         return int(connection.value("SELECT COUNT(*) FROM {catalog_product_entity}"))
 
 
-def _all_ids(shop: Shop) -> Iterator[list[int]]:
-    last = 0
+def list_products(shop: Shop, after_id: int = 0) -> Iterator[dict[int, str]]:
+    """Yield SKUs by id, a batch at a time, the oldest first."""
     while True:
         with shop.connect() as connection:
             rows = connection.rows(
-                "SELECT entity_id FROM {catalog_product_entity} WHERE entity_id > ?"
-                " ORDER BY 1 LIMIT ?",
-                last,
+                "SELECT entity_id, sku FROM {catalog_product_entity}"
+                " WHERE entity_id > ? AND sku <> '' ORDER BY 1 LIMIT ?",
+                after_id,
                 BATCH_SIZE,
             )
         if not rows:
             return
-        yield [id_ for (id_,) in rows]
-        last = rows[-1][0]
+        yield dict(rows)
+        after_id = rows[-1][0]
 
 
-def _ids_of(shop: Shop, skus: Iterator[str]) -> Iterator[list[int]]:
-    while wanted := [sku.strip() for sku in islice(skus, BATCH_SIZE)]:
-        with shop.connect() as connection:
-            rows = connection.rows(
-                "SELECT entity_id, sku FROM {catalog_product_entity} WHERE sku IN ?",
-                # MySQL will not even compare an emoji with a column that cannot hold one.
-                [sku for sku in wanted if shop.is_sandbox or max(sku, default="") <= "\uffff"],
-            )
-        # The database also takes é for e.
-        keys = set(map(sku_key, wanted))
-        yield [id_ for id_, sku in rows if sku_key(sku) in keys]
+def find_products(shop: Shop, skus: Collection[str]) -> dict[str, int]:
+    """Return ids by `sku_key`. Where the shop has one SKU twice, the older product is meant."""
+    with shop.connect() as connection:
+        rows = connection.rows(
+            "SELECT sku, entity_id FROM {catalog_product_entity} WHERE sku IN ? ORDER BY 2 DESC",
+            # MySQL will not even compare an emoji with a column that cannot hold one.
+            [sku.strip() for sku in skus if shop.is_sandbox or max(sku, default="") <= "\uffff"],
+        )
+    # The database also takes é for e.
+    keys = set(map(sku_key, skus))
+    return {key: id_ for sku, id_ in rows if (key := sku_key(sku)) in keys}
+
+
+def _ids_of(shop: Shop, skus: Iterator[str]) -> Iterator[Collection[int]]:
+    while wanted := list(islice(skus, BATCH_SIZE)):
+        yield find_products(shop, wanted).values()

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from skuway.magento.reader.batch import Batch, plain
 from skuway.magento.schema import TABLES
-from skuway.product.change import ADMIN, Members, SourceItem, TierPrice, sku_key
+from skuway.product.change import Members, SourceItem, TierPrice, sku_key
 
 _BOOKKEEPING = {
     "item_id",
@@ -62,7 +62,7 @@ def read_tier_prices(batch: Batch) -> None:
                 plain(quantity),
                 price=None if percent else plain(price),
                 percent=plain(percent) if percent else None,
-                website=website or ADMIN,
+                website=website,
                 group=None if everyone else group,
             )
         )

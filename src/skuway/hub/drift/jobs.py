@@ -1,0 +1,81 @@
+"""Pull and drift as tracked jobs. They share a lane, so that each sees the last one's result."""
+
+from msgspec import Struct
+
+from skuway.hub.drift.check import check_products, check_shop
+from skuway.hub.drift.findings import DriftSelection
+from skuway.hub.drift.pairs import require_shop
+from skuway.hub.drift.pull import pull_shop
+from skuway.hub.drift.settling import Settlement, Winner, settle
+from skuway.runtime.installation import Tenant
+from skuway.runtime.jobs.job import Job
+from skuway.runtime.jobs.kinds import SYSTEM, job_kind
+from skuway.runtime.jobs.records import JobRecord, list_jobs
+from skuway.runtime.jobs.scans import scan
+from skuway.runtime.jobs.tables import State
+
+LANE = "drift"
+
+
+class _Products(Struct):
+    skus: list[str]
+
+
+@job_kind("pull", type(None), lane=LANE)
+def _pull(job: Job, _: None) -> None:
+    pull_shop(job)
+
+
+@job_kind("drift", type(None), lane=LANE)
+def _check(job: Job, _: None) -> None:
+    check_shop(job)
+
+
+@job_kind("drift_products", _Products, lane=LANE)
+def _check_products(job: Job, products: _Products) -> None:
+    check_products(job, products.skus)
+
+
+@job_kind("drift_settlement", Settlement, lane=LANE)
+def _settle(job: Job, settlement: Settlement) -> None:
+    settle(job, settlement)
+
+
+@scan(
+    "drift",
+    every=lambda settings: (settings.drift.every_hours or 0) * 3600,
+    side="hub",
+    on_every_heartbeat=False,
+)
+def _on_schedule(tenant: Tenant) -> None:
+    start_check(tenant, SYSTEM)
+
+
+def start_pull(tenant: Tenant, actor: str) -> int:
+    require_shop(tenant)
+    return _pull.enqueue(tenant, None, title="Pull the shop", actor=actor, merge=True)
+
+
+def start_check(tenant: Tenant, actor: str, skus: list[str] | None = None) -> int:
+    require_shop(tenant)
+    title = "Look for drift"
+    if skus is None:
+        return _check.enqueue(tenant, None, title=title, actor=actor, merge=True)
+    return _check_products.enqueue(tenant, _Products(skus), title=title, actor=actor)
+
+
+def start_settling(tenant: Tenant, actor: str, winner: Winner, selection: DriftSelection) -> int:
+    require_shop(tenant)
+    title = "Publish ours again" if winner is Winner.OURS else "Take the shop's values"
+    return _settle.enqueue(tenant, Settlement(winner, selection), title=title, actor=actor)
+
+
+def last_check(tenant: Tenant) -> JobRecord | None:
+    """Return the latest look through the whole shop that came to its end."""
+    found = list_jobs(tenant, kinds=[_check.name], states=[State.FINISHED], limit=1)
+    return found[0] if found else None
+
+
+def last_job(tenant: Tenant) -> JobRecord | None:
+    kinds = [kind.name for kind in (_pull, _check, _check_products, _settle)]
+    return next(iter(list_jobs(tenant, kinds=kinds, limit=1)), None)
