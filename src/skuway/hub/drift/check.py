@@ -16,7 +16,7 @@ from skuway.product.change import sku_key
 from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.job import Job
 
-COMPARED, DRIFTED, NOT_LIVE = "compared", "drifted", "not live"
+COMPARED, DRIFTED, NOT_LIVE = "compared", "drifted", "not_live"
 
 
 class _Progress(Struct):
@@ -68,7 +68,9 @@ def _look_at(
             current = {pair.key for pair in sides.still_current(settled)}
             found = [drift for drift in found if sku_key(drift.sku) in current]
         replace_findings(job.tenant, job.id, [pair.key for pair in pairs], found)
-        job.count({COMPARED: len(settled), DRIFTED: len(found), NOT_LIVE: len(known) - len(settled)})
+        job.count(
+            {COMPARED: len(settled), DRIFTED: len(found), NOT_LIVE: len(known) - len(settled)}
+        )
         if progress:
             job.save_checkpoint(progress)
             job.progress(progress.done)

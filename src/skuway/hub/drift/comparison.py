@@ -12,7 +12,7 @@ from skuway.hub.catalog.fields import Fields, flatten, split_field
 from skuway.hub.catalog.records import Kind
 from skuway.hub.catalog.tables import versions
 from skuway.hub.drift.findings import Drift, DriftKind, FieldDrift
-from skuway.hub.drift.gallery import Galleries
+from skuway.hub.drift.gallery import as_in_shop
 from skuway.hub.drift.members import unmatched
 from skuway.hub.drift.pairs import Pair, Sides
 from skuway.hub.drift.wording import Wording
@@ -41,7 +41,6 @@ class Comparison:
         self._structure = sides.structure
         self._canonical = Canonical(sides.structure)
         self._wording = Wording(sides.structure)
-        self._galleries = Galleries(sides.tenant)
         self._ignored = _SOLD | derived_codes(sides.structure)
 
     def drift(self, pairs: list[Pair]) -> list[Drift]:
@@ -105,7 +104,7 @@ class Comparison:
     def _unmatched(self, mismatch: Mismatch) -> tuple[list[Any], list[Any]]:
         ours, theirs = mismatch.ours or Members(exact=True), mismatch.theirs or Members()
         if mismatch.field == "product.images":
-            ours = self._galleries.as_in_shop(ours, theirs)
+            ours = as_in_shop(ours, theirs, self._tenant.shop_media)
         return unmatched(ours, theirs)
 
     def _can_hold(self, product: ProductChange, attribute: Attribute) -> bool:
@@ -132,7 +131,9 @@ class Comparison:
         query = (
             select(versions.c.sku_key, versions.c.kind)
             .where(versions.c.tenant == self._tenant.name, versions.c.sku_key.in_(list(keys)))
-            .where((versions.c.kind == Kind.PULL.value) | (versions.c.result == Result.CREATED.value))
+            .where(
+                (versions.c.kind == Kind.PULL.value) | (versions.c.result == Result.CREATED.value)
+            )
             .order_by(versions.c.sku_key, versions.c.version)
         )
         with self._tenant.database.read() as connection:

@@ -7,38 +7,44 @@ from skuway.hub.drift.findings import DriftSelection
 from skuway.hub.drift.pairs import require_shop
 from skuway.hub.drift.pull import pull_shop
 from skuway.hub.drift.settling import Settlement, Winner, settle
+from skuway.product.problem import Problem, ProblemError
 from skuway.runtime.installation import Tenant
+from skuway.runtime.jobs import control
+from skuway.runtime.jobs.heartbeat import run_one_job
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import SYSTEM, job_kind
 from skuway.runtime.jobs.records import JobRecord, list_jobs
 from skuway.runtime.jobs.scans import scan
 from skuway.runtime.jobs.tables import State
 
-LANE = "drift"
+_LANE = "drift"
 
 
 class _Products(Struct):
     skus: list[str]
 
 
-@job_kind("pull", type(None), lane=LANE)
+@job_kind("pull", type(None), lane=_LANE)
 def _pull(job: Job, _: None) -> None:
     pull_shop(job)
 
 
-@job_kind("drift", type(None), lane=LANE)
+@job_kind("drift", type(None), lane=_LANE)
 def _check(job: Job, _: None) -> None:
     check_shop(job)
 
 
-@job_kind("drift_products", _Products, lane=LANE)
+@job_kind("drift_products", _Products, lane=_LANE)
 def _check_products(job: Job, products: _Products) -> None:
     check_products(job, products.skus)
 
 
-@job_kind("drift_settlement", Settlement, lane=LANE)
+@job_kind("drift_settlement", Settlement, lane=_LANE)
 def _settle(job: Job, settlement: Settlement) -> None:
     settle(job, settlement)
+
+
+_KINDS = [kind.name for kind in (_pull, _check, _check_products, _settle)]
 
 
 @scan(
@@ -76,6 +82,29 @@ def last_check(tenant: Tenant) -> JobRecord | None:
     return found[0] if found else None
 
 
-def last_job(tenant: Tenant) -> JobRecord | None:
-    kinds = [kind.name for kind in (_pull, _check, _check_products, _settle)]
-    return next(iter(list_jobs(tenant, kinds=kinds, limit=1)), None)
+def unended_jobs(tenant: Tenant) -> list[JobRecord]:
+    """Return the lane's jobs that have yet to end, the next to run first."""
+    states = [State.QUEUED, State.RUNNING, State.WAITING]
+    return list_jobs(tenant, kinds=_KINDS, states=states)[::-1]
+
+
+def last_failure(tenant: Tenant) -> JobRecord | None:
+    """Return the lane's latest job, if it failed."""
+    latest = list_jobs(tenant, kinds=_KINDS, limit=1)
+    return latest[0] if latest and latest[0].state is State.FAILED else None
+
+
+def run_now(tenant: Tenant, job_id: int) -> JobRecord:
+    """Do a job in this process. One that meets an outage is cancelled, not left for a worker."""
+    for job in unended_jobs(tenant):
+        if job.state is State.WAITING:
+            control.retry(tenant, job.id)
+
+    job = run_one_job(tenant, job_id)
+    if job.state is State.FINISHED:
+        return job
+
+    reason = next(filter(None, (one.reason for one in (job, *unended_jobs(tenant)))), "")
+    if not job.ended_at:
+        control.cancel(tenant, job.id, job.actor)
+    raise ProblemError(Problem("job_stopped", f"Job {job.id} did not finish. {reason}"))

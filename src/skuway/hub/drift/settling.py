@@ -24,7 +24,7 @@ from skuway.product.outcome import Result
 from skuway.product.problem import Problem
 from skuway.runtime.jobs.job import Job
 
-SENT_AGAIN = "sent again"
+SENT_AGAIN = "sent_again"
 
 
 class Winner(StrEnum):
@@ -160,4 +160,6 @@ def _or_cleared(value: object, other_side: object) -> object:
 
 def _not_ours(sku: str) -> Problem:
     cause = "The hub does not have this product, so it has nothing to publish."
-    return Problem("missing_in_hub", cause, "Take it from the shop; then it can be deleted.", sku=sku)
+    return Problem(
+        "missing_in_hub", cause, "Take it from the shop; then it can be deleted.", sku=sku
+    )

@@ -1,0 +1,1 @@
+"""Pulling the shop, and the drift between it and the hub."""
