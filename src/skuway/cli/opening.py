@@ -14,11 +14,10 @@ from skuway.runtime.installation import Installation, Tenant
 
 
 @contextmanager
-def open_installation(config: Path | None) -> Iterator[Installation]:
+def errors_as_sentences() -> Iterator[None]:
     """A refusal exits with 1; bad settings, unreadable input or an outage with 2."""
     try:
-        with Installation.open(config) as installation:
-            yield installation
+        yield
     except Refused as error:
         fail(describe(error), 1)
     except BrokenPipeError:
@@ -27,6 +26,12 @@ def open_installation(config: Path | None) -> Iterator[Installation]:
         if isinstance(error, ProblemError | OSError | DatabaseError) or is_transient(error):
             fail(describe(error))
         raise
+
+
+@contextmanager
+def open_installation(config: Path | None) -> Iterator[Installation]:
+    with errors_as_sentences(), Installation.open(config) as installation:
+        yield installation
 
 
 @contextmanager

@@ -1,0 +1,87 @@
+"""`skuway demo`."""
+
+import logging
+import os
+from typing import Annotated
+
+import typer
+
+from skuway.cli.heartbeat import print_report
+from skuway.cli.opening import errors_as_sentences
+from skuway.cli.output import fail, print_table
+from skuway.cli.stopping import treat_sigterm_as_ctrl_c, wait_for_stop_signal
+from skuway.runtime.installation import Tenant
+from skuway.runtime.jobs.heartbeat import run_heartbeat
+from skuway.runtime.jobs.records import iter_problems, list_jobs
+from skuway.runtime.jobs.tables import State
+from skuway.runtime.logs import start_logging
+
+app = typer.Typer(add_completion=False)
+
+
+@app.command()
+def demo(
+    once: Annotated[bool, typer.Option("--once", help="Print the receipts and exit.")] = False,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 0,
+) -> None:
+    """Send a sample catalog over FTP into a sandbox shop, then open the web app on it."""
+    from skuway.demo.stage import staged
+
+    # A variable may name a real shop, which the demo must never reach.
+    for name in [name for name in os.environ if name.upper().startswith("SKUWAY_")]:
+        del os.environ[name]
+    start_logging("text", logging.ERROR)
+    treat_sigterm_as_ctrl_c()
+
+    _heading("A furniture supplier puts three files on an FTP server")
+    with errors_as_sentences(), staged() as tenant:
+        report = run_heartbeat(tenant.installation)
+        print_report(report)
+        if report.left or any(job.state is State.FAILED for job in report.ended):
+            fail("The demo did not run to its end.", 1)
+
+        _print_receipts(tenant)
+        _print_problems(tenant)
+        if not once:
+            _serve(tenant, port)
+
+
+def _print_receipts(tenant: Tenant) -> None:
+    from skuway.demo.stage import receipts
+
+    rows = sorted(receipts(tenant).values(), key=lambda row: row["sku"])
+    _heading(f"{len(rows)} receipts from the sandbox shop")
+    columns = ("sku", "magento_id", "version", "result", "url")
+    print_table(
+        ["SKU", "Magento id", "Version", "Result", "Page"],
+        ([row[column] for column in columns] for row in rows),
+    )
+
+
+def _print_problems(tenant: Tenant) -> None:
+    _heading("The last file has mistakes, on purpose")
+    for job in reversed(list_jobs(tenant)):
+        for problem in iter_problems(tenant, job.id):
+            typer.echo(f"- {problem}")
+
+
+def _serve(tenant: Tenant, port: int) -> None:
+    from skuway.runtime.access.credentials import new_password
+    from skuway.runtime.access.rights import Role
+    from skuway.runtime.access.users import add_user
+    from skuway.runtime.jobs.worker import Worker
+    from skuway.web.server import serving
+
+    password = new_password()
+    user = add_user(tenant, "admin", password, Role.ADMIN)
+    folder = tenant.installation.folder
+    with Worker(tenant.installation), serving(tenant.installation, port=port) as url:
+        _heading("The web app is running")
+        typer.echo(f"  Address   {url}\n  User      {user.name}\n  Password  {password}")
+        typer.echo(f"\nOther commands reach this demo with --config {folder / 'skuway.toml'}")
+        typer.echo("Ctrl-C stops it and removes its data.")
+        wait_for_stop_signal()
+
+
+def _heading(text: str) -> None:
+    typer.secho(f"\n{text}", bold=True)
