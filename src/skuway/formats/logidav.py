@@ -37,7 +37,12 @@ class Envelope(Struct):
 def read_envelope(path: Path, name: str, options: ReadOptions) -> Envelope:
     """Read the file to its end, raising Unreadable if it is not whole."""
     members: dict[str, Any] = {}
-    count = sum(1 for _ in _items(path, name, options, members))
+    for _ in _items(path, name, options, members):
+        # Noting the other members is slow, and they usually come first.
+        if {"attribute_set_id", "new_product_id"} <= members.keys():
+            break
+
+    count = sum(1 for _ in _items(path, name, options))
     if members.get("products") != []:
         cause = 'There is no list named "products".'
         remedy = 'Send an object with "attribute_set_id", "new_product_id" and "products".'

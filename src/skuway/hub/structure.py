@@ -7,10 +7,11 @@ from msgspec import DecodeError
 from sqlalchemy import Column, String, Table, Text, select, update
 
 from skuway.exchange import ExchangeUnavailable, open_tree
-from skuway.hub.catalog.tables import waiting
-from skuway.hub.catalog.waiting import RELEASE_SCAN
+from skuway.hub.catalog.rows import lock_catalog
+from skuway.hub.catalog.waiting import nudge_waiting
+from skuway.hub.completeness import Completeness
 from skuway.magento.metadata import read_structure
-from skuway.magento.shop import open_shop
+from skuway.magento.shop import ShopUnavailable, open_shop
 from skuway.product.encoding import from_json, to_json
 from skuway.product.structure import Structure
 from skuway.runtime.database import upsert
@@ -64,6 +65,16 @@ def refresh_structure(tenant: Tenant) -> Structure:
     return structure
 
 
+def freshest_structure(tenant: Tenant) -> Structure:
+    """Read the structure again, or make do with the stored one during an outage."""
+    try:
+        return refresh_structure(tenant)
+    except (ShopUnavailable, ExchangeUnavailable):
+        if structure := stored_structure(tenant):
+            return structure
+        raise
+
+
 def reaches_shop(tenant: Tenant) -> bool:
     """False for a hub that runs apart from the shop side, joined only by the exchange."""
     sides = tenant.installation.settings.worker.sides
@@ -89,10 +100,11 @@ def _store(tenant: Tenant, structure: Structure) -> None:
         "tenant": tenant.name,
         "digest": sha256(document).hexdigest(),
         "changed_at": now(),
+        "measured_by": Completeness(tenant.settings.completeness, structure).rules,
         "document": document.decode(),
     }
     with tenant.database.write() as connection:
-        upsert(connection, structures, [row])
+        lock_catalog(connection, tenant)
+        upsert(connection, structures, [row], update=["digest", "changed_at", "document"])
         # The shop may now have what they wait for.
-        connection.execute(update(waiting).filter_by(tenant=tenant.name).values(is_due=True))
-        wake_scan(tenant, RELEASE_SCAN)
+        nudge_waiting(tenant)

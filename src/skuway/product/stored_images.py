@@ -19,3 +19,10 @@ def exchange_name(source: str) -> str | None:
     """Return the name under which the image travels through the exchange."""
     match = _SOURCE.fullmatch(source)
     return f"{match[1][:2]}/{match[1]}.{match[2]}" if match else None
+
+
+def stored_sources(document: bytes) -> list[str]:
+    """Find the stored images that a product's JSON names, without decoding it."""
+    if b"stored:" not in document:
+        return []
+    return [match[0] for match in _SOURCE.finditer(document.decode())]

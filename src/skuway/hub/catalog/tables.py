@@ -66,9 +66,7 @@ outbox = Table(
     Column("at", UtcTime, nullable=False),
     # The export that carries it. The row is removed once that file is in pending.
     Column("export", String),
-    # The digest of the completeness rules that held it back.
-    Column("held_by", String),
-    Index("catalog_outbox_in_order", "tenant", "id"),
+    Index("catalog_outbox_in_order", "tenant", "export", "id"),
     sqlite_autoincrement=True,
 )
 
@@ -79,16 +77,16 @@ waiting = Table(
     Column("tenant", String, nullable=False),
     Column("sku_key", String, nullable=False),
     Column("source", String, nullable=False),
+    Column("job_id", BigInteger, nullable=False),
     Column("cause", Text, nullable=False),
     Column("at", UtcTime, nullable=False),
     # In the supplier's own words.
     Column("change", Text, nullable=False),
     # All that was saved for this SKU afterwards, folded. It wins over the waiting change.
     Column("newer", Text),
-    # Whether something has happened that may let it go on.
-    Column("is_due", Boolean, nullable=False),
+    # How often something has happened that may let it go on, since it was last looked at.
+    Column("nudges", Integer, nullable=False),
     Index("catalog_waiting_by_sku", "tenant", "sku_key"),
-    Index("catalog_waiting_due", "tenant", "is_due", "id"),
     sqlite_autoincrement=True,
 )
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from msgspec.structs import replace
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, select, update
 
-from skuway.hub.catalog.rows import json_text
+from skuway.hub.catalog.rows import json_text, lock_catalog
 from skuway.hub.catalog.tables import waiting
 from skuway.product.change import ProductChange, sku_key
 from skuway.product.encoding import from_json
@@ -14,6 +14,23 @@ from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.scans import wake_scan
 
 RELEASE_SCAN = "release"
+
+
+def nudge_waiting(tenant: Tenant, *conditions: ColumnElement[bool]) -> None:
+    """Have waiting changes looked at again."""
+    statement = update(waiting).filter_by(tenant=tenant.name).where(*conditions)
+    with tenant.database.write() as connection:
+        lock_catalog(connection, tenant)
+        connection.execute(statement.values(nudges=waiting.c.nudges + 1))
+        wake_scan(tenant, RELEASE_SCAN)
+
+
+def forget_waiting(tenant: Tenant, job_id: int) -> int:
+    """Drop what a file left waiting, as when it is undone. Return how many changes that was."""
+    with tenant.database.write() as connection:
+        lock_catalog(connection, tenant)
+        statement = delete(waiting).filter_by(tenant=tenant.name, job_id=job_id)
+        return connection.execute(statement).rowcount
 
 
 def note_newer(
@@ -43,7 +60,8 @@ def note_newer(
                 touched[row_id] = fold(newer, bare) if newer else bare
 
     if touched:
-        statement = update(waiting).where(waiting.c.id == bindparam("row_id")).values(is_due=True)
+        statement = update(waiting).where(waiting.c.id == bindparam("row_id"))
+        statement = statement.values(nudges=waiting.c.nudges + 1)
         parameters = [{"row_id": key, "newer": json_text(one)} for key, one in touched.items()]
         connection.execute(statement, parameters)
         wake_scan(tenant, RELEASE_SCAN)

@@ -25,6 +25,7 @@ from skuway.hub.completeness import Completeness
 from skuway.hub.structure import current_structure
 from skuway.product.change import Action, ProductChange, sku_key
 from skuway.product.outcome import Result
+from skuway.product.problem import Problem
 from skuway.product.structure import Structure
 from skuway.runtime.database import upsert
 from skuway.runtime.installation import Tenant
@@ -73,6 +74,9 @@ class Catalog:
         good = [one for one in checked if all(problem.warning for problem in one.problems)]
         store_images(self.tenant, good, dry_run=dry_run)
         return checked
+
+    def problems_of(self, change: ProductChange) -> list[Problem]:
+        return self._canonical(change).problems
 
     def write(
         self,

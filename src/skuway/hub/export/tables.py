@@ -1,6 +1,6 @@
 """What has been sent to the shop side, and what came of it."""
 
-from sqlalchemy import BigInteger, Column, Index, Integer, String, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, String, Table, Text
 
 from skuway.runtime.tables import UtcTime, metadata
 
@@ -37,10 +37,20 @@ early_links = Table(
     "export_early_link",
     metadata,
     Column("tenant", String, primary_key=True),
-    Column("target_key", String, primary_key=True),
     Column("sku_key", String, primary_key=True),
-    # The target's version, if it travelled in the same file: then the loader made the link.
-    Column("target_version", Integer),
+    Column("target_key", String, primary_key=True),
+    Column("version", Integer, nullable=False),
+    # Whether that version's feedback came, and was not free of problems.
+    Column("is_missed", Boolean, nullable=False),
+)
+
+# When each image was last known to be in the exchange.
+sent_images = Table(
+    "export_image",
+    metadata,
+    Column("tenant", String, primary_key=True),
+    Column("name", String, primary_key=True),
+    Column("at", UtcTime, nullable=False),
 )
 
 feedback_files = Table(

@@ -1,0 +1,214 @@
+"""The export: outbox rows become a JSONL file, and are settled once it is in `pending`.
+
+The file is stored before it is uploaded. After a crash the same bytes go out under the
+same name, and the shop side knows them again.
+"""
+
+import random
+from collections.abc import Sequence
+from datetime import timedelta
+from tempfile import TemporaryFile
+from typing import IO, Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+from sqlalchemy import Connection, Row, and_, bindparam, case, delete, insert, select, tuple_, update
+
+from skuway.exchange import Tree, open_tree
+from skuway.exchange.inbox import put_once
+from skuway.formats.jsonl import Publication, write_line
+from skuway.hub.catalog.records import Product, State
+from skuway.hub.catalog.rows import PRODUCT_COLUMNS, json_text, lock_catalog, product_of
+from skuway.hub.catalog.tables import outbox, products
+from skuway.hub.catalog.writing import EXPORT_SCAN
+from skuway.hub.completeness import Completeness
+from skuway.hub.export.images import send_images
+from skuway.hub.export.links import linked_keys, note_early_links
+from skuway.hub.export.tables import deliveries, exports
+from skuway.hub.structure import current_structure
+from skuway.product.change import Action, ProductChange
+from skuway.product.one_time import with_only
+from skuway.product.problem import Problem
+from skuway.runtime.database import upsert
+from skuway.runtime.files import StoredFile
+from skuway.runtime.installation import Tenant
+from skuway.runtime.jobs.job import Job
+from skuway.runtime.jobs.kinds import job_kind
+from skuway.runtime.jobs.scans import scan, wake_scan
+from skuway.runtime.settings.root import TenantSettings
+from skuway.runtime.tables import now
+
+_FILE_BYTES = 64 * 1024 * 1024
+
+
+class Export(Struct):
+    pass
+
+
+class _Draft(Struct):
+    """What went into one file, by `sku_key`."""
+
+    outbox_ids: list[int] = []
+    dropped_ids: list[int] = []
+    """Rows whose product is held, or has a later row that carries their change."""
+    versions: dict[str, int] = {}
+    links: dict[str, set[str]] = {}
+    held: dict[tuple[str, int], Problem] = {}
+
+
+def export_interval(settings: TenantSettings) -> float | None:
+    return settings.menzzo.interval_seconds if settings.menzzo.enabled else None
+
+
+@scan(EXPORT_SCAN, every=export_interval, side="hub")
+def look_at_outbox(tenant: Tenant) -> None:
+    due = select(outbox.c.id).filter_by(tenant=tenant.name).exists()
+    unsent = select(exports.c.name).filter_by(tenant=tenant.name, sent_at=None).exists()
+    with tenant.database.read() as connection:
+        has_work = connection.scalar(select(due | unsent))
+    if has_work:
+        export.enqueue(tenant, Export(), title="Export to Menzzo", key="export")
+
+
+@job_kind("export", Export, lane="export")
+def export(job: Job, _: Export) -> None:
+    tenant = job.tenant
+    if not tenant.settings.menzzo.enabled:
+        return
+
+    with open_tree(tenant.settings.exchange) as tree:
+        while True:
+            unsent = select(exports).filter_by(tenant=tenant.name, sent_at=None)
+            with tenant.database.read() as connection:
+                rows = connection.execute(unsent.order_by(exports.c.name)).all()
+            for row in rows:
+                _deliver(job, tree, row)
+            if not _prepare(job):
+                break
+
+    # A change saved while this job was ending found its key still taken.
+    wake_scan(tenant, EXPORT_SCAN, after_seconds=0.2)
+
+
+def _prepare(job: Job) -> bool:
+    """Write the next file into the file store. False if the outbox has nothing for one."""
+    tenant = job.tenant
+    with TemporaryFile() as file:
+        draft = _write_lines(tenant, file)
+        if not draft.outbox_ids and not draft.dropped_ids:
+            return False
+        stored = tenant.files.put(file) if draft.versions else None
+
+    with job.write() as connection:
+        lock_catalog(connection, tenant)
+        connection.execute(delete(outbox).where(outbox.c.id.in_(draft.dropped_ids)))
+        _hold(job, connection, draft.held)
+        if stored:
+            _record(job, connection, draft, stored)
+        job.save_checkpoint(True)
+    return True
+
+
+def _write_lines(tenant: Tenant, file: IO[bytes]) -> _Draft:
+    completeness = Completeness(tenant.settings.completeness, current_structure(tenant))
+    same_product = and_(products.c.tenant == outbox.c.tenant, products.c.sku_key == outbox.c.sku_key)
+    query = (
+        select(*PRODUCT_COLUMNS, outbox.c.id, outbox.c.sku_key, outbox.c.version.label("due"))
+        .join_from(outbox, products, same_product)
+        .where(outbox.c.tenant == tenant.name, outbox.c.export.is_(None))
+        .order_by(outbox.c.id)
+        .limit(tenant.settings.menzzo.products_per_file)
+    )
+
+    draft = _Draft()
+    with tenant.database.read() as connection:
+        for row in connection.execute(query):
+            if row.due < row.version:
+                draft.dropped_ids.append(row.id)
+                continue
+
+            product = product_of(row)
+            if not product.deleted and (reason := completeness.reason_to_hold(product.document)):
+                draft.dropped_ids.append(row.id)
+                draft.held[row.sku_key, product.version] = reason
+                continue
+
+            file.write(write_line(_publication(product)))
+            draft.outbox_ids.append(row.id)
+            draft.versions[row.sku_key] = product.version
+            if not product.deleted and (targets := linked_keys(product.document)):
+                draft.links[row.sku_key] = targets
+            if file.tell() > _FILE_BYTES:
+                break
+    return draft
+
+
+def _publication(product: Product) -> Publication:
+    if product.deleted:
+        return Publication(ProductChange(product.document.sku, Action.DELETE), product.version)
+    return Publication(with_only(product.document, product.once), product.version, product.once)
+
+
+def _hold(job: Job, connection: Connection, held: dict[tuple[str, int], Problem]) -> None:
+    if not held:
+        return
+
+    statement = update(products).where(
+        products.c.tenant == job.tenant.name,
+        products.c.sku_key == bindparam("key"),
+        products.c.version == bindparam("number"),
+    )
+    rows = [
+        {"key": key, "number": number, "state": State.HELD.value, "problems": json_text([reason])}
+        for (key, number), reason in held.items()
+    ]
+    connection.execute(statement, rows)
+    job.count({"held": len(held)})
+    job.report(replace(reason, warning=True) for reason in held.values())
+
+
+def _record(job: Job, connection: Connection, draft: _Draft, stored: StoredFile) -> None:
+    tenant, name, at = job.tenant.name, _new_name(), now()
+    row = {"tenant": tenant, "name": name, "digest": stored.digest, "lines": len(draft.versions)}
+    connection.execute(insert(exports).values(row))
+    connection.execute(update(outbox).where(outbox.c.id.in_(draft.outbox_ids)).values(export=name))
+
+    sent = [
+        {"tenant": tenant, "sku_key": key, "version": version, "export": name, "at": at}
+        for key, version in draft.versions.items()
+    ]
+    upsert(connection, deliveries, sent)
+    note_early_links(connection, job.tenant, draft.links, draft.versions)
+    job.attach(name, stored)
+
+
+def _new_name() -> str:
+    """Where the source has a random number, this has the milliseconds, so none comes twice."""
+    moment = now()
+    stamp = f"{moment:%Y%m%d%H%M%S}"
+    return f"{stamp}_{moment.microsecond // 1000}_export-products-{stamp}.jsonl"
+
+
+def _deliver(job: Job, tree: Tree, export: Row[Any]) -> None:
+    tenant = job.tenant
+    send_images(tenant, tree, export.digest)
+
+    job.check_owner()
+    with tenant.files.local_copy(export.digest, export.name) as path:
+        put_once(tree, path, f"{tenant.settings.menzzo.folder}/pending", export.name)
+
+    carried = select(outbox.c.sku_key, outbox.c.version).filter_by(tenant=tenant.name, export=export.name)
+    with job.write() as connection:
+        lock_catalog(connection, tenant)
+        # Its feedback may have been quicker than this.
+        connection.execute(
+            update(products)
+            .filter_by(tenant=tenant.name)
+            .where(tuple_(products.c.sku_key, products.c.version).in_(carried))
+            .values(state=case((products.c.state == State.SAVED.value, State.SENT.value), else_=products.c.state))
+        )
+        connection.execute(delete(outbox).filter_by(tenant=tenant.name, export=export.name))
+        this_export = update(exports).filter_by(tenant=tenant.name, name=export.name)
+        connection.execute(this_export.values(sent_at=now()))
+        job.count({"sent": export.lines})
+        wake_scan(tenant, "receiver")

@@ -1,0 +1,209 @@
+"""Files that others drop in a folder of the exchange, from `pending` to `complete` or `failed`.
+
+Nothing here depends on a lock file or on a name being new. Every step can be done again:
+a file in `processing` that no job has is simply given one.
+"""
+
+import logging
+import posixpath
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from msgspec import Struct
+from sqlalchemy import select
+
+from skuway.exchange import Entry, Tree, open_tree
+from skuway.exchange.inbox import free_name, local_copy, move_into, quiet_for
+from skuway.product import limits
+from skuway.product.encoding import from_json
+from skuway.product.problem import Origin, Problem, Unreadable
+from skuway.runtime.files import StoredFile
+from skuway.runtime.installation import Tenant
+from skuway.runtime.jobs.job import Job
+from skuway.runtime.jobs.records import list_files
+from skuway.runtime.jobs.tables import job_problems, jobs
+
+log = logging.getLogger(__name__)
+
+STAGES = ("pending", "processing", "complete", "failed")
+
+_CURED_BY_MORE_BYTES = ("empty_file", "cut_short", "bad_workbook", "no_header")
+_LONGEST_PAUSE_SECONDS = 10
+_PROBLEMS_PER_QUERY = 5000
+
+ReportWriter = Callable[[Path, Iterator[Problem]], None]
+
+
+class Drop(Struct, frozen=True):
+    """A file that has been taken. One that was uploaded has no place in the exchange."""
+
+    name: str
+    folder: str | None = None
+    path: str | None = None
+    """Where it lies while its job runs. This is also the job's key."""
+
+
+@dataclass(frozen=True)
+class Wholeness:
+    """How to tell that a file's upload is over."""
+
+    check: Callable[[Path, str], object]
+    """Reads a local copy to its end, and raises Unreadable."""
+    patience_seconds: float
+    quiet_seconds: float = 0
+
+    def is_over(self, tree: Tree, folder: str, entry: Entry) -> bool:
+        """True for a whole file, and for a broken one that more bytes will not mend."""
+        if entry.size > limits.FILE_BYTES:
+            return True
+        if self.quiet_seconds and not self._lies_still(tree, folder, entry):
+            return False
+
+        with local_copy(tree, f"{folder}/{entry.name}") as copy:
+            try:
+                self.check(copy.path, entry.name)
+            except Unreadable as error:
+                if error.problem.code in _CURED_BY_MORE_BYTES:
+                    return quiet_for(tree, folder, entry).total_seconds() >= self.patience_seconds
+            size = copy.path.stat().st_size
+
+        current = tree.entry(f"{folder}/{entry.name}")
+        return current is not None and current.size == size
+
+    def _lies_still(self, tree: Tree, folder: str, entry: Entry) -> bool:
+        remaining = self.quiet_seconds - quiet_for(tree, folder, entry).total_seconds()
+        if 0 < remaining <= _LONGEST_PAUSE_SECONDS:
+            time.sleep(remaining)
+            return tree.entry(f"{folder}/{entry.name}") == entry
+        return remaining <= 0
+
+
+def take_files(
+    tenant: Tenant, folder: str, wholeness: Wholeness, enqueue: Callable[[Drop], object]
+) -> None:
+    """Move each file whose upload is over to `processing`, oldest first, and enqueue it."""
+    pending, processing = f"{folder}/pending", f"{folder}/processing"
+    # Read before listing: a job that ends in between has moved its file by then.
+    in_hand = paths_in_hand(tenant)
+
+    with open_tree(tenant.settings.exchange) as tree:
+        tree.make_folder(pending)
+        there = [entry.name for entry in tree.files(processing)]
+        for name in there:
+            if f"{processing}/{name}" not in in_hand:
+                enqueue(Drop(name, folder, f"{processing}/{name}"))
+
+        for entry in tree.files(pending):
+            # A job that is about to end must not find another file in the place of its own.
+            if f"{processing}/{free_name(tree, processing, entry.name)}" in in_hand:
+                continue
+            with suppress(FileNotFoundError):
+                if wholeness.is_over(tree, pending, entry):
+                    name = move_into(tree, f"{pending}/{entry.name}", processing)
+                    enqueue(Drop(entry.name, folder, f"{processing}/{name}"))
+                else:
+                    log.info("%s is still being uploaded.", entry.name)
+
+
+def paths_in_hand(tenant: Tenant) -> set[str]:
+    query = select(jobs.c.key).filter_by(tenant=tenant.name, ended_at=None)
+    with tenant.database.read() as connection:
+        return set(connection.scalars(query.where(jobs.c.key.is_not(None))))
+
+
+@contextmanager
+def open_drop(job: Job, drop: Drop) -> Iterator[tuple[Path, StoredFile]]:
+    """Lend the job's own copy, made at its first attempt, so that each reads the same bytes."""
+    stored = _kept_copy(job, drop) or _keep_copy(job, drop)
+    with job.tenant.files.local_copy(stored.digest, f"copy{Path(drop.name).suffix[:16]}") as path:
+        yield path, stored
+
+
+def file_away(job: Job, drop: Drop, stage: str, write_report: ReportWriter) -> None:
+    """Move the file to `complete` or `failed`, with a report beside it if it had problems."""
+    if drop.path is None:
+        return
+
+    stored = _kept_copy(job, drop)
+    with open_tree(job.tenant.settings.exchange) as tree:
+        path, entry = drop.path, tree.entry(drop.path)
+        if entry is None and stage == "complete":
+            # The job failed once and has been retried.
+            path = f"{drop.folder}/failed/{drop.name}"
+            entry = tree.entry(path)
+        if entry is None:
+            return
+
+        if stored and entry.size != stored.size:
+            if path == drop.path and "/processing/" in path:
+                # Its upload went on after it was taken, so it has not been read yet.
+                move_into(tree, path, f"{drop.folder}/pending", drop.name)
+            return
+
+        target = f"{drop.folder}/{stage}"
+        name = free_name(tree, target, drop.name)
+        _upload_report(job, tree, f"{target}/{name}.report.csv", write_report)
+        job.check_owner()
+        with suppress(FileNotFoundError):
+            move_into(tree, path, target, name)
+
+
+def _kept_copy(job: Job, drop: Drop) -> StoredFile | None:
+    files = (one for one in list_files(job.tenant, job.id) if one.name == drop.name)
+    return next((StoredFile(one.digest, one.size) for one in files), None)
+
+
+def _keep_copy(job: Job, drop: Drop) -> StoredFile:
+    with open_tree(job.tenant.settings.exchange) as tree:
+        entry = tree.entry(drop.path) if drop.path else None
+        if entry is None or drop.path is None:
+            cause = f"It was taken out of {posixpath.dirname(drop.path or '')} before it was read."
+            raise Unreadable(Problem("file_gone", cause, "Send it again.", origin=Origin(drop.name)))
+        if entry.size > limits.FILE_BYTES:
+            cause = f"It is larger than {limits.FILE_BYTES // limits.MEGABYTE:,} MB."
+            raise Unreadable(Problem("file_too_large", cause, "Split it.", origin=Origin(drop.name)))
+
+        with local_copy(tree, drop.path) as copy, copy.path.open("rb") as file:
+            return job.attach(drop.name, file)
+
+
+def _upload_report(job: Job, tree: Tree, path: str, write_report: ReportWriter) -> None:
+    if next(_problems(job), None) is None:
+        return
+    with TemporaryDirectory(prefix="skuway-") as folder:
+        write_report(report := Path(folder, "report.csv"), _problems(job))
+        with report.open("rb") as file:
+            tree.upload(path, file, overwrite=True)
+
+
+def _problems(job: Job) -> Iterator[Problem]:
+    query = select(job_problems).filter_by(tenant=job.tenant.name, job_id=job.id)
+    query = query.order_by(job_problems.c.id).limit(_PROBLEMS_PER_QUERY)
+    last, has_unreadable = 0, False
+    while True:
+        with job.tenant.database.read() as connection:
+            rows = connection.execute(query.where(job_problems.c.id > last)).all()
+        if not rows:
+            break
+        for row in rows:
+            problem = from_json(row.problem, Problem)
+            has_unreadable |= str(problem) == job.ending_reason
+            yield problem
+        last = rows[-1].id
+
+    if job.ending_reason and not has_unreadable:
+        yield Problem(str(job.ending), job.ending_reason)
+
+
+@contextmanager
+def reporting_unreadable(job: Job) -> Iterator[None]:
+    """List the reason why a whole file fails among its job's problems, with its place."""
+    try:
+        yield
+    except Unreadable as error:
+        job.report([error.problem])
+        raise
