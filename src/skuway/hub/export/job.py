@@ -34,6 +34,8 @@ from skuway.runtime.files import StoredFile
 from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import job_kind
+from skuway.runtime.jobs.records import get_job
+from skuway.runtime.jobs.tables import State as JobState
 from skuway.runtime.jobs.scans import scan, wake_scan
 from skuway.runtime.settings.root import TenantSettings
 from skuway.runtime.tables import now
@@ -66,8 +68,13 @@ def look_at_outbox(tenant: Tenant) -> None:
     unsent = select(exports.c.name).filter_by(tenant=tenant.name, sent_at=None).exists()
     with tenant.database.read() as connection:
         has_work = connection.scalar(select(due | unsent))
-    if has_work:
-        export.enqueue(tenant, Export(), title="Export to Menzzo", key="export")
+    if not has_work:
+        return
+
+    job_id = export.enqueue(tenant, Export(), title="Export to Menzzo", key="export")
+    # A running export may already have taken its last look at the outbox.
+    if get_job(tenant, job_id).state is JobState.RUNNING:
+        wake_scan(tenant, EXPORT_SCAN, after_seconds=0.3)
 
 
 @job_kind("export", Export, lane="export")
@@ -85,9 +92,6 @@ def export(job: Job, _: Export) -> None:
                 _deliver(job, tree, row)
             if not _prepare(job):
                 break
-
-    # A change saved while this job was ending found its key still taken.
-    wake_scan(tenant, EXPORT_SCAN, after_seconds=0.2)
 
 
 def _prepare(job: Job) -> bool:

@@ -1,0 +1,157 @@
+"""What the shop's answers change in the catalog. Their order and repetition do not matter."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Struct
+from sqlalchemy import Connection, bindparam, select, update
+
+from skuway.formats.feedback import Answer, Verdict
+from skuway.hub.catalog.records import State
+from skuway.hub.catalog.rows import json_text, lock_catalog
+from skuway.hub.catalog.tables import products
+from skuway.hub.export.links import settle_early_links
+from skuway.hub.export.tables import deliveries
+from skuway.product.change import sku_key
+from skuway.product.encoding import from_json
+from skuway.product.one_time import OneTime, still_due
+from skuway.product.problem import Problem
+from skuway.runtime.installation import Tenant
+from skuway.runtime.notify.ids import ChangedId, tell_logidav
+from skuway.runtime.tables import now
+
+_NOT_WRITTEN = (Verdict.REFUSED, Verdict.SUPERSEDED)
+
+
+class _Standing(Struct):
+    """The columns of a product's row that an answer reads or writes."""
+
+    id: int
+    sku_key: str
+    sku: str
+    version: int
+    deleted: bool
+    new_product_id: str | None
+    state: str
+    problems: str
+    once: str
+    live_version: int | None
+    magento_id: int | None
+    url: str | None
+
+
+_WRITTEN_COLUMNS = ("state", "problems", "once", "live_version", "magento_id", "url")
+
+
+def apply_answers(
+    connection: Connection, tenant: Tenant, answers: Sequence[Answer], feedback: str, export: str
+) -> list[Answer]:
+    """Apply a batch of one file's answers, and return those for SKUs that the hub lacks."""
+    lock_catalog(connection, tenant)
+    keys = {sku_key(answer.sku) for answer in answers}
+    query = select(*(products.c[name] for name in _Standing.__struct_fields__))
+    query = query.filter_by(tenant=tenant.name).where(products.c.sku_key.in_(keys))
+    standings = {row.sku_key: _Standing(*row) for row in connection.execute(query)}
+    earlier_ids = {key: standing.magento_id for key, standing in standings.items()}
+
+    unversioned = {sku_key(answer.sku) for answer in answers if answer.version is None}
+    sent_versions = _versions_in(connection, tenant, export, unversioned)
+
+    receipts, cleanliness = [], {}
+    for answer in answers:
+        key = sku_key(answer.sku)
+        if standing := standings.get(key):
+            version = answer.version or sent_versions.get(key)
+            _apply(standing, answer, version)
+            if version and answer.result is not Verdict.SUPERSEDED:
+                # A receiver without our columns does not tell of warnings.
+                cleanliness[key] = version, bool(answer.version) and not answer.error
+            if version:
+                receipts.append(_receipt(answer, key, version, feedback))
+
+    _store(connection, tenant, list(standings.values()), receipts)
+    settle_early_links(connection, tenant, cleanliness)
+    tell_logidav(
+        tenant,
+        [
+            ChangedId(one.sku, one.magento_id, one.new_product_id, one.url)
+            for key, one in standings.items()
+            if one.magento_id and one.magento_id != earlier_ids[key]
+        ],
+    )
+    return [answer for answer in answers if sku_key(answer.sku) not in standings]
+
+
+def _apply(standing: _Standing, answer: Answer, version: int | None) -> None:
+    if version is None:
+        # Nothing says which version it answers, so it cannot make one live.
+        standing.magento_id = standing.magento_id or answer.magento_id
+        return
+    if not (standing.live_version or 0) <= version <= standing.version:
+        return
+
+    is_current = version == standing.version
+    # Without our columns, a deletion is answered by a row without an id.
+    is_gone = is_current and standing.deleted and answer.version is None and not answer.magento_id
+    if answer.result in _NOT_WRITTEN and not is_gone:
+        if is_current and standing.state != State.LIVE:
+            standing.state = State.REFUSED.value
+            standing.problems = _problems("refused_by_shop", answer, warning=False)
+        return
+
+    standing.live_version = version
+    standing.once = json_text(still_due(from_json(standing.once, OneTime), version))
+    standing.magento_id = answer.magento_id
+    standing.url = answer.page_url or (standing.url if answer.version is None else None)
+    if is_current:
+        standing.state = State.LIVE.value
+        standing.problems = _problems("shop_warning", answer, warning=True) if answer.error else "[]"
+
+
+def _problems(code: str, answer: Answer, *, warning: bool) -> str:
+    cause = answer.error or "The shop gave no id for it."
+    return json_text([Problem(code, cause, sku=answer.sku, warning=warning)])
+
+
+def _versions_in(
+    connection: Connection, tenant: Tenant, export: str, keys: set[str]
+) -> dict[str, int]:
+    query = select(deliveries.c.sku_key, deliveries.c.version)
+    query = query.filter_by(tenant=tenant.name, export=export).where(deliveries.c.sku_key.in_(keys))
+    return {key: version for key, version in connection.execute(query)} if keys else {}
+
+
+def _receipt(answer: Answer, key: str, version: int, feedback: str) -> dict[str, Any]:
+    return {
+        "key": key,
+        "number": version,
+        "result": answer.result.value,
+        "error": answer.error or None,
+        "magento_id": answer.magento_id,
+        "feedback": feedback,
+    }
+
+
+def _store(
+    connection: Connection,
+    tenant: Tenant,
+    standings: list[_Standing],
+    receipts: list[dict[str, Any]],
+) -> None:
+    if standings:
+        rows = [
+            {"row_id": one.id} | {name: getattr(one, name) for name in _WRITTEN_COLUMNS}
+            for one in standings
+        ]
+        connection.execute(update(products).where(products.c.id == bindparam("row_id")), rows)
+
+    if receipts:
+        # A version's first answer stands, unless it was a refusal.
+        result = deliveries.c.result
+        delivery = update(deliveries).where(
+            deliveries.c.tenant == tenant.name,
+            deliveries.c.sku_key == bindparam("key"),
+            deliveries.c.version == bindparam("number"),
+            result.is_(None) | (result == Verdict.REFUSED.value),
+        )
+        connection.execute(delivery.values(answered_at=now()), receipts)
