@@ -4,7 +4,7 @@ from hashlib import sha256
 from io import BytesIO
 
 from msgspec import DecodeError
-from sqlalchemy import Column, String, Table, Text, select, update
+from sqlalchemy import Column, String, Table, Text, select
 
 from skuway.exchange import ExchangeUnavailable, open_tree
 from skuway.hub.catalog.rows import lock_catalog
@@ -16,7 +16,6 @@ from skuway.product.encoding import from_json, to_json
 from skuway.product.structure import Structure
 from skuway.runtime.database import upsert
 from skuway.runtime.installation import Tenant
-from skuway.runtime.jobs.scans import wake_scan
 from skuway.runtime.tables import UtcTime, metadata, now
 
 structures = Table(

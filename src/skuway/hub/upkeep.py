@@ -34,7 +34,9 @@ class Remeasure(Struct):
 def follow_structure(tenant: Tenant) -> None:
     rules = Completeness(tenant.settings.completeness, refresh_structure(tenant)).rules
     with tenant.database.read() as connection:
-        measured_by = connection.scalar(select(structures.c.measured_by).filter_by(tenant=tenant.name))
+        measured_by = connection.scalar(
+            select(structures.c.measured_by).filter_by(tenant=tenant.name)
+        )
     if measured_by != rules:
         remeasure.enqueue(tenant, Remeasure(), title="Work out completeness again", key="all")
 
@@ -63,12 +65,16 @@ def remeasure(job: Job, _: Remeasure) -> None:
             job.count({"updated": len(rows)})
 
     is_held = (products.c.tenant == tenant.name) & (products.c.state == State.HELD.value)
-    held = select(products.c.tenant, products.c.sku_key, products.c.version, literal(now(), UtcTime))
+    held = select(
+        products.c.tenant, products.c.sku_key, products.c.version, literal(now(), UtcTime)
+    )
     with job.write() as connection:
         lock_catalog(connection, tenant)
         columns = ["tenant", "sku_key", "version", "at"]
         connection.execute(insert(outbox).from_select(columns, held.where(is_held)))
-        connection.execute(update(products).where(is_held).values(state=State.SAVED.value, problems="[]"))
+        connection.execute(
+            update(products).where(is_held).values(state=State.SAVED.value, problems="[]")
+        )
         this_tenant = update(structures).filter_by(tenant=tenant.name)
         connection.execute(this_tenant.values(measured_by=completeness.rules))
         wake_scan(tenant, EXPORT_SCAN)

@@ -19,13 +19,12 @@ from sqlalchemy import select
 from skuway.exchange import Entry, Tree, open_tree
 from skuway.exchange.inbox import free_name, local_copy, move_into, quiet_for
 from skuway.product import limits
-from skuway.product.encoding import from_json
 from skuway.product.problem import Origin, Problem, Unreadable
 from skuway.runtime.files import StoredFile
 from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.job import Job
-from skuway.runtime.jobs.records import list_files
-from skuway.runtime.jobs.tables import job_problems, jobs
+from skuway.runtime.jobs.records import iter_problems, list_files
+from skuway.runtime.jobs.tables import jobs
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +32,6 @@ STAGES = ("pending", "processing", "complete", "failed")
 
 _CURED_BY_MORE_BYTES = ("empty_file", "cut_short", "bad_workbook", "no_header")
 _LONGEST_PAUSE_SECONDS = 10
-_PROBLEMS_PER_QUERY = 5000
 
 ReportWriter = Callable[[Path, Iterator[Problem]], None]
 
@@ -162,10 +160,14 @@ def _keep_copy(job: Job, drop: Drop) -> StoredFile:
         entry = tree.entry(drop.path) if drop.path else None
         if entry is None or drop.path is None:
             cause = f"It was taken out of {posixpath.dirname(drop.path or '')} before it was read."
-            raise Unreadable(Problem("file_gone", cause, "Send it again.", origin=Origin(drop.name)))
+            raise Unreadable(
+                Problem("file_gone", cause, "Send it again.", origin=Origin(drop.name))
+            )
         if entry.size > limits.FILE_BYTES:
             cause = f"It is larger than {limits.FILE_BYTES // limits.MEGABYTE:,} MB."
-            raise Unreadable(Problem("file_too_large", cause, "Split it.", origin=Origin(drop.name)))
+            raise Unreadable(
+                Problem("file_too_large", cause, "Split it.", origin=Origin(drop.name))
+            )
 
         with local_copy(tree, drop.path) as copy, copy.path.open("rb") as file:
             return job.attach(drop.name, file)
@@ -181,22 +183,12 @@ def _upload_report(job: Job, tree: Tree, path: str, write_report: ReportWriter) 
 
 
 def _problems(job: Job) -> Iterator[Problem]:
-    query = select(job_problems).filter_by(tenant=job.tenant.name, job_id=job.id)
-    query = query.order_by(job_problems.c.id).limit(_PROBLEMS_PER_QUERY)
-    last, has_unreadable = 0, False
-    while True:
-        with job.tenant.database.read() as connection:
-            rows = connection.execute(query.where(job_problems.c.id > last)).all()
-        if not rows:
-            break
-        for row in rows:
-            problem = from_json(row.problem, Problem)
-            has_unreadable |= str(problem) == job.ending_reason
-            yield problem
-        last = rows[-1].id
-
-    if job.ending_reason and not has_unreadable:
-        yield Problem(str(job.ending), job.ending_reason)
+    reason = job.ending_reason
+    for problem in iter_problems(job.tenant, job.id):
+        reason = None if str(problem) == reason else reason
+        yield problem
+    if reason:
+        yield Problem(str(job.ending), reason)
 
 
 @contextmanager

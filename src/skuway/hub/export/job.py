@@ -4,15 +4,23 @@ The file is stored before it is uploaded. After a crash the same bytes go out un
 same name, and the shop side knows them again.
 """
 
-import random
-from collections.abc import Sequence
-from datetime import timedelta
 from tempfile import TemporaryFile
 from typing import IO, Any
 
 from msgspec import Struct
 from msgspec.structs import replace
-from sqlalchemy import Connection, Row, and_, bindparam, case, delete, insert, select, tuple_, update
+from sqlalchemy import (
+    Connection,
+    Row,
+    and_,
+    bindparam,
+    case,
+    delete,
+    insert,
+    select,
+    tuple_,
+    update,
+)
 
 from skuway.exchange import Tree, open_tree
 from skuway.exchange.inbox import put_once
@@ -35,8 +43,8 @@ from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import job_kind
 from skuway.runtime.jobs.records import get_job
-from skuway.runtime.jobs.tables import State as JobState
 from skuway.runtime.jobs.scans import scan, wake_scan
+from skuway.runtime.jobs.tables import State as JobState
 from skuway.runtime.settings.root import TenantSettings
 from skuway.runtime.tables import now
 
@@ -115,7 +123,9 @@ def _prepare(job: Job) -> bool:
 
 def _write_lines(tenant: Tenant, file: IO[bytes]) -> _Draft:
     completeness = Completeness(tenant.settings.completeness, current_structure(tenant))
-    same_product = and_(products.c.tenant == outbox.c.tenant, products.c.sku_key == outbox.c.sku_key)
+    same_product = and_(
+        products.c.tenant == outbox.c.tenant, products.c.sku_key == outbox.c.sku_key
+    )
     query = (
         select(*PRODUCT_COLUMNS, outbox.c.id, outbox.c.sku_key, outbox.c.version.label("due"))
         .join_from(outbox, products, same_product)
@@ -201,7 +211,9 @@ def _deliver(job: Job, tree: Tree, export: Row[Any]) -> None:
     with tenant.files.local_copy(export.digest, export.name) as path:
         put_once(tree, path, f"{tenant.settings.menzzo.folder}/pending", export.name)
 
-    carried = select(outbox.c.sku_key, outbox.c.version).filter_by(tenant=tenant.name, export=export.name)
+    carried = select(outbox.c.sku_key, outbox.c.version).filter_by(
+        tenant=tenant.name, export=export.name
+    )
     with job.write() as connection:
         lock_catalog(connection, tenant)
         # Its feedback may have been quicker than this.
@@ -209,7 +221,12 @@ def _deliver(job: Job, tree: Tree, export: Row[Any]) -> None:
             update(products)
             .filter_by(tenant=tenant.name)
             .where(tuple_(products.c.sku_key, products.c.version).in_(carried))
-            .values(state=case((products.c.state == State.SAVED.value, State.SENT.value), else_=products.c.state))
+            .values(
+                state=case(
+                    (products.c.state == State.SAVED.value, State.SENT.value),
+                    else_=products.c.state,
+                )
+            )
         )
         connection.execute(delete(outbox).filter_by(tenant=tenant.name, export=export.name))
         this_export = update(exports).filter_by(tenant=tenant.name, name=export.name)

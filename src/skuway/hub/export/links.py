@@ -62,7 +62,9 @@ def settle_early_links(
         (True, delete(early_links).where(its_links)),
         (False, update(early_links).where(its_links).values(is_missed=True)),
     ):
-        rows = [{"key": key, "number": answered[key][0]} for key in keys if answered[key][1] is is_clean]
+        rows = [
+            {"key": key, "number": answered[key][0]} for key in keys if answered[key][1] is is_clean
+        ]
         if rows:
             connection.execute(statement, rows)
 

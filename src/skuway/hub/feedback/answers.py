@@ -105,7 +105,9 @@ def _apply(standing: _Standing, answer: Answer, version: int | None) -> None:
     standing.url = answer.page_url or (standing.url if answer.version is None else None)
     if is_current:
         standing.state = State.LIVE.value
-        standing.problems = _problems("shop_warning", answer, warning=True) if answer.error else "[]"
+        standing.problems = (
+            _problems("shop_warning", answer, warning=True) if answer.error else "[]"
+        )
 
 
 def _problems(code: str, answer: Answer, *, warning: bool) -> str:

@@ -51,7 +51,9 @@ def look_for_feedback(tenant: Tenant) -> None:
         for entry in tree.files(f"{folder}/complete", PATTERN):
             drop = Drop(entry.name, folder, f"{folder}/complete/{entry.name}")
             with suppress(FileNotFoundError):
-                if drop.path not in in_hand and wholeness.is_over(tree, f"{folder}/complete", entry):
+                if drop.path not in in_hand and wholeness.is_over(
+                    tree, f"{folder}/complete", entry
+                ):
                     feedback.enqueue(tenant, drop, title=f"Read {entry.name}", key=drop.path)
 
 
@@ -72,7 +74,11 @@ def feedback(job: Job, drop: Drop) -> None:
     with job.write() as connection:
         seen = {"tenant": tenant.name, "digest": stored.digest, "name": drop.name, "at": now()}
         upsert(connection, feedback_files, [seen], update=[])
-        connection.execute(delete(exports).filter_by(tenant=tenant.name, name=input_name(drop.name)).where(exports.c.sent_at.is_not(None)))
+        connection.execute(
+            delete(exports)
+            .filter_by(tenant=tenant.name, name=input_name(drop.name))
+            .where(exports.c.sent_at.is_not(None))
+        )
 
     resend_for_late_targets(tenant)
     _remove(job, drop, stored)
@@ -93,7 +99,9 @@ def _apply(job: Job, drop: Drop, file: Feedback, progress: _Progress) -> None:
         origin = Origin(drop.name)
 
         with job.write() as connection:
-            unknown = apply_answers(connection, job.tenant, answers, drop.name, input_name(drop.name))
+            unknown = apply_answers(
+                connection, job.tenant, answers, drop.name, input_name(drop.name)
+            )
             job.report(faults)
             job.report(_refusal(one, origin) for one in answers if one.result is Verdict.REFUSED)
             job.report(_unknown(answer, origin) for answer in unknown)

@@ -1,9 +1,7 @@
 """What a file would do, without doing it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
-
-from msgspec import Struct
 
 from skuway.hub.catalog.records import Cause, Kind, Saved
 from skuway.hub.catalog.rows import batches

@@ -3,12 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
-from io import BytesIO
 from itertools import islice
 
 from sqlalchemy import select
 
-from skuway.exchange import open_tree
 from skuway.formats.feedback import Answer, Verdict
 from skuway.formats.jsonl import Publication
 from skuway.magento.loader import LoadOptions, load
@@ -16,8 +14,7 @@ from skuway.magento.metadata import read_structure
 from skuway.magento.shop import Shop
 from skuway.product.change import ProductChange, sku_key
 from skuway.product.one_time import still_due, with_only
-from skuway.product.outcome import Outcome, Result
-from skuway.product.stored_images import exchange_name, stored_digest
+from skuway.product.outcome import Outcome
 from skuway.runtime.database import upsert
 from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.job import Job
@@ -49,7 +46,9 @@ def load_publications(job: Job, shop: Shop, lines: Iterable[Publication]) -> Ite
         yield from answers
 
 
-def _load_chunk(job: Job, shop: Shop, chunk: list[Publication], options: LoadOptions) -> list[Answer]:
+def _load_chunk(
+    job: Job, shop: Shop, chunk: list[Publication], options: LoadOptions
+) -> list[Answer]:
     changes, answers = _sort_out(job.tenant, chunk)
     job.count(Counter(answer.result for answer in answers.values()))
     fetch_images(job.tenant, changes)

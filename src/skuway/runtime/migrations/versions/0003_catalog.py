@@ -75,25 +75,24 @@ def _create_outbox_and_waiting() -> None:
         sa.Column("version", sa.Integer, nullable=False),
         sa.Column("at", UtcTime, nullable=False),
         sa.Column("export", sa.String),
-        sa.Column("held_by", sa.String),
         sqlite_autoincrement=True,
     )
-    op.create_index("catalog_outbox_in_order", "catalog_outbox", ["tenant", "id"])
+    op.create_index("catalog_outbox_in_order", "catalog_outbox", ["tenant", "export", "id"])
     op.create_table(
         "catalog_waiting",
         sa.Column("id", RowId, primary_key=True),
         sa.Column("tenant", sa.String, nullable=False),
         sa.Column("sku_key", sa.String, nullable=False),
         sa.Column("source", sa.String, nullable=False),
+        sa.Column("job_id", sa.BigInteger, nullable=False),
         sa.Column("cause", sa.Text, nullable=False),
         sa.Column("at", UtcTime, nullable=False),
         sa.Column("change", sa.Text, nullable=False),
         sa.Column("newer", sa.Text),
-        sa.Column("is_due", sa.Boolean, nullable=False),
+        sa.Column("nudges", sa.Integer, nullable=False),
         sqlite_autoincrement=True,
     )
     op.create_index("catalog_waiting_by_sku", "catalog_waiting", ["tenant", "sku_key"])
-    op.create_index("catalog_waiting_due", "catalog_waiting", ["tenant", "is_due", "id"])
 
 
 def _create_intake() -> None:
@@ -184,9 +183,16 @@ def _create_exports() -> None:
     op.create_table(
         "export_early_link",
         sa.Column("tenant", sa.String, primary_key=True),
-        sa.Column("target_key", sa.String, primary_key=True),
         sa.Column("sku_key", sa.String, primary_key=True),
-        sa.Column("target_version", sa.Integer),
+        sa.Column("target_key", sa.String, primary_key=True),
+        sa.Column("version", sa.Integer, nullable=False),
+        sa.Column("is_missed", sa.Boolean, nullable=False),
+    )
+    op.create_table(
+        "export_image",
+        sa.Column("tenant", sa.String, primary_key=True),
+        sa.Column("name", sa.String, primary_key=True),
+        sa.Column("at", UtcTime, nullable=False),
     )
     op.create_table(
         "feedback_file",
