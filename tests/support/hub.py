@@ -6,8 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import loading
-
 LOGIDAV = "meduse/connectors/logidav/new-product"
 MENZZO = "meduse/connectors/menzzo/export"
 
@@ -70,6 +68,7 @@ class Site:
     def edit(self, sku="A", **given):
         from skuway.hub.catalog.records import Cause, Kind
         from skuway.hub.catalog.writing import Catalog
+        from tests.support import loading
 
         changes = [loading.change(sku, **given)]
         (saved,) = Catalog(self.tenant).save(changes, Cause(Kind.EDIT, "anna"))
@@ -102,6 +101,7 @@ class Site:
 
     def sql(self, statement, *parameters):
         from skuway.magento.shop import open_shop
+        from tests.support import loading
 
         with open_shop(self.tenant.shop_url) as shop:
             return loading.rows(shop, statement, *parameters)

@@ -23,7 +23,7 @@ def backlog(tenant: Tenant) -> tuple[int, datetime | None]:
 def state_counts(tenant: Tenant) -> dict[State, int]:
     query = select(products.c.state, func.count()).filter_by(tenant=tenant.name, deleted=False)
     with tenant.database.read() as connection:
-        found = {state: count for state, count in connection.execute(query.group_by("state"))}
+        found = {row[0]: row[1] for row in connection.execute(query.group_by("state"))}
     return {state: found.get(state, 0) for state in State}
 
 

@@ -120,7 +120,7 @@ def _versions_in(
 ) -> dict[str, int]:
     query = select(deliveries.c.sku_key, deliveries.c.version)
     query = query.filter_by(tenant=tenant.name, export=export).where(deliveries.c.sku_key.in_(keys))
-    return {key: version for key, version in connection.execute(query)} if keys else {}
+    return {row.sku_key: row.version for row in connection.execute(query)} if keys else {}
 
 
 def _receipt(answer: Answer, key: str, version: int, feedback: str) -> dict[str, Any]:

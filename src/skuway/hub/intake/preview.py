@@ -16,12 +16,12 @@ from skuway.runtime.installation import Tenant
 _NOBODY = Cause(Kind.FILE, "")
 
 
-def preview(tenant: Tenant, source: str, path: Path, name: str) -> Iterator[Saved]:
-    """Yield a result for each product. Raises Unreadable before the first."""
+def preview(tenant: Tenant, source: str, path: Path, name: str) -> tuple[Contents, Iterator[Saved]]:
+    """Return the file's contents, and a result for each product. Raises Unreadable."""
     catalog = Catalog(tenant, freshest_structure(tenant))
     translator = Translator(tenant, source, catalog.structure)
     contents = find_source(tenant, source).read(path, name, translator)
-    return dry_run(catalog, translator, contents)
+    return contents, dry_run(catalog, translator, contents)
 
 
 def dry_run(catalog: Catalog, translator: Translator, contents: Contents) -> Iterator[Saved]:

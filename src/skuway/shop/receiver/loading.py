@@ -92,7 +92,7 @@ def _applied_versions(tenant: Tenant, keys: set[str]) -> dict[str, int]:
     storable = [key for key in keys if "\0" not in key]
     query = query.filter_by(tenant=tenant.name).where(applied_versions.c.sku_key.in_(storable))
     with tenant.database.read() as connection:
-        return {key: version for key, version in connection.execute(query)}
+        return {row.sku_key: row.version for row in connection.execute(query)}
 
 
 def _note(job: Job, outcomes: list[Outcome], answers: list[Answer]) -> None:
