@@ -1,0 +1,71 @@
+"""Where product images stand in a shop's pub/media, and how ours are named."""
+
+import hashlib
+import re
+from io import BytesIO
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote
+
+from skuway.exchange import Tree
+from skuway.magento.slug import slug
+from skuway.product import limits
+
+FOLDER = "catalog/product"
+MARK_LENGTH = 16
+_MARKED_NAME = re.compile(rf"-([0-9a-f]{{{MARK_LENGTH}}})\.\w+$")
+_URL = re.compile(r"[a-z][a-z0-9+.-]*://", re.IGNORECASE)
+
+
+def is_url(source: str) -> bool:
+    return bool(_URL.match(source))
+
+
+def content_mark(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:MARK_LENGTH]
+
+
+def mark_in_name(file: str) -> str | None:
+    """Return the mark of a file that we named, without reading it."""
+    found = _MARKED_NAME.search(file)
+    return found[1] if found else None
+
+
+def stored_name(source: str, mark: str, extension: str) -> str:
+    """Keep the name, for search engines, under two folders as Magento spreads its files."""
+    stem = PurePosixPath(unquote(source.partition("?")[0])).stem.removesuffix(f"-{mark}")
+    name = f"{slug(stem)[:60].rstrip('-') or 'image'}-{mark}.{extension}"
+    return f"/{name[0]}/{name[1].replace('-', '_')}/{name}"
+
+
+def read_from_folder(folder: Path | None, name: str) -> bytes | None:
+    """Return an image's bytes, or None if it is absent or its name leads out of the folder."""
+    if folder is None or not _stays_inside(name):
+        return None
+    try:
+        path = (folder / name.lstrip("/")).resolve()
+        if not path.is_relative_to(folder.resolve()) or not path.is_file():
+            return None
+        with path.open("rb") as file:
+            return file.read(limits.IMAGE_BYTES + 1)
+    except OSError:
+        return None
+
+
+def read_from_media(media: Tree | None, path: str) -> bytes | None:
+    if media is None or not _stays_inside(path):
+        return None
+
+    path = str(PurePosixPath(path))
+    entry = media.entry(path)
+    if entry is None or entry.size > limits.IMAGE_BYTES:
+        return None
+
+    content = BytesIO()
+    media.download(path, content)
+    return content.getvalue()
+
+
+def _stays_inside(path: str) -> bool:
+    parts = path.replace("\\", "/").split("/")
+    is_plain = path.isprintable() and all(len(part.encode()) <= 255 for part in parts)
+    return is_plain and ".." not in parts and not is_url(path)
