@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from skuway.hub.catalog.canonical import PRODUCT_TYPES
 from skuway.hub.catalog.records import State
-from skuway.product.change import ADMIN
+from skuway.product.change import ADMIN, ProductChange, Value
 from skuway.product.structure import Attribute, Option, Scope, Structure
 
 
@@ -42,6 +42,12 @@ class Field(Struct):
     """Product types; empty means all."""
     sortable: bool = True
 
+    def suits(self, product: ProductChange, structure: Structure) -> bool:
+        """Tell whether a product's family and type have this field."""
+        family = structure.attribute_set(product.attribute_set or structure.default_attribute_set_id)
+        is_in_family = family is None or self.code in family.codes
+        return is_in_family and (product.type_id or "simple") in (self.applies_to or PRODUCT_TYPES)
+
 
 # Magento lists these as attributes, but keeps them as stock, tier prices and images.
 _NO_VALUES = ("quantity_and_stock_status", "tier_price", "links_exist")
@@ -63,6 +69,12 @@ _KINDS_BY_BACKEND = {
 def fields_of(structure: Structure) -> dict[str, Field]:
     attributes = [_field(one) for one in structure.attributes.values() if _holds_a_value(one)]
     return {field.code: field for field in (*attributes, *_own_fields(structure))}
+
+
+def value_in(product: ProductChange, store: str, code: str) -> Value:
+    """Return a store view's own value, or else the default one."""
+    own = product.values.get(store, {}).get(code)
+    return product.values.get(ADMIN, {}).get(code) if own is None else own
 
 
 def _own_fields(structure: Structure) -> list[Field]:

@@ -18,7 +18,6 @@ from skuway.hub.search.fields import DATE_KINDS, NUMBER_KINDS, Field, FieldKind
 from skuway.hub.search.words import plain
 from skuway.product import values
 from skuway.product.change import Reference, sku_key
-from skuway.product.problem import Refused
 
 _FILTER = re.compile(r"\s*(\w+)\s*(!=|>=|<=|=|~)(.*)", re.DOTALL)
 _COMPARISONS = {"=": operator.eq, ">=": operator.ge, "<=": operator.le}
@@ -76,7 +75,7 @@ class Filters:
         return value.regexp_match(f"(?i){pattern}")
 
     def _has_option(self, field: Field, text: str) -> Expression:
-        chosen = [_option(field, name.strip()) for name in text.split("|")]
+        chosen = [known_option(field, name.strip()) for name in text.split("|")]
         if field.kind is FieldKind.MULTISELECT:
             return self._expressions.includes(field, chosen)
 
@@ -112,7 +111,7 @@ def known_field(fields: dict[str, Field], code: str) -> Field:
     return fields[code]
 
 
-def _option(field: Field, name: str) -> Reference:
+def known_option(field: Field, name: str) -> Reference:
     for option in field.options:
         if str(option.value) == name:
             return option.value
@@ -122,10 +121,7 @@ def _option(field: Field, name: str) -> Reference:
 
     if field.kind is FieldKind.BOOLEAN:
         return values.yes_or_no(field.code, name)
-    raise _unknown_option(field, name)
 
-
-def _unknown_option(field: Field, name: str) -> Refused:
     remedy = values.choices([option.label for option in field.options])
     cause = f"{values.shown(name)} is not an option."
-    return values.refusal("unknown_option", field.code, cause, remedy)
+    raise values.refusal("unknown_option", field.code, cause, remedy)

@@ -6,7 +6,12 @@ export const canWrite = layout.can_write;
 export const fields = new Map(layout.fields.map((field) => [field.code, field]));
 export const stores = new Map(layout.stores.map((store) => [store.code, store]));
 
-const familyCodes = new Map(layout.families.map(({ id, codes }) => [id, new Set(codes)]));
+export const families = new Map(layout.families.map((family) => [family.id, family]));
+export const imageRoles = layout.image_roles;
+
+const familyCodes = new Map(
+  layout.families.map(({ id, groups }) => [id, new Set(groups.flatMap(({ attributes }) => attributes))]),
+);
 
 /** Tell whether a product has this field: it must be in its family and suit its type. */
 export function appliesTo(field, product) {

@@ -55,7 +55,9 @@ function refusedEdits(edits, { problems }) {
 }
 
 async function resolve(grid, conflicts, onWait) {
-  const dropped = await askAboutConflicts(conflicts);
+  // A website's value is in conflict in each of its store views: ask about the edited one.
+  const isEdited = ({ sku, store, field }) => grid.pending.find(sku, store, field);
+  const dropped = await askAboutConflicts(conflicts.filter(isEdited));
   if (!dropped) return;
 
   const versions = new Map(conflicts.map(({ sku, version }) => [sku, version]));

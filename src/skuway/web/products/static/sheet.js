@@ -1,4 +1,4 @@
-import { TabulatorFull as Tabulator } from "/static/vendor/tabulator/dist/js/tabulator_esm.min.mjs";
+import { TabulatorFull as Tabulator } from "/static/vendor/tabulator-tables/dist/js/tabulator_esm.min.js";
 import { Range } from "./range.js";
 
 const ROW_HEIGHT = 44;

@@ -1,0 +1,58 @@
+"""What is done to one product on its page: create it, replace its lists, restore a version."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from skuway.hub.catalog.fields import reverting
+from skuway.hub.catalog.history import changes_since, product_at
+from skuway.hub.catalog.records import Cause, Kind, Saved
+from skuway.hub.catalog.revision import DISABLED
+from skuway.hub.catalog.rows import get_product, lock_catalog
+from skuway.hub.catalog.writing import Catalog
+from skuway.product.change import ADMIN, Members, ProductChange
+from skuway.product.folding import member_key
+from skuway.product.values import refusal
+from skuway.runtime.installation import Tenant
+
+Member = TypeVar("Member")
+
+
+def create_product(catalog: Catalog, change: ProductChange, who: str) -> Saved:
+    """It is on the main website, and not enabled unless the change says so."""
+    websites = [one.id for one in catalog.structure.websites if one.is_default]
+    change.websites = Members(list(websites))
+    change.values.setdefault(ADMIN, {}).setdefault("status", DISABLED)
+
+    with catalog.tenant.database.write() as connection:
+        lock_catalog(connection, catalog.tenant)
+        taken = get_product(catalog.tenant, change.sku)
+        if taken and not taken.deleted:
+            raise refusal("sku_taken", "sku", "A product has this SKU already.", "Choose another.")
+        return catalog.save([change], Cause(Kind.EDIT, who))[0]
+
+
+def replacing(held: Members[Member] | None, wanted: Sequence[Member]) -> Members[Member]:
+    """Return the change after which the hub holds `wanted`.
+
+    It takes out only members that the hub held: the shop may have others of its own.
+    """
+    keys = {member_key(member) for member in wanted}
+    gone = [member for member in (held.put if held else ()) if member_key(member) not in keys]
+    return Members(list(wanted), gone)
+
+
+def restore_version(tenant: Tenant, sku: str, number: int, who: str) -> Saved:
+    """Make a new version that is like an earlier one, also of a product deleted since.
+
+    Stock stays as it is, since the shop has sold in between.
+    """
+    catalog = Catalog(tenant)
+    with tenant.database.write() as connection:
+        lock_catalog(connection, tenant)
+        current = get_product(tenant, sku)
+        if current is None or number > current.version or product_at(tenant, sku, number) is None:
+            raise refusal("unknown_version", "version", "The product did not exist in this version.")
+
+        change = reverting(current.document.sku, changes_since(tenant, sku, number))
+        change.stock, change.sources = {}, None
+        return catalog.save([change], Cause(Kind.RESTORE, who))[0]

@@ -1,0 +1,1 @@
+"""The products grid, the product page, and their API."""

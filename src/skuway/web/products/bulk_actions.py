@@ -1,0 +1,60 @@
+"""Previewing and starting bulk actions."""
+
+from fastapi import APIRouter, Request, Response
+from pydantic import Field
+
+from skuway.hub.bulk_actions import BulkAction, CountChanged, Operation, Preview, preview, start
+from skuway.hub.search.finder import Selection
+from skuway.product.change import ADMIN
+from skuway.web.caller import Editor
+from skuway.web.errors import ApiError
+from skuway.web.products.bodies import FILTERS, SEARCH_CHARACTERS, AnyValue, Body, Name, Number
+from skuway.web.products.rows import translated
+from skuway.web.products.saving import Queued
+from skuway.web.replies import documented, json_reply
+
+NAMED_SKUS = 20_000
+
+router = APIRouter()
+
+
+class BulkRequest(Body):
+    """Without `search`, `filters` and `skus`, it acts on the whole catalog."""
+
+    operation: Operation
+    field: Name | None = Field(None, description="The attribute to set or clear, or the price.")
+    value: AnyValue = Field(None, description="The value, percentage, amount, category or website.")
+    store: Name = Field(ADMIN, description="The store view whose values are tested and changed.")
+    search: str = Field("", max_length=SEARCH_CHARACTERS)
+    filters: list[Name] = Field([], max_length=FILTERS)
+    skus: list[Name] | None = Field(None, max_length=NAMED_SKUS)
+    expected_count: Number | None = Field(
+        None, description="The preview's count. If another number matches, nothing is started."
+    )
+
+    @property
+    def selection(self) -> Selection:
+        return Selection(self.search, self.filters, self.store, self.skus)
+
+    @property
+    def action(self) -> BulkAction:
+        return BulkAction(self.operation, self.field, self.value, self.store)
+
+
+@router.post("/bulk-actions/preview", responses=documented(Preview))
+def preview_bulk_action(request: Request, caller: Editor, body: BulkRequest) -> Response:
+    """Count the products, and show a few before and after. Nothing is written."""
+    shown = preview(caller.tenant, body.selection, body.action)
+    for sampled in shown.sample:
+        sampled.problems = translated(request, sampled.problems)
+    return json_reply(shown)
+
+
+@router.post("/bulk-actions", status_code=202)
+def start_bulk_action(caller: Editor, body: BulkRequest) -> Queued:
+    """Queue a job that does the action to every product that matches now."""
+    try:
+        job_id = start(caller.tenant, body.selection, body.action, caller.name, body.expected_count)
+    except CountChanged as changed:
+        raise ApiError(409, changed.problem.code, str(changed.problem)) from None
+    return Queued(job_id=job_id)

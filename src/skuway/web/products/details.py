@@ -1,0 +1,60 @@
+"""All that the product page shows of a product."""
+
+from fastapi import Request
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from skuway.hub.completeness import Completeness
+from skuway.hub.search.finder import Finder, Selection
+from skuway.product.change import ADMIN, Link, Value
+from skuway.runtime.installation import Tenant
+from skuway.web.errors import ApiError
+from skuway.web.products.rows import ProductRow, gallery, image_address, product_row
+from skuway.web.translation import N_
+
+
+class ImageShown(Struct):
+    source: str
+    label: str
+    roles: list[str]
+    preview: str | None
+
+
+class ProductDetails(ProductRow):
+    defaults: dict[str, Value]
+    """The default values, which the store view has where it has none of its own."""
+    missing: list[str]
+    """What it lacks to be complete."""
+    images: list[ImageShown]
+    links: dict[str, list[str]]
+    axes: list[str]
+    variants: list[str]
+
+
+def product_details(request: Request, tenant: Tenant, sku: str, store: str) -> ProductDetails:
+    finder = Finder(tenant, Selection(store=store, skus=[sku]))
+    found = next(iter(finder.page().found), None)
+    if found is None:
+        raise ApiError(404, "unknown_product", N_("No product has this SKU."))
+
+    product = found.product.document
+    completeness = Completeness(tenant.settings.completeness, finder.structure)
+    images = [
+        ImageShown(
+            one.source, one.label or "", one.roles or [], image_address(tenant, one.source, "large")
+        )
+        for one in gallery(product)
+    ]
+    return ProductDetails(
+        **asdict(product_row(request, tenant, finder, found, finder.fields)),
+        defaults=product.values.get(ADMIN, {}),
+        missing=completeness.missing(product, finder.store),
+        images=images,
+        links={kind: _in_order(links.put) for kind, links in product.links.items()},
+        axes=[str(axis.attribute) for axis in product.axes.put] if product.axes else [],
+        variants=[str(one.product) for one in product.variants.put] if product.variants else [],
+    )
+
+
+def _in_order(links: list[Link]) -> list[str]:
+    return [link.sku for link in sorted(links, key=lambda link: link.position or 0)]

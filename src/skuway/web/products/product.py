@@ -1,0 +1,151 @@
+"""One product: reading, creating and changing it, and its history."""
+
+from datetime import datetime
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from msgspec import Struct
+from pydantic import Field
+
+from skuway.hub.catalog.history import history
+from skuway.hub.catalog.records import Cause, Kind, Product, Saved
+from skuway.hub.catalog.rows import get_product
+from skuway.hub.differences import Wording
+from skuway.hub.edits import Edit, EditConflict, Editing
+from skuway.hub.product_edits import create_product, restore_version
+from skuway.hub.structure import current_structure
+from skuway.product.change import ADMIN, sku_key
+from skuway.product.outcome import Difference, Result
+from skuway.product.problem import Origin, Problem
+from skuway.web.caller import Caller, Editor, Viewer
+from skuway.web.errors import ApiError
+from skuway.web.products.bodies import LARGEST_NUMBER, Body, Name, Number, Values
+from skuway.web.products.details import ProductDetails, product_details
+from skuway.web.products.patch import ProductPatch
+from skuway.web.products.rows import translated
+from skuway.web.replies import documented, json_reply
+from skuway.web.translation import N_
+
+router = APIRouter()
+
+
+class NewProduct(Body):
+    sku: Name
+    name: Name
+    attribute_set_id: Number | None = None
+    type_id: Name = "simple"
+    values: Values = {}
+
+
+class Restoration(Body):
+    version: Number = Field(description="The version to go back to.")
+
+
+class Written(Struct):
+    sku: str
+    result: Result
+    version: int
+    problems: list[Problem]
+    """Warnings, such as for an image that could not be had."""
+
+
+class InConflict(Struct):
+    code: str
+    message: str
+    problems: list[Problem]
+    conflicts: list[EditConflict]
+
+
+class VersionShown(Struct):
+    version: int
+    result: Result
+    kind: Kind
+    who: str
+    at: datetime
+    job_id: int | None
+    origin: Origin | None
+    differences: list[Difference]
+
+
+class History(Struct):
+    versions: list[VersionShown]
+
+
+@router.post("/products", status_code=201, responses=documented(Written, 201))
+def create(request: Request, caller: Editor, body: NewProduct) -> Response:
+    """Create a product on the main website. It is not enabled, unless `values.status` is 1."""
+    editing = Editing(caller.tenant)
+    change = editing.change(Edit(body.sku, {**body.values, "name": body.name.strip()}))
+    change.type_id, change.attribute_set = body.type_id, body.attribute_set_id
+    return _written(request, create_product(editing.catalog, change, caller.name), 201)
+
+
+@router.get("/products/{sku:path}", responses=documented(ProductDetails))
+def show(request: Request, caller: Viewer, sku: str, store: Name = ADMIN) -> Response:
+    """Show a product as a store view sees it."""
+    return json_reply(product_details(request, caller.tenant, sku, store))
+
+
+@router.patch(
+    "/products/{sku:path}", responses=documented(Written) | documented(InConflict, 409)
+)
+def change(request: Request, caller: Editor, sku: str, body: ProductPatch) -> Response:
+    """Change a product at once, whole or not at all. What the body leaves out stays."""
+    editing = Editing(caller.tenant)
+    change = body.as_change(editing, known_product(caller, sku).document)
+    seen = {} if body.version is None else {sku_key(sku): body.version}
+    (saved,) = editing.write([change], Cause(Kind.EDIT, caller.name), seen)
+
+    if not saved.conflicts:
+        return _written(request, saved)
+    problems = translated(request, saved.problems)
+    refusal = InConflict("conflict", problems[-1].cause, problems, editing.conflicts(saved))
+    return json_reply(refusal, 409)
+
+
+@router.get("/product-history/{sku:path}", responses=documented(History))
+def list_versions(
+    caller: Viewer,
+    sku: str,
+    below: Annotated[int | None, Query(ge=0, le=LARGEST_NUMBER)] = None,
+    limit: Annotated[int, Query(ge=1, le=200)] = 20,
+) -> Response:
+    """List a product's versions and what each changed, the newest first."""
+    known_product(caller, sku, or_deleted=True)
+    wording = Wording(current_structure(caller.tenant))
+    versions = [
+        VersionShown(
+            one.number,
+            one.result,
+            one.cause.kind,
+            one.cause.who,
+            one.at,
+            one.cause.job_id,
+            one.origin,
+            wording.differences(one.changes),
+        )
+        for one in history(caller.tenant, sku, below=below, limit=limit)
+    ]
+    return json_reply(History(versions))
+
+
+@router.post("/product-history/{sku:path}", responses=documented(Written))
+def restore(request: Request, caller: Editor, sku: str, body: Restoration) -> Response:
+    """Restore an earlier version as a new one, also of a deleted product. Stock stays."""
+    known_product(caller, sku, or_deleted=True)
+    return _written(request, restore_version(caller.tenant, sku, body.version, caller.name))
+
+
+def known_product(caller: Caller, sku: str, *, or_deleted: bool = False) -> Product:
+    product = get_product(caller.tenant, sku)
+    if product is None or (product.deleted and not or_deleted):
+        raise ApiError(404, "unknown_product", N_("No product has this SKU."))
+    return product
+
+
+def _written(request: Request, saved: Saved, status: int = 200) -> Response:
+    problems = translated(request, saved.problems)
+    if saved.result is Result.REFUSED or saved.product is None:
+        first = next(problem for problem in problems if not problem.warning)
+        raise ApiError(422, first.code, f"{first.cause} {first.remedy}".strip(), problems=problems)
+    return json_reply(Written(saved.sku, saved.result, saved.product.version, problems), status)
