@@ -51,7 +51,9 @@ def restore_version(tenant: Tenant, sku: str, number: int, who: str) -> Saved:
         lock_catalog(connection, tenant)
         current = get_product(tenant, sku)
         if current is None or number > current.version or product_at(tenant, sku, number) is None:
-            raise refusal("unknown_version", "version", "The product did not exist in this version.")
+            raise refusal(
+                "unknown_version", "version", "The product did not exist in this version."
+            )
 
         change = reverting(current.document.sku, changes_since(tenant, sku, number))
         change.stock, change.sources = {}, None

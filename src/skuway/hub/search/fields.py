@@ -41,10 +41,14 @@ class Field(Struct):
     applies_to: list[str] = []
     """Product types; empty means all."""
     sortable: bool = True
+    can_be_axis: bool = False
+    """Whether a configurable product's variants may differ by it."""
 
     def suits(self, product: ProductChange, structure: Structure) -> bool:
         """Tell whether a product's family and type have this field."""
-        family = structure.attribute_set(product.attribute_set or structure.default_attribute_set_id)
+        family = structure.attribute_set(
+            product.attribute_set or structure.default_attribute_set_id
+        )
         is_in_family = family is None or self.code in family.codes
         return is_in_family and (product.type_id or "simple") in (self.applies_to or PRODUCT_TYPES)
 
@@ -120,7 +124,7 @@ def _holds_a_value(attribute: Attribute) -> bool:
 
 
 def _field(attribute: Attribute) -> Field:
-    kind = _kind(attribute)
+    kind, is_global = _kind(attribute), attribute.scope is Scope.GLOBAL
     return Field(
         attribute.code,
         _SHORT_LABELS.get(attribute.code, attribute.label),
@@ -131,6 +135,7 @@ def _field(attribute: Attribute) -> Field:
         required=attribute.required or attribute.code == "status",
         applies_to=attribute.applies_to,
         sortable=kind is not FieldKind.MULTISELECT,
+        can_be_axis=kind is FieldKind.SELECT and is_global and attribute.user_defined,
     )
 
 

@@ -53,7 +53,9 @@ def layout_for(request: Request, caller: Caller) -> Layout:
         for one in structure.attribute_sets
     ]
     stores = [
-        StoreView(one.code, say(N_("Default values")) if one.code == ADMIN else one.name, one.currency)
+        StoreView(
+            one.code, say(N_("Default values")) if one.code == ADMIN else one.name, one.currency
+        )
         for one in structure.stores
     ]
     roles = [

@@ -86,9 +86,7 @@ def show(request: Request, caller: Viewer, sku: str, store: Name = ADMIN) -> Res
     return json_reply(product_details(request, caller.tenant, sku, store))
 
 
-@router.patch(
-    "/products/{sku:path}", responses=documented(Written) | documented(InConflict, 409)
-)
+@router.patch("/products/{sku:path}", responses=documented(Written) | documented(InConflict, 409))
 def change(request: Request, caller: Editor, sku: str, body: ProductPatch) -> Response:
     """Change a product at once, whole or not at all. What the body leaves out stays."""
     editing = Editing(caller.tenant)

@@ -46,7 +46,11 @@ def product_row(
 ) -> ProductRow:
     product, document = found.product, found.product.document
     fields = [one for one in map(finder.fields.get, codes) if one and one.is_attribute]
-    own = {code: value for code, value in document.values.get(finder.store, {}).items() if value is not None}
+    own = {
+        code: value
+        for code, value in document.values.get(finder.store, {}).items()
+        if value is not None
+    }
     shown = {"status": ENABLED} | document.values.get(ADMIN, {}) | own
     categories = document.categories.put if document.categories else []
 

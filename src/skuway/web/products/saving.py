@@ -33,7 +33,9 @@ class EditedRow(Body):
     values: Values = {}
 
     def as_edit(self) -> Edit:
-        status = {} if self.is_enabled is None else {"status": ENABLED if self.is_enabled else DISABLED}
+        status = (
+            {} if self.is_enabled is None else {"status": ENABLED if self.is_enabled else DISABLED}
+        )
         return Edit(self.sku.strip(), {**self.values, **status}, self.store or ADMIN, self.version)
 
 

@@ -24,7 +24,8 @@ class Views(Struct):
 
 class NewView(Body):
     name: Annotated[
-        str, StringConstraints(strip_whitespace=True, min_length=1, max_length=80, pattern=PRINTABLE)
+        str,
+        StringConstraints(strip_whitespace=True, min_length=1, max_length=80, pattern=PRINTABLE),
     ]
     query: str = Field(max_length=8000, pattern=PRINTABLE, examples=["filter=status=2&sort=name"])
 

@@ -38,3 +38,13 @@ export function whenIdle(action, milliseconds = 200) {
     timer = setTimeout(action, milliseconds);
   };
 }
+
+/** Return a card with a heading, as the server's templates draw it. */
+export function panel(title, ...content) {
+  return element(
+    "section",
+    { className: "card panel" },
+    element("div", { className: "card-header" }, element("h2", {}, title)),
+    element("div", { className: "card-body" }, ...content),
+  );
+}

@@ -1,0 +1,135 @@
+// The product page: this joins its parts, and saves them.
+
+import { _, api, confirmAction, ngettext, toast } from "/static/scripts/shell.js";
+import { attributeForm, markField } from "./attribute-form.js";
+import { askAboutConflicts } from "./conflicts.js";
+import { byId, showRefusal } from "./dom.js";
+import { Draft } from "./draft.js";
+import { galleryForm } from "./gallery.js";
+import { showHistory } from "./history.js";
+import { canWrite, fields, productPage, storeFor, stores } from "./layout.js";
+import { isOnItsWay, keepLooking } from "./publication.js";
+import { linksForm, placementForm } from "./relations.js";
+import { showSummary } from "./summary.js";
+import { showTrace } from "./trace.js";
+import { guardUnsavedEdits } from "./unsaved.js";
+
+const { sku, deleted } = byId("product").dataset;
+const asked = new URLSearchParams(location.search).get("store");
+const store = stores.has(asked) ? asked : "admin";
+const url = `/api/products/${encodeURIComponent(sku)}`;
+
+let draft;
+/** The product as last seen. The draft keeps the version on which its edits are based. */
+let latest;
+
+async function load() {
+  latest = await read();
+  draft = new Draft(latest, store);
+  draft.addEventListener("change", showEditBar);
+
+  document.querySelector("h1").textContent = latest.values.name ?? sku;
+  byId("attributes").replaceChildren(...attributeForm(draft));
+  byId("images").replaceChildren(...galleryForm(draft));
+  byId("placement").replaceChildren(...placementForm(draft));
+  byId("links").replaceChildren(...linksForm(draft));
+  showRefusal(byId("refusal"));
+  showEditBar();
+  showSummary(latest);
+  await showPast();
+}
+
+function read() {
+  return api("GET", `${url}?${new URLSearchParams({ store })}`);
+}
+
+function showPast() {
+  return Promise.all([showHistory(byId("history"), sku), showTrace(byId("trace"), sku)]);
+}
+
+async function lookWhileOnItsWay() {
+  if (!latest || !isOnItsWay(latest)) return;
+
+  const [earlier, fresh] = [latest, await read()];
+  if (latest !== earlier || fresh.publication === earlier.publication) return;
+  latest = fresh;
+  showSummary(latest);
+  await showTrace(byId("trace"), sku);
+}
+
+function showEditBar() {
+  if (!canWrite) return;
+  byId("edit-bar").hidden = draft.size === 0;
+  byId("edit-count").textContent = ngettext("%(num)s unsaved change", "%(num)s unsaved changes", draft.size);
+}
+
+async function save() {
+  const unreadable = [...draft.values].filter(([, { error }]) => error);
+  if (unreadable.length) return showFaults(unreadable.map(([field, { error }]) => ({ field, cause: error })));
+  if (!draft.size || byId("product").inert) return;
+
+  // What was typed during the call would be lost when the saved product is drawn.
+  const focused = document.activeElement.id;
+  byId("product").inert = true;
+  const refusal = await api("PATCH", url, draft.toBody()).then(load).catch((error) => error);
+  byId("product").inert = false;
+
+  if (refusal?.reply?.conflicts) return resolve(refusal.reply.conflicts);
+  if (refusal) return showFaults(refusal.reply?.problems ?? [], refusal.message);
+
+  if (focused) byId(focused)?.focus();
+  toast(ngettext("%(num)s product saved.", "%(num)s products saved.", 1));
+  hurry();
+}
+
+function showFaults(problems, message) {
+  const marked = problems.filter(({ field, cause, remedy = "" }) => markField(field, `${cause} ${remedy}`));
+  showRefusal(byId("refusal"), marked.length ? "" : message);
+
+  if (!marked.length) return byId("refusal").scrollIntoView({ block: "center" });
+  bootstrap.Tab.getOrCreateInstance(byId("tab-attributes")).show();
+  byId(`field-${marked[0].field}`).focus();
+}
+
+async function resolve(conflicts) {
+  // A website's value is in conflict in each of its store views: ask about the edited one.
+  const isEdited = ({ field, store: its }) => its === (fields.has(field) ? storeFor(fields.get(field), store) : "admin");
+  const dropped = await askAboutConflicts(conflicts.filter(isEdited));
+  if (!dropped) return;
+
+  for (const { field } of dropped) draft.drop(field);
+  draft.version = conflicts[0].version;
+  await (draft.size ? save() : load());
+}
+
+async function discard() {
+  const question = ngettext("Discard %(num)s unsaved change?", "Discard %(num)s unsaved changes?", draft.size);
+  if (await confirmAction(question, _("Discard"))) await load().catch(showFailure);
+}
+
+function showFailure(error) {
+  showRefusal(byId("refusal"), error.message);
+}
+
+const hurry = keepLooking(lookWhileOnItsWay);
+
+if (deleted === undefined) {
+  byId("store").value = store;
+  byId("store").onchange = ({ target }) => {
+    location.assign(productPage(sku, target.value));
+    target.value = store;
+  };
+  if (canWrite) {
+    byId("save").onclick = save;
+    byId("discard").onclick = discard;
+    guardUnsavedEdits(() => draft?.size > 0, save);
+  }
+  load().catch(showFailure);
+} else {
+  showPast().catch(showFailure);
+}
+
+// Going back keeps the grid's view, which a plain link would lose.
+if (document.referrer.startsWith(`${location.origin}/products?`)) {
+  document.querySelector(".page-back").href = document.referrer;
+}
