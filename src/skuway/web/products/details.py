@@ -35,7 +35,7 @@ def product_details(request: Request, tenant: Tenant, sku: str, store: str) -> P
     finder = Finder(tenant, Selection(store=store, skus=[sku]))
     found = next(iter(finder.page().found), None)
     if found is None:
-        raise ApiError(404, "unknown_product", N_("No product has this SKU."))
+        raise no_such_product()
 
     product = found.product.document
     completeness = Completeness(tenant.settings.completeness, finder.structure)
@@ -54,6 +54,10 @@ def product_details(request: Request, tenant: Tenant, sku: str, store: str) -> P
         axes=[str(axis.attribute) for axis in product.axes.put] if product.axes else [],
         variants=[str(one.product) for one in product.variants.put] if product.variants else [],
     )
+
+
+def no_such_product() -> ApiError:
+    return ApiError(404, "unknown_product", N_("No product has this SKU."))
 
 
 def _in_order(links: list[Link]) -> list[str]:

@@ -14,17 +14,18 @@ from skuway.hub.differences import Wording
 from skuway.hub.edits import Edit, EditConflict, Editing
 from skuway.hub.product_edits import create_product, restore_version
 from skuway.hub.structure import current_structure
+from skuway.hub.trace import Trace, trace
 from skuway.product.change import ADMIN, sku_key
 from skuway.product.outcome import Difference, Result
 from skuway.product.problem import Origin, Problem
 from skuway.web.caller import Caller, Editor, Viewer
 from skuway.web.errors import ApiError
 from skuway.web.products.bodies import LARGEST_NUMBER, Body, Name, Number, Values
-from skuway.web.products.details import ProductDetails, product_details
+from skuway.web.products.details import ProductDetails, no_such_product, product_details
 from skuway.web.products.patch import ProductPatch
 from skuway.web.products.rows import translated
 from skuway.web.replies import documented, json_reply
-from skuway.web.translation import N_
+from skuway.web.translation import language_of, translate_sentence
 
 router = APIRouter()
 
@@ -134,10 +135,24 @@ def restore(request: Request, caller: Editor, sku: str, body: Restoration) -> Re
     return _written(request, restore_version(caller.tenant, sku, body.version, caller.name))
 
 
+@router.get("/product-trace/{sku:path}", responses=documented(Trace))
+def show_trace(request: Request, caller: Viewer, sku: str) -> Response:
+    """Tell where a SKU is, and each step that took it there."""
+    way = trace(caller.tenant, sku)
+    if way is None:
+        raise no_such_product()
+
+    language = language_of(request)
+    way.reason = way.reason and translate_sentence(way.reason, language)
+    for step in way.steps:
+        step.detail = step.detail and translate_sentence(step.detail, language)
+    return json_reply(way)
+
+
 def known_product(caller: Caller, sku: str, *, or_deleted: bool = False) -> Product:
     product = get_product(caller.tenant, sku)
     if product is None or (product.deleted and not or_deleted):
-        raise ApiError(404, "unknown_product", N_("No product has this SKU."))
+        raise no_such_product()
     return product
 
 
