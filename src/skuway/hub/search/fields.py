@@ -91,7 +91,7 @@ def _own_fields(structure: Structure) -> list[Field]:
         Field("sku", "SKU", FieldKind.TEXT),
         Field("publication", "In the shop", FieldKind.SELECT, states),
         Field("completeness", "Completeness", FieldKind.PERCENT),
-        Field("updated_at", "Changed", FieldKind.MOMENT),
+        Field("updated_at", "Last change", FieldKind.MOMENT),
         Field("attribute_set_id", "Family", FieldKind.SELECT, families),
         Field("type_id", "Type", FieldKind.SELECT, types),
         Field(

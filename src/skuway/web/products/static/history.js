@@ -38,7 +38,7 @@ export async function showHistory(place, sku) {
 
 function entry(version, isCurrent, url) {
   const { kind, who, at, job_id, origin, result } = version;
-  const what = { created: _("Created"), deleted: _("Deleted") }[result];
+  const what = { created: _("Creation"), deleted: _("Deletion") }[result];
   const source = origin?.file ?? _("Job %(id)s", { id: job_id });
   const canRestore = canWrite && !isCurrent && result !== "deleted";
   const onclick = () => restore(version, url);
