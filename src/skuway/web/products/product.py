@@ -14,7 +14,6 @@ from skuway.hub.differences import Wording
 from skuway.hub.edits import Edit, EditConflict, Editing
 from skuway.hub.product_edits import create_product, restore_version
 from skuway.hub.structure import current_structure
-from skuway.hub.trace import Trace, trace
 from skuway.product.change import ADMIN, sku_key
 from skuway.product.outcome import Difference, Result
 from skuway.product.problem import Origin, Problem
@@ -25,7 +24,6 @@ from skuway.web.products.details import ProductDetails, no_such_product, product
 from skuway.web.products.patch import ProductPatch
 from skuway.web.products.rows import translated
 from skuway.web.replies import documented, json_reply
-from skuway.web.translation import language_of, translate_sentence
 
 router = APIRouter()
 
@@ -133,20 +131,6 @@ def restore(request: Request, caller: Editor, sku: str, body: Restoration) -> Re
     """Restore an earlier version as a new one, also of a deleted product. Stock stays."""
     known_product(caller, sku, or_deleted=True)
     return _written(request, restore_version(caller.tenant, sku, body.version, caller.name))
-
-
-@router.get("/product-trace/{sku:path}", responses=documented(Trace))
-def show_trace(request: Request, caller: Viewer, sku: str) -> Response:
-    """Tell where a SKU is, and each step that took it there."""
-    way = trace(caller.tenant, sku)
-    if way is None:
-        raise no_such_product()
-
-    language = language_of(request)
-    way.reason = way.reason and translate_sentence(way.reason, language)
-    for step in way.steps:
-        step.detail = step.detail and translate_sentence(step.detail, language)
-    return json_reply(way)
 
 
 def known_product(caller: Caller, sku: str, *, or_deleted: bool = False) -> Product:
