@@ -30,12 +30,7 @@ class Filters:
         self._timezone = timezone
 
     def condition(self, written: str) -> Expression:
-        parts = _FILTER.fullmatch(written)
-        if parts is None or "\0" in written:
-            cause = f"{values.shown(written)} is not a filter."
-            raise values.refusal("bad_filter", None, cause, "Write it like price>=100.")
-
-        field, sign, text = known_field(self._fields, parts[1].lower()), parts[2], parts[3].strip()
+        field, sign, text = parse_filter(self._fields, written)
         if sign == "!=":
             # A product without the value counts as one with another value.
             return ~func.coalesce(self._matches(field, "=", text), false())
@@ -102,6 +97,15 @@ class Filters:
         if field.kind is not FieldKind.MOMENT:
             return day.isoformat()
         return datetime.combine(day, time(), ZoneInfo(self._timezone)).astimezone(ZoneInfo("UTC"))
+
+
+def parse_filter(fields: dict[str, Field], written: str) -> tuple[Field, str, str]:
+    """Return a filter's field, its sign and its text."""
+    parts = _FILTER.fullmatch(written)
+    if parts is None or "\0" in written:
+        cause = f"{values.shown(written)} is not a filter."
+        raise values.refusal("bad_filter", None, cause, "Write it like price>=100.")
+    return known_field(fields, parts[1].lower()), parts[2], parts[3].strip()
 
 
 def known_field(fields: dict[str, Field], code: str) -> Field:
