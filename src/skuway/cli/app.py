@@ -4,6 +4,7 @@ Start-up time counts in every `skuway import`, which needs neither the web nor t
 libraries.
 """
 
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -29,6 +30,10 @@ COMMANDS = {
     "pipeline": "pipeline",
     "token": "token",
     "user": "user",
+    "notify": "notify",
+    "backup": "backup",
+    "restore": "restore",
+    "move-database": "move_database",
 }
 """Each command's module in this package. A module's `app` is its Typer."""
 
@@ -57,4 +62,6 @@ def skuway() -> None:
 
 
 def main() -> None:
+    # A batch holds many small objects and no cycles, so frequent collections only cost time.
+    gc.set_threshold(50_000)
     app(prog_name="skuway")
