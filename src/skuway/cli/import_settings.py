@@ -9,7 +9,8 @@ from skuway.cli.opening import command_line_actor, open_installation
 from skuway.magento.loader import LoadOptions
 from skuway.magento.shop import open_shop
 from skuway.product.outcome import Outcome
-from skuway.runtime.earlier import earlier_keeper, recorded_import
+from skuway.runtime.earlier import earlier_keeper
+from skuway.runtime.jobs.foreground import recorded_import
 from skuway.shop.importing import Import
 
 

@@ -95,6 +95,10 @@ def split_outside_quotes(text: str, separator: str) -> list[str]:
     return [*pieces, text[start:]]
 
 
+def quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
 def unquoted(text: str) -> str:
     text = text.strip()
     return text[1:-1].replace('""', '"') if _QUOTED.fullmatch(text) else text

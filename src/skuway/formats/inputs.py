@@ -10,9 +10,10 @@ from skuway.formats.options import ReadOptions
 from skuway.formats.table import Table, open_table
 
 if TYPE_CHECKING:
+    from skuway.formats.jsonl_file import JsonlFile
     from skuway.formats.rest.file import RestFile
 
-ProductFile: TypeAlias = "ProductTable | RestFile"
+ProductFile: TypeAlias = "ProductTable | RestFile | JsonlFile"
 
 
 def open_input(path: Path, name: str, options: ReadOptions) -> "ProductFile | Table":
@@ -21,6 +22,10 @@ def open_input(path: Path, name: str, options: ReadOptions) -> "ProductFile | Ta
     The readers of the other kinds are imported only when needed, as start-up time counts.
     """
     start = first_bytes(path, name).decode(codec(options.encoding, name), "ignore").lstrip()
+    if name.lower().endswith(".jsonl"):
+        from skuway.formats.jsonl_file import JsonlFile
+
+        return JsonlFile(path, name, options)
     if name.lower().endswith(".json") or (
         start.startswith(("[", "{")) and not name.lower().endswith(".csv")
     ):

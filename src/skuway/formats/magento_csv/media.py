@@ -1,5 +1,6 @@
 """The gallery: a column for each image role, and lists for the other images."""
 
+import re
 from collections.abc import Mapping
 from functools import partial
 
@@ -12,6 +13,7 @@ from skuway.product.structure import Structure
 IMAGES, LABELS, POSITIONS, HIDDEN, DISABLED = columns.GALLERY
 NO_IMAGE = "no_selection"
 
+_UNFINISHED_URL = re.compile(r"https?://(?!.*\.(jpe?g|png|gif|webp)\b).*", re.IGNORECASE)
 _FIRST_ROLES = ("image", "small_image", "thumbnail", "swatch_image")
 
 
@@ -95,7 +97,14 @@ def _listed(cells: Mapping[str, str], spelling: Spelling) -> list[Image]:
 
 
 def _sources(cell: str, spelling: Spelling) -> list[str]:
-    return split_list(cell, spelling.separator) if cell not in ("", CLEAR, NO_IMAGE) else []
+    """Split a list of images. Image services put commas inside their URLs, before the name."""
+    sources: list[str] = []
+    for piece in split_list(cell, spelling.separator) if cell not in ("", CLEAR, NO_IMAGE) else ():
+        if sources and piece and "://" not in piece and _UNFINISHED_URL.fullmatch(sources[-1]):
+            sources[-1] += spelling.separator + piece
+        else:
+            sources.append(piece)
+    return sources
 
 
 class _Gallery:

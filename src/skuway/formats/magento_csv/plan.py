@@ -28,7 +28,7 @@ from skuway.formats.magento_csv.context import Aspect, RowReading, Spelling
 from skuway.formats.numbers import NumberCell
 from skuway.formats.table.rows import PROBLEM
 from skuway.product.change import Value
-from skuway.product.problem import Origin, Refused
+from skuway.product.problem import Refused
 
 
 class Plan(Struct):
@@ -36,15 +36,13 @@ class Plan(Struct):
     """For each attribute's column: its index and name, the attribute's code, and its parser."""
     aspects: list[tuple[Aspect, list[tuple[int, str]]]] = []
     additional: int | None = None
-    unknown: list[tuple[int, str]] = []
+    unknown: list[str] = []
     has_synonyms: bool = False
 
 
 class RowReader:
     def __init__(self, spelling: Spelling, only: Aspect | None = None) -> None:
         """With `only`, the file is about that aspect, and no other column is read."""
-        self.not_read: dict[str, Origin | None] = {}
-        """The filled columns that mean nothing here, and where each was first seen."""
         self.plan = lru_cache(maxsize=512)(self._plan)
         self._spelling = spelling
         self._reads_values = only is None
@@ -68,10 +66,6 @@ class RowReader:
                 except Refused as refused:
                     _refuse(row, ", ".join(filled), refused)
 
-        for index, column in plan.unknown:
-            if cells[index].strip():
-                self.not_read.setdefault(column, row.origin)
-
     def _read_additional(self, cell: str, row: RowReading) -> None:
         try:
             pairs = split_pairs(cell, self._spelling.separator)
@@ -80,6 +74,10 @@ class RowReader:
         else:
             plan = self.plan(tuple(pairs), in_additional=True)
             self.read(plan, list(pairs.values()), row)
+            for code in plan.unknown:
+                if pairs[code] and code not in attributes.KEPT_BY_THE_SHOP:
+                    cause = "The attribute is not imported. The shop has no such one."
+                    row.warn("unknown_attribute", code, cause)
 
     def _plan(self, columns: tuple[str, ...], in_additional: bool = False) -> Plan:
         plan = Plan()
@@ -109,7 +107,7 @@ class RowReader:
             known.update((SKU, STORE, ITEM, DETAILS, PROBLEM, ""))
             if self._reads_values:
                 plan.additional = others.pop(ADDITIONAL, None)
-        plan.unknown = [(index, one) for one, index in others.items() if one not in known]
+        plan.unknown = [column for column in others if column not in known]
         return plan
 
 

@@ -39,7 +39,6 @@ class ProductTable:
             table.columns.index(column) if column in table.columns else None
             for column in (columns.STORE, columns.ITEM, columns.DETAILS)
         )
-        self._not_read: dict[str, Origin | None] = {}
         self._groups = Groups(table, self.key)
         self.count = self._groups.runs
 
@@ -53,7 +52,6 @@ class ProductTable:
     def changes(self, structure: Structure) -> Iterator[ProductChange]:
         spelling = self._spelling(structure)
         reader = RowReader(spelling, self.aspect)
-        self._not_read = reader.not_read
         plan = reader.plan(tuple(self.table.columns))
         action = self._options.action
 
@@ -79,14 +77,18 @@ class ProductTable:
             yield change
 
     def warnings(self, structure: Structure) -> list[Problem]:
-        """Say what was not read. Complete once the changes have been."""
+        """Name the columns that hold something and are not imported."""
+        reader = RowReader(self._spelling(structure), self.aspect)
+        unknown = reader.plan(tuple(self.table.columns)).unknown
+        not_read = self.table.first_filled(unknown)
+
         idle = columns.WITHOUT_EFFECT | attributes.KEPT_BY_THE_SHOP
         found = [
             _unknown_column(column, origin, structure)
-            for column, origin in self._not_read.items()
+            for column, origin in not_read.items()
             if column not in idle
         ]
-        if unused := [column for column in self._not_read if column in idle]:
+        if unused := [column for column in not_read if column in idle]:
             cause = f"Not imported, as the shop works them out or has no use: {', '.join(unused)}."
             found.append(
                 Problem("column_not_needed", cause, origin=Origin(self.name), warning=True)
@@ -153,7 +155,7 @@ def _narrow_to_aspect(change: ProductChange, aspect: Aspect) -> None:
             change.tier_prices = Members(remove=listed)
 
 
-def _unknown_column(column: str, origin: Origin | None, structure: Structure) -> Problem:
+def _unknown_column(column: str, origin: Origin, structure: Structure) -> Problem:
     from difflib import get_close_matches
 
     names = [*structure.attributes, *columns.NOT_ATTRIBUTES]

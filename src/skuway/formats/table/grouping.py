@@ -12,7 +12,7 @@ _SLOTS = 1 << 25
 
 
 class Groups:
-    """A table's rows by key, in the order in which the keys first appear. Iterate it once.
+    """A table's rows by key, in the order in which the keys first appear.
 
     Making it reads the whole table, so a file that is not whole raises here. Memory does not
     grow with the file: a bitmap of hashes tells which keys may have come before, and their rows
@@ -25,7 +25,7 @@ class Groups:
         self._has_waiting = _Bitmap()
         self._waiting = sqlite3.connect("", check_same_thread=False)
         weakref.finalize(self, self._waiting.close)
-        self._waiting.execute("CREATE TABLE runs (key, rows)")
+        self._waiting.execute("CREATE TABLE runs (key, rows, taken)")
         self._waiting.execute("CREATE INDEX by_key ON runs (key)")
 
         self.runs = 0
@@ -34,9 +34,12 @@ class Groups:
             self.runs += 1
             if is_repeat:
                 self._has_waiting.add(key)
-                self._waiting.execute("INSERT INTO runs VALUES (?, ?)", (key, pickle.dumps(rows)))
+                self._waiting.execute(
+                    "INSERT INTO runs VALUES (?, ?, 0)", (key, pickle.dumps(rows))
+                )
 
     def __iter__(self) -> Iterator[list[Row]]:
+        self._waiting.execute("UPDATE runs SET taken = FALSE WHERE taken")
         for key, rows, is_repeat in self._runs(self._table.rows()):
             group = [] if is_repeat else rows
             if key in self._has_waiting:
@@ -50,9 +53,11 @@ class Groups:
             yield key, list(run), seen.add(key)
 
     def _take_waiting(self, key: str) -> list[Row]:
-        found = self._waiting.execute("SELECT rows FROM runs WHERE key = ? ORDER BY rowid", (key,))
+        found = self._waiting.execute(
+            "SELECT rows FROM runs WHERE key = ? AND NOT taken ORDER BY rowid", (key,)
+        )
         rows = [row for (run,) in found for row in pickle.loads(run)]
-        self._waiting.execute("DELETE FROM runs WHERE key = ?", (key,))
+        self._waiting.execute("UPDATE runs SET taken = TRUE WHERE key = ? AND NOT taken", (key,))
         return rows
 
 

@@ -80,6 +80,18 @@ class Table(ABC):
             if not row.fault:
                 yield from filter(None, (row.cells[index] for index in indexes))
 
+    def first_filled(self, columns: Iterable[str]) -> dict[str, Origin]:
+        """Return where each of some columns first holds something, if it ever does."""
+        empty = {column: self.columns.index(column) for column in columns}
+        found = {}
+        for row in self.scan() if empty else ():
+            for column in [one for one, index in empty.items() if row.cells[index].strip()]:
+                found[column] = self.origin(row)
+                del empty[column]
+            if not empty:
+                break
+        return found
+
     def write_copy(self, path: Path, rows: Iterable[tuple[Row, str]]) -> None:
         """Write some rows as a file of the same kind, each after the problem that it has."""
         # The column comes first, since a row may have too many cells or too few.

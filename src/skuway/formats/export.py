@@ -1,0 +1,64 @@
+"""Whole products as a file: Magento's CSV, the same columns as XLSX, or JSONL."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from skuway.formats.jsonl import Publication, write_line
+from skuway.formats.magento_csv.chain import Chain, site_converters
+from skuway.formats.magento_csv.writer import Sheet
+from skuway.formats.naming import Naming
+from skuway.formats.table.writing import write_csv_table, write_xlsx_table
+from skuway.product.change import ADMIN, Image, Members, ProductChange
+from skuway.product.structure import Structure
+
+
+class ExportFormat(StrEnum):
+    CSV = "csv"
+    XLSX = "xlsx"
+    JSONL = "jsonl"
+
+
+def write_export(
+    products: Iterable[ProductChange], structure: Structure, kind: ExportFormat, path: Path
+) -> int:
+    """Write the products, with names in place of ids, and return how many there were."""
+    if kind is ExportFormat.JSONL:
+        naming = Naming(structure)
+        with path.open("wb") as file:
+            lines = (write_line(Publication(naming.named(product))) for product in products)
+            return sum(1 for line in lines if file.write(line))
+
+    chain, sheet = Chain(structure, site_converters()), Sheet()
+    for product in products:
+        sheet.add(chain.rows(_adding_only(product)))
+    header = sheet.header()
+    if kind is ExportFormat.XLSX:
+        write_xlsx_table(path, header, sheet.cells(header))
+    else:
+        # Excel needs the byte order mark to read UTF-8, and Magento passes over it.
+        write_csv_table(path, header, sheet.cells(header), encoding="utf-8-sig")
+    return sheet.product_count
+
+
+def _adding_only(product: ProductChange) -> ProductChange:
+    """As with Magento's own export, importing the file adds to a list and takes nothing out."""
+    lists: dict[str, Any] = {
+        name: Members(members.put) if members.put else None
+        for name in ProductChange.__struct_fields__
+        if isinstance(members := getattr(product, name), Members)
+    }
+    plain = replace(product, **lists)
+    plain.links = {kind: Members(one.put) for kind, one in product.links.items() if one.put}
+    if plain.images:
+        hidden = {one.source for one in plain.images.put if one.hidden and one.store == ADMIN}
+        plain.images.put = [_without_defaults(one, hidden) for one in plain.images.put]
+    return plain
+
+
+def _without_defaults(image: Image, hidden_by_default: set[str]) -> Image:
+    is_hidden = image.hidden if image.source in hidden_by_default else image.hidden or None
+    return replace(image, roles=image.roles or None, hidden=is_hidden)

@@ -1,0 +1,35 @@
+"""A JSONL file, such as an export, as an input of an import."""
+
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+from skuway.formats.jsonl import check_lines, read_lines
+from skuway.formats.options import ReadOptions
+from skuway.product.change import Action, ProductChange
+from skuway.product.problem import Problem
+from skuway.product.structure import Structure
+
+
+class JsonlFile:
+    """Making it checks that the file is whole."""
+
+    def __init__(self, path: Path, name: str, options: ReadOptions) -> None:
+        self.name = name
+        self._path = path
+        self._action = options.action
+        with path.open("rb") as file:
+            self.count = check_lines(file, name)
+
+    def changes(self, structure: Structure) -> Iterator[ProductChange]:
+        with self._path.open("rb") as file:
+            for publication in read_lines(file, self.name):
+                if publication.change.action is Action.UPSERT:
+                    publication.change.action = self._action
+                yield publication.change
+
+    def warnings(self, structure: Structure) -> list[Problem]:
+        return []
+
+    def write_refused(self, reasons: Collection[int], path: Path) -> None:
+        with self._path.open("rb") as lines, path.open("wb") as file:
+            file.writelines(line for number, line in enumerate(lines, 1) if number in reasons)

@@ -1,0 +1,1 @@
+"""Suppliers who send spreadsheets of their own."""

@@ -1,0 +1,1 @@
+"""Products as a file to download."""

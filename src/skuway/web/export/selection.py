@@ -1,0 +1,24 @@
+"""Which products to export, from the same query string as the products grid's."""
+
+from typing import Annotated
+
+from fastapi import Depends, Query
+
+from skuway.hub.search.finder import Selection
+from skuway.product.change import ADMIN
+from skuway.web.parameters import SearchText
+
+
+def selection(
+    search: SearchText = "",
+    filters: Annotated[
+        list[str] | None, Query(alias="filter", max_length=50, description="Such as `price>=100`.")
+    ] = None,
+    store: Annotated[
+        str, Query(max_length=64, description="The store view whose values the filters test.")
+    ] = ADMIN,
+) -> Selection:
+    return Selection(search, [one for one in filters or () if one.strip()], store)
+
+
+Chosen = Annotated[Selection, Depends(selection)]

@@ -1,0 +1,1 @@
+"""Suppliers and the mappings of their columns."""

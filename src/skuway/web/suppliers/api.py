@@ -1,0 +1,106 @@
+"""Suppliers' column mappings in the JSON API. Their files are sent to /api/dry-runs."""
+
+import shutil
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Response, UploadFile
+from msgspec import convert
+from pydantic import BaseModel, ConfigDict, Field
+
+from skuway.formats.options import DateOrder, DecimalMark
+from skuway.formats.supplier.layout import Layout
+from skuway.hub.suppliers import store
+from skuway.hub.suppliers.store import Supplier
+from skuway.product import limits
+from skuway.web.caller import Editor, Viewer
+from skuway.web.errors import ApiError
+from skuway.web.replies import documented, json_reply
+from skuway.web.translation import N_
+
+router = APIRouter(tags=["Suppliers"])
+
+Text = Annotated[str, Field(max_length=1000)]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class ColumnBody(Body):
+    header: Text
+    field: Text | None = Field(None, description="Without one, the column is left out.")
+    store: Text | None = None
+    example: Text = ""
+
+
+class LayoutBody(Body):
+    columns: list[ColumnBody] = Field([], max_length=limits.COLUMNS)
+    fixed: dict[Text, Text] = Field({}, description="By field, the value for rows that give none.")
+    vary_by: list[Text] = []
+    encoding: Text = "utf-8"
+    decimal_mark: DecimalMark | None = None
+    date_order: DateOrder | None = None
+    list_separator: Text = ","
+
+
+class SupplierBody(Body):
+    name: Text | None = Field(None, description="Ignored: the address gives the name.")
+    layout: LayoutBody
+    uses_folder: bool = False
+
+
+@router.get("/suppliers", responses=documented(list[Supplier]))
+def list_suppliers(caller: Viewer) -> Response:
+    return json_reply(store.list_suppliers(caller.tenant))
+
+
+@router.post("/suppliers", status_code=201, responses=documented(Supplier, 201))
+def add_supplier(
+    caller: Editor,
+    name: Annotated[str, Form(max_length=100)],
+    sample: UploadFile,
+    encoding: Annotated[str, Form(max_length=100)] = "utf-8",
+) -> Response:
+    """Guesses the mapping from the headers of a sample file. No product is taken in."""
+    if store.find_supplier(caller.tenant, name):
+        raise ApiError(409, "name_taken", N_("There is already a supplier of that name."))
+    return json_reply(
+        _with_columns_of(sample, Supplier(name, Layout(encoding=encoding)), caller), 201
+    )
+
+
+@router.get("/suppliers/{name}", responses=documented(Supplier))
+def get_supplier(caller: Viewer, name: str) -> Response:
+    return json_reply(store.get_supplier(caller.tenant, name))
+
+
+@router.put("/suppliers/{name}", responses=documented(Supplier))
+def save_supplier(caller: Editor, name: str, body: SupplierBody) -> Response:
+    """Adds the supplier, or replaces its whole mapping."""
+    supplier = convert(body.model_dump() | {"name": name}, Supplier)
+    store.save_supplier(caller.tenant, supplier)
+    return json_reply(supplier)
+
+
+@router.post("/suppliers/{name}/columns", responses=documented(Supplier))
+def add_columns(caller: Editor, name: str, sample: UploadFile) -> Response:
+    """Adds the columns of a sample file that the mapping does not know yet."""
+    return json_reply(_with_columns_of(sample, store.get_supplier(caller.tenant, name), caller))
+
+
+@router.delete("/suppliers/{name}", status_code=204)
+def remove_supplier(caller: Editor, name: str) -> None:
+    """Its products stay in the catalog."""
+    store.remove_supplier(caller.tenant, name)
+
+
+def _with_columns_of(sample: UploadFile, supplier: Supplier, caller: Editor) -> Supplier:
+    with NamedTemporaryFile() as copy:
+        shutil.copyfileobj(sample.file, copy)
+        copy.flush()
+        name = (sample.filename or "sample")[:200]
+        store.add_columns(caller.tenant, supplier, Path(copy.name), name)
+    store.save_supplier(caller.tenant, supplier)
+    return supplier
