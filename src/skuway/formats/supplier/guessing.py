@@ -23,8 +23,9 @@ _USUAL_HEADERS = {
     "size": "taille, grosse",
     "material": "matiere, materiau",
     "qty": "stock, quantity, quantite, qte, bestand",
+    "attribute_set_code": "attribute set, family, famille",
     "categories": "category, categorie, kategorie",
-    "additional_images": "image, photo, photos, picture, bild, image url",
+    "additional_images": "image, images, photo, photos, picture, bild, image url",
 }
 _FIELD_OF = {word: field for field, words in _USUAL_HEADERS.items() for word in words.split(", ")}
 

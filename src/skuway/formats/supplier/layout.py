@@ -21,22 +21,11 @@ LISTS = (
 )
 """Several columns may feed one of these, as `Photo 1` and `Photo 2` do."""
 
-OWN_FIELDS = {
-    columns.SKU: "SKU",
-    columns.ATTRIBUTE_SET: "Attribute set",
-    columns.TYPE: "Product type",
-    "categories": "Categories",
-    "product_websites": "Websites",
-    "additional_images": "Images",
-    "qty": "Quantity in stock",
-    "is_in_stock": "In stock",
-    "related_skus": "Related products",
-    "crosssell_skus": "Cross-sells",
-    "upsell_skus": "Up-sells",
-    PARENT_SKU: "Configurable product's SKU",
-    PARENT_NAME: "Configurable product's name",
-}
-"""The fields that are offered beside the shop's attributes, with their labels."""
+OWN_FIELDS = (
+    *(columns.SKU, columns.ATTRIBUTE_SET, columns.TYPE, "qty", "is_in_stock"),
+    *(*LISTS, PARENT_SKU, PARENT_NAME),
+)
+"""The fields that are offered beside the shop's attributes."""
 
 
 class Column(Struct, omit_defaults=True):
@@ -71,7 +60,7 @@ def offered_fields(structure: Structure) -> dict[str, str]:
         if one.visible and one.input != "media_image" and attribute_of(one.code, structure)
     ]
     attributes.sort(key=lambda one: (one.label or one.code).casefold())
-    return OWN_FIELDS | {
+    return {field: field for field in OWN_FIELDS} | {
         one.code: one.label or one.code for one in attributes if one.code not in OWN_FIELDS
     }
 
