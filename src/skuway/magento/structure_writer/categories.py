@@ -7,6 +7,7 @@ from skuway.magento.schema import VALUE_TYPES
 from skuway.magento.slug import slug
 from skuway.magento.structure_writer import category_tree as tree
 from skuway.magento.structure_writer import category_urls as urls
+from skuway.magento.structure_writer.category_images import IMAGE
 from skuway.magento.structure_writer.category_tree import Node
 from skuway.magento.structure_writer.editor import Cells, Editor
 from skuway.product.change import ADMIN, Action, Value
@@ -36,7 +37,9 @@ def write_category(editor: Editor, change: CategoryChange, renamed: Renamed) -> 
         node = tree.add_child(editor, parent)
         values[ADMIN] = _with_defaults(editor, node, name, values[ADMIN])
     elif change.action is Action.REPLACE:
-        values = _with_the_rest_cleared(editor, values)
+        # An image that cannot be had today must not cost the category the one that it has.
+        lacks_image = any(problem.field == IMAGE for problem in change.problems)
+        values = _with_the_rest_cleared(editor, values, (IMAGE,) if lacks_image else ())
 
     if change.position is not None:
         editor.put(tree.TABLE, {"entity_id": node.id}, {"position": change.position}, field="*")
@@ -104,12 +107,14 @@ def _with_defaults(editor: Editor, node: Node, name: str, cells: Cells) -> Cells
     return {**_OF_A_NEW_CATEGORY, **cells, "name": name, "url_key": url_key}
 
 
-def _with_the_rest_cleared(editor: Editor, values: dict[str, Cells]) -> dict[str, Cells]:
+def _with_the_rest_cleared(
+    editor: Editor, values: dict[str, Cells], kept: tuple[str, ...]
+) -> dict[str, Cells]:
     """Clear all that is not named. The name and the address stay, since links lead there."""
     cleared: Cells = {
         code: None
         for code, attribute in editor.shop.category_attributes.items()
-        if attribute.backend in VALUE_TYPES and code not in _ADDRESS
+        if attribute.backend in VALUE_TYPES and code not in (*_ADDRESS, *kept)
     }
     return {
         store.code: {
