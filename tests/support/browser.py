@@ -2,7 +2,8 @@
 
 import re
 import shutil
-from contextlib import ExitStack
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import pytest
@@ -24,6 +25,20 @@ def browser():
         yield playwright.chromium.launch(executable_path=installed)
 
 
+@contextmanager
+def worker_beside_playwright(installation):
+    """DBOS will not start or stop in a thread that runs an event loop."""
+    from skuway.runtime.jobs.worker import Worker
+
+    with ThreadPoolExecutor(1) as thread:
+        running = ExitStack()
+        thread.submit(running.enter_context, Worker(installation)).result()
+        try:
+            yield
+        finally:
+            thread.submit(running.close).result()
+
+
 @pytest.fixture
 def serve():
     """`serve(installation)` gives its address. Unless `worker=False`, a worker runs its jobs."""
@@ -35,9 +50,7 @@ def serve():
         def start(installation, *, worker=True):
             if installation not in addresses:
                 if worker:
-                    from skuway.runtime.jobs.worker import Worker
-
-                    stack.enter_context(Worker(installation))
+                    stack.enter_context(worker_beside_playwright(installation))
                 addresses[installation] = stack.enter_context(serving(installation))
             return addresses[installation]
 

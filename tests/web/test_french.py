@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_file
-from babel.messages.pofile import read_po
 
+from skuway.web.catalogs import catalogs, read_catalog
 from skuway.web.features import FEATURES, WEB
-from skuway.web.translation import PLACEHOLDER, catalog
+from skuway.web.sentences import PLACEHOLDER
 
 METHODS = {".py": "python", ".html": "jinja2.ext:babel_extract", ".js": "javascript"}
 OPTIONS = {"trimmed": "true", "silent": "false", "parse_template_string": True}
@@ -34,12 +34,12 @@ def entry_for(text):
 
 
 def forms(text):
-    return [text] if isinstance(text, str) else list(text)
+    return [text] if isinstance(text, str) else list(text[:2])
 
 
 def has_french(text):
-    message = catalog("fr").get(forms(text)[0])
-    return message and all(forms(message.string)) and forms(message.id) == forms(text)
+    found = filter(None, (catalog.get(forms(text)[0]) for catalog in catalogs("fr").values()))
+    return any(all(forms(each.string)) and forms(each.id) == forms(text) for each in found)
 
 
 @pytest.mark.parametrize("owner", ["shell", *FEATURES])
@@ -50,12 +50,11 @@ def test_every_text_has_its_french(owner):
         pytest.fail("\n".join(["No French for:\n", *missing]), pytrace=False)
 
 
-@pytest.mark.parametrize("path", sorted(WEB.rglob("fr.po")), ids=owner_of)
+@pytest.mark.parametrize(
+    "path", sorted(WEB.rglob("*.po")), ids=lambda path: f"{path.parent.name}/{path.name}"
+)
 def test_the_french_keeps_the_placeholders_of_the_english(path):
-    with path.open("rb") as file:
-        messages = [message for message in read_po(file) if message.id]
-
-    for message in messages:
+    for message in filter(lambda message: message.id, read_catalog(path)):
         english, french = forms(message.id)[-1], forms(message.string)[-1]
         assert set(PLACEHOLDER.findall(french)) == set(PLACEHOLDER.findall(english)), english
         assert "%" not in PLACEHOLDER.sub("", french).replace("%%", ""), f"Write %% in: {french}"

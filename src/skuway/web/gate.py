@@ -16,7 +16,7 @@ from skuway.web.authentication import authenticate
 from skuway.web.errors import ApiError, is_rest, reply_to
 from skuway.web.rates import Rate
 
-OPEN_PATHS = re.compile(r"/(healthz|docs|openapi\.json|translations\.js|static/.*)")
+OPEN_PATHS = re.compile(r"/(healthz|readyz|docs|openapi\.json|translations\.js|static/.*)")
 LOGIN_PATHS = re.compile(r"/login|/rest(/\w+)?/V1/integration/admin/token")
 
 

@@ -53,6 +53,7 @@ SECTIONS = [
         N_("Settings"),
         [
             Link(N_("Users and tokens"), "/access", "key", Scope.ADMIN),
+            Link(N_("Notifications"), "/notifications", "bell", Scope.ADMIN),
             Link(N_("API reference"), "/docs", "braces"),
         ],
     ),

@@ -12,12 +12,14 @@ from babel.numbers import format_decimal
 from babel.units import format_unit
 from fastapi import Request
 from fastapi.responses import HTMLResponse
-from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PrefixLoader
+from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PrefixLoader, pass_context
+from jinja2.runtime import Context
 from markupsafe import Markup
 
+from skuway.web.catalogs import SHELL, translations
 from skuway.web.features import WEB, parts_named
 from skuway.web.navigation import navigation_for
-from skuway.web.translation import language_of, translate_sentence, translations
+from skuway.web.translation import language_of, translate_sentence
 
 
 def render(
@@ -28,6 +30,7 @@ def render(
     text = page.render(
         request=request,
         me=caller,
+        page_feature=feature_of(template),
         navigation=navigation_for(caller.scopes) if caller else [],
         **context,
     )
@@ -45,7 +48,7 @@ def environment(language: str) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    jinja.install_gettext_translations(translations(language), newstyle=True)  # type: ignore[attr-defined]
+    install_gettext(jinja, language)
     jinja.policies["ext.i18n.trimmed"] = True
 
     jinja.globals.update(language=language, slot=slot)
@@ -58,6 +61,25 @@ def environment(language: str) -> Environment:
         translated=partial(translate_sentence, language=language),
     )
     return jinja
+
+
+def install_gettext(jinja: Environment, language: str) -> None:
+    """A template's texts are looked for first in the catalog of its own feature."""
+
+    @pass_context
+    def gettext(context: Context, text: str) -> str:
+        return translations(language, feature_of(context.name)).gettext(text)
+
+    @pass_context
+    def ngettext(context: Context, singular: str, plural: str, count: int) -> str:
+        return translations(language, feature_of(context.name)).ngettext(singular, plural, count)
+
+    jinja.install_gettext_callables(gettext, ngettext, newstyle=True)  # type: ignore[attr-defined]
+
+
+def feature_of(template: str | None) -> str:
+    feature, slash, _ = (template or "").partition("/")
+    return feature if slash else SHELL
 
 
 @cache

@@ -4,10 +4,12 @@ import json
 import zlib
 from functools import cache
 
+from babel.messages.catalog import Catalog
 from fastapi import APIRouter, Request, Response
 
+from skuway.web.catalogs import catalogs
 from skuway.web.rendering import render
-from skuway.web.translation import catalog, language_of
+from skuway.web.translation import language_of
 
 router = APIRouter()
 
@@ -28,10 +30,14 @@ def translations(request: Request) -> Response:
 
 @cache
 def translations_module(language: str) -> bytes:
+    texts = {feature: texts_of(catalog) for feature, catalog in catalogs(language).items()}
+    return f"export default {json.dumps(texts, ensure_ascii=False)};".encode()
+
+
+def texts_of(catalog: Catalog) -> dict[str, object]:
     """A message with a plural stands under its singular."""
-    texts = {
+    return {
         message.id if isinstance(message.id, str) else message.id[0]: message.string
-        for message in catalog(language)
+        for message in catalog
         if message.id
     }
-    return f"export default {json.dumps(texts, ensure_ascii=False)};".encode()

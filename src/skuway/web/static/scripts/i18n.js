@@ -1,9 +1,12 @@
 // Text, numbers and times in the page's language.
 
-import catalog from "/translations.js";
+import catalogs from "/translations.js";
 
 export const language = document.documentElement.lang;
 
+// The page's own feature has the last word.
+const own = catalogs[document.documentElement.dataset.feature];
+const catalog = Object.assign(Object.create(null), ...Object.values(catalogs), own);
 const plurals = new Intl.PluralRules(language);
 
 /** Translates a text and fills its %(name)s placeholders. */

@@ -1,0 +1,1 @@
+"""Tracked jobs: their progress, problems and files, and what a person can do to them."""

@@ -1,0 +1,1 @@
+"""The first page: what waits, what runs, and what needs a person."""

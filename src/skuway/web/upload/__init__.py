@@ -1,0 +1,1 @@
+"""Uploading a file, seeing what it would change, and starting it."""

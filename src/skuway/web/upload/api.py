@@ -1,0 +1,71 @@
+"""Uploads and their dry runs in the JSON API."""
+
+import codecs
+import shutil
+from pathlib import PureWindowsPath
+from tempfile import TemporaryFile
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Form, UploadFile
+from pydantic import BaseModel
+
+from skuway.formats.files import wrong_encoding
+from skuway.hub.dry_run import Upload, request_dry_run, start_for_real
+from skuway.hub.intake.sources import LOGIDAV, all_sources
+from skuway.runtime.files import StoredFile
+from skuway.runtime.installation import Tenant
+from skuway.web.caller import Editor, Viewer
+from skuway.web.errors import ApiError
+from skuway.web.translation import N_
+
+router = APIRouter(tags=["Upload"])
+
+MAGENTO = "magento"
+LONGEST_NAME = 200
+
+Encoding = Literal["utf-8", "cp1252", "utf-16"]
+
+
+class Queued(BaseModel):
+    job_id: int
+
+
+@router.get("/sources")
+def list_sources(caller: Viewer) -> list[str]:
+    """The kinds of file that can be uploaded: `logidav`, `magento`, and each supplier's."""
+    return [source.name for source in all_sources(caller.tenant)]
+
+
+@router.post("/dry-runs", status_code=202)
+def upload_file(
+    caller: Editor,
+    file: UploadFile,
+    source: Annotated[str, Form(description="Unless given: logidav for .json, else magento.")] = "",
+    encoding: Annotated[Encoding, Form(description="Of a Magento CSV file.")] = "utf-8",
+) -> Queued:
+    """Queues a job that counts what the file would change, and attaches each difference."""
+    name = PureWindowsPath(file.filename or "").name
+    if not name.strip(".") or len(name.encode()) > LONGEST_NAME or not name.isprintable():
+        raise ApiError(422, "bad_file_name", N_("Give the file a short, plain name."))
+
+    source = source or (LOGIDAV if name.lower().endswith(".json") else MAGENTO)
+    if source == MAGENTO and encoding != "utf-8" and not name.lower().endswith(".xlsx"):
+        stored = store_as_utf8(caller.tenant, file, name, encoding)
+    else:
+        stored = caller.tenant.files.put(file.file)
+    return Queued(job_id=request_dry_run(caller.tenant, Upload(source, name, stored), caller.name))
+
+
+@router.post("/dry-runs/{job_id}/start", status_code=202)
+def start(caller: Editor, job_id: int) -> Queued:
+    """Takes in the file of a finished dry run. Its changes then go to the shop."""
+    return Queued(job_id=start_for_real(caller.tenant, job_id, caller.name))
+
+
+def store_as_utf8(tenant: Tenant, file: UploadFile, name: str, encoding: str) -> StoredFile:
+    with TemporaryFile() as recoded:
+        try:
+            shutil.copyfileobj(codecs.EncodedFile(file.file, "utf-8", encoding), recoded)
+        except UnicodeError:
+            raise wrong_encoding(name, encoding) from None
+        return tenant.files.put(recoded)

@@ -1,0 +1,57 @@
+import pytest
+
+from skuway.web.overview.chart import scale_for
+from tests.support.exchange_servers import free_port
+from tests.support.installations import run_due_work
+from tests.web.jobs.sample_jobs import enqueue
+
+
+def save(client, tenant, text):
+    job_id = client.post("/api/dry-runs", files={"file": ("a.csv", text)}).json()["job_id"]
+    run_due_work(tenant)
+    client.post(f"/api/dry-runs/{job_id}/start")
+    run_due_work(tenant)
+
+
+def test_the_overview_counts_what_is_live_refused_and_held(make_client, each_tenant):
+    client = make_client(each_tenant)
+    save(client, each_tenant, "sku,name,price,url_key\nA,Sofa,1,sofa\nB,Sofa,1,sofa\nC,,1,\n")
+
+    overview = client.get("/api/overview").json()
+
+    assert overview["products"] == {"live": 1, "refused": 1, "held": 1, "saved": 0, "sent": 0}
+    assert (overview["days"][-1]["published"], overview["days"][-1]["refused"]) == (1, 1)
+    assert "The shop refused 1 product" in client.get("/").text
+
+
+def test_the_overview_parts_what_needs_a_person_from_what_goes_on_by_itself(client, tenant):
+    for ending in ("finish", "fail", "hold", "wait"):
+        enqueue(tenant, ending, ending)
+    run_due_work(tenant, may_fail=True)
+
+    overview = client.get("/api/overview").json()
+
+    assert [job["title"] for job in overview["jobs_for_a_person"]] == ["hold", "fail"]
+    assert [job["title"] for job in overview["jobs_in_progress"]] == ["wait"]
+    assert overview["workers"] == []
+
+
+def test_a_connection_that_is_down_is_named_without_its_password(make_installation, make_client):
+    exchange = f"ftp://skuway:sesame@127.0.0.1:{free_port()}"
+    tenant = make_installation(f'exchange = "{exchange}"').tenant()
+    run_due_work(tenant, may_fail=True)
+    viewer = make_client(tenant, "viewer")
+
+    broken = [check for check in viewer.get("/api/connections").json() if not check["ok"]]
+
+    assert ["127.0.0.1" in check["detail"] for check in broken] == [True]
+    for path in ("/", "/connections", "/api/connections", "/api/overview"):
+        assert "sesame" not in viewer.get(path).text
+
+
+@pytest.mark.parametrize(
+    ("highest", "scale"),
+    [(0, [0, 1]), (4, [0, 1, 2, 3, 4]), (5, [0, 2, 4, 6]), (812, [0, 500, 1000])],
+)
+def test_the_charts_scale_reaches_the_highest_bar_in_round_steps(highest, scale):
+    assert list(scale_for(highest)) == scale
