@@ -12,6 +12,7 @@ JOB_MODULES = (
     "skuway.hub.intake.job",
     "skuway.hub.mapping.release",
     "skuway.hub.retention",
+    "skuway.hub.suppliers.sources",
     "skuway.hub.upkeep",
     "skuway.runtime.jobs.foreground",
     "skuway.runtime.notify.messages",
