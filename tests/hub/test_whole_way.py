@@ -47,6 +47,9 @@ def test_one_heartbeat_takes_the_812_sofas_to_the_shop_and_to_their_receipts(
         (sku, id_, path) for sku, id_, _, path in in_shop
     }
     assert {receipt["result"] for receipt in receipts} == {"created"}
+    assert [(row["field"], row["level"]) for row in site.report("sofas-1.json")] == [
+        ("width_cm", "warning")
+    ] * 3
     assert site.stranded() == []
 
     before = checksums(mariadb_url)
@@ -84,7 +87,7 @@ def test_all_that_a_supplier_sends_reaches_the_shop(make_site, each_database, im
         '[logidav]\ndelivery_coefficient_attribute = "width_cm"\n'
     )
     site = make_site(settings + ALLOW_IMAGES, database=each_database)
-    front = image_server.serve("/Front view.png?size=large", image_bytes("red", "PNG"))
+    front = image_server.serve("/Front%20view.png?size=large", image_bytes("red", "PNG"))
     attributes = {"color": "Red", "designer": "Aalto, Alvar", "width_cm": "210"}
     link = {"link_type": "related", "linked_product_sku": "B", "position": 1}
 

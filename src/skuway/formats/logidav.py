@@ -150,8 +150,7 @@ class _Reader:
                     values[code] = read(given.strip()) if given.strip() else None
                 except Refused as refused:
                     del values[code]
-                    remedy = _SETTINGS_REMEDIES.get(refused.problem.code, refused.problem.remedy)
-                    change.problems.append(replace(refused.problem, field=code, remedy=remedy))
+                    change.problems.append(_spelling_problem(refused.problem, attribute, code))
 
     def _texts(self, backend: str) -> Iterator[str]:
         """Yield the file's other numbers or dates, as evidence for one that is ambiguous."""
@@ -166,6 +165,14 @@ class _Reader:
                 attribute = self._attribute(code)
                 if isinstance(given, str) and attribute and attribute.backend == backend:
                     yield given
+
+
+def _spelling_problem(problem: Problem, attribute: Attribute, code: str) -> Problem:
+    """A corner sofa's width of "203/165" must not keep it off sale. A bad price must."""
+    only_describes = attribute.user_defined and not attribute.required and attribute.input == "text"
+    if problem.code == "not_a_number" and only_describes:
+        return replace(problem, cause=f"{problem.cause} It was left out.", field=code, warning=True)
+    return replace(problem, field=code, remedy=_SETTINGS_REMEDIES.get(problem.code, problem.remedy))
 
 
 def _read_collection(change: ProductChange, key: str, given: Any) -> None:
