@@ -128,7 +128,7 @@ def read_lines(stream: IO[bytes], name: str) -> Iterator[Publication]:
 
 def check_lines(stream: IO[bytes], name: str) -> int:
     """Count the lines, raising Unreadable for one that no receipt could be given for."""
-    return sum(1 for origin, text in _lines(stream, name) if _identity(text, origin))
+    return sum(bool(_identity(text, origin)) for origin, text in _lines(stream, name))
 
 
 def _lines(stream: IO[bytes], name: str) -> Iterator[tuple[Origin, bytes]]:

@@ -15,8 +15,9 @@ from skuway.formats.table import open_table
 from skuway.hub.catalog.fields import FieldChange, split_field
 from skuway.hub.catalog.records import Saved
 from skuway.hub.catalog.revision import DISABLED
-from skuway.hub.catalog.rows import json_text
 from skuway.hub.catalog.tables import products
+from skuway.hub.differences import Wording
+from skuway.hub.structure import current_structure
 from skuway.product.change import ADMIN
 from skuway.product.outcome import Result
 from skuway.product.problem import Problem
@@ -49,7 +50,7 @@ class HeldDifference(Struct):
 
 def hold_if_harmful(job: Job, guard: Guard, dry_run: Iterable[Saved]) -> None:
     """Raise Hold, with all of the file's differences attached to the job, if a guard trips."""
-    watch = _Watch(guard)
+    watch = _Watch(guard, Wording(current_structure(job.tenant)))
     with TemporaryDirectory(prefix="skuway-") as folder:
         path = Path(folder, DIFFERENCES)
         write_rows(path, HeldDifference.__struct_fields__, watch.differences(dry_run))
@@ -75,20 +76,28 @@ def held_differences(tenant: Tenant, job_id: int, limit: int) -> list[HeldDiffer
 
 
 class _Watch:
-    def __init__(self, guard: Guard) -> None:
+    def __init__(self, guard: Guard, wording: Wording) -> None:
+        self._wording = wording
         self._guard = guard
         self._products: Counter[str] = Counter()
         self.problems: dict[str, list[Problem]] = {PRICE_CUT: [], ZERO_PRICE: [], DISABLING: []}
 
     def differences(self, dry_run: Iterable[Saved]) -> Iterator[tuple[str, ...]]:
         for saved in dry_run:
-            harms = {}
+            harms: dict[str, Problem] = {}
             for change in saved.changes:
                 problem = self._harm(saved, change)
                 if problem:
                     harms.setdefault(problem.code, problem)
-                before, after = _written(change.before), _written(change.after)
-                yield saved.sku, change.field, before, after, problem.code if problem else ""
+                worded = self._wording.difference(change)
+                before, after = _written(worded.before), _written(worded.after)
+                yield (
+                    saved.sku,
+                    change.field.removeprefix("product."),
+                    before,
+                    after,
+                    problem.code if problem else "",
+                )
 
             for code, problem in harms.items():
                 self._products[code] += 1
@@ -165,6 +174,4 @@ def _count_enabled(tenant: Tenant) -> int:
 
 
 def _written(value: object) -> str:
-    if value is None:
-        return ""
-    return (value if isinstance(value, str) else json_text(value))[:_CELL_CHARACTERS]
+    return "" if value is None else str(value)[:_CELL_CHARACTERS]

@@ -188,8 +188,8 @@ def _checked_members(
 
 
 def _stock_value(column: str, value: Value) -> Value:
-    if value is None:
-        return None
+    if value is None or (type(value) is int and value in (0, 1)):
+        return value
     if column.startswith(_STOCK_FLAG_PREFIXES):
         return values.yes_or_no(column, value)
     return values.number(column, value, signed=True)

@@ -64,7 +64,9 @@ def _next_document(
         return None
     if document is None or change.action is Action.REPLACE:
         sku = document.sku if document else change.sku
-        document = ProductChange(sku) if live else _new_document(sku, change)
+        if live:
+            return replace(change, sku=sku, action=Action.UPSERT, origin=None, problems=[])
+        document = _new_document(sku, change)
     return fold(document, replace(change, action=Action.UPSERT))
 
 

@@ -1,11 +1,11 @@
 """Reading and writing products' rows."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
 from anyascii import anyascii
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, select
 
 from skuway.hub.catalog.records import Product, State
 from skuway.hub.catalog.revision import DISABLED
@@ -65,7 +65,7 @@ def all_products(tenant: Tenant, *conditions: Any) -> Iterator[list[Product]]:
         last = rows[-1].sku_key
 
 
-def product_of(row: Row[Any]) -> Product:
+def product_of(row: Sequence[Any]) -> Product:
     """Read a row that starts with PRODUCT_COLUMNS."""
     document, version, state, problems, deleted, once, *rest = row[: len(PRODUCT_COLUMNS)]
     return Product(

@@ -1,5 +1,6 @@
 """Making, listing and removing mappings, and the list of terms that block products."""
 
+import json
 from datetime import datetime
 from difflib import get_close_matches
 from typing import Any
@@ -19,7 +20,6 @@ from skuway.hub.structure import current_structure, reaches_shop, refresh_struct
 from skuway.magento.shop import open_shop
 from skuway.magento.structure_writer import create_categories, create_options
 from skuway.product import values
-from skuway.product.encoding import from_json
 from skuway.product.structure import Structure
 from skuway.product.values import refusal, shown
 from skuway.runtime.database import upsert
@@ -97,7 +97,7 @@ def list_mappings(tenant: Tenant) -> list[Mapping]:
     labels: dict[tuple[str, str], dict[Target, str]] = {}
     found = []
     for row in rows:
-        kind, target = TermKind(row.kind), from_json(row.target, Target)  # type: ignore[arg-type,var-annotated]
+        kind, target = TermKind(row.kind), json.loads(row.target)
         if (kind, row.attribute) not in labels:
             known = choices(current_structure(tenant), kind, row.attribute)
             labels[kind, row.attribute] = {choice.target: choice.label for choice in known}

@@ -1,5 +1,6 @@
 """A supplier's change in the shop's terms."""
 
+import json
 from collections.abc import Callable, Container
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -22,7 +23,6 @@ from skuway.product.change import (
     Value,
     Variant,
 )
-from skuway.product.encoding import from_json
 from skuway.product.structure import Attribute, Structure
 from skuway.runtime.installation import Tenant
 
@@ -49,7 +49,7 @@ class Translator:
         query = select(mappings).filter_by(tenant=tenant.name, source=source)
         with tenant.database.read() as connection:
             self._mappings: dict[tuple[str, str, str], Target] = {
-                (row.kind, row.attribute, row.value_key): from_json(row.target, Any)  # type: ignore[arg-type]
+                (row.kind, row.attribute, row.value_key): json.loads(row.target)
                 for row in connection.execute(query)
             }
 

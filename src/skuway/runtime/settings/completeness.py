@@ -17,5 +17,5 @@ class CompletenessSettings(Section):
     translated: dict[str, list[str]] = {}
     """By store view code, the attributes that need a value of that view's own."""
 
-    minimum: int = Field(0, ge=0, le=100)
+    minimum: int = Field(default=0, ge=0, le=100)
     """A product under this percentage is held back from the shop. 0 holds none."""

@@ -8,11 +8,11 @@ from skuway.runtime.settings.section import Section
 class Guard(Section):
     """What makes one source's file wait for a person. Everything is off by default."""
 
-    max_price_cut_percent: float | None = Field(None, ge=0, le=100, examples=[50])
+    max_price_cut_percent: float | None = Field(default=None, ge=0, le=100, examples=[50])
     """Hold a file that lowers any product's price or special price by more than this."""
     zero_prices: bool = False
     """Hold a file that sets a price to zero or clears it."""
-    max_disabled_percent: float | None = Field(None, ge=0, le=100, examples=[10])
+    max_disabled_percent: float | None = Field(default=None, ge=0, le=100, examples=[10])
     """Hold a file that disables or deletes more than this share of the enabled products."""
 
     @property

@@ -20,9 +20,13 @@ class LogidavSettings(Section):
     """A file that is cut short fails once nobody has written to it for this long."""
     encoding: str = "utf-8"
     """The files' character encoding."""
-    decimal_mark: Literal["dot", "comma"] | None = Field(None, examples=["comma"])
+    decimal_mark: Literal["dot", "comma"] | None = Field(default=None, examples=["comma"])
     """For a number sent as text, such as "1,234", that the file leaves ambiguous."""
-    date_order: Literal["day-first", "month-first"] | None = Field(None, examples=["day-first"])
+    date_order: Literal["day-first", "month-first"] | None = Field(
+        default=None, examples=["day-first"]
+    )
     """For a date, such as 01/02/2026, that the file leaves ambiguous."""
-    delivery_coefficient_attribute: str | None = Field(None, examples=["delivery_coefficient"])
+    delivery_coefficient_attribute: str | None = Field(
+        default=None, examples=["delivery_coefficient"]
+    )
     """The attribute that fills delivery_coefficient in the finished file."""

@@ -16,11 +16,11 @@ class MenzzoSettings(Section):
     """Between sweeps for changes, JSONL files and feedback. A change is also exported at once."""
     stale_seconds: PositiveFloat = 3600
     """After this long, a file abandoned in processing or lost on its way is offered again."""
-    products_per_file: int = Field(5000, ge=1, le=20_000)
+    products_per_file: int = Field(default=5000, ge=1, le=20_000)
     """The most lines in one JSONL file."""
-    feed_id_attribute: str | None = Field(None, examples=["feed_id"])
+    feed_id_attribute: str | None = Field(default=None, examples=["feed_id"])
     """The shop attribute that fills the feedback's feedId."""
-    shipping_amount_attribute: str | None = Field(None, examples=["shipping_amount"])
+    shipping_amount_attribute: str | None = Field(default=None, examples=["shipping_amount"])
     """The shop attribute that fills the feedback's shipping_amount."""
 
     @property

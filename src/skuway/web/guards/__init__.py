@@ -1,0 +1,1 @@
+"""The differences of a file that a guard holds, on its job's page."""

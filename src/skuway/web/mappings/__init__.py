@@ -1,0 +1,1 @@
+"""Mappings, and the unknown values that products wait for."""
