@@ -52,8 +52,6 @@ class Site:
 
     def beat(self, *scans, may_fail=False):
         """Run a heartbeat, of the named scans alone if there are any."""
-        import skuway.hub.feedback.job
-        import skuway.hub.upkeep  # noqa: F401
         from skuway.runtime.jobs.heartbeat import run_heartbeat
         from skuway.runtime.jobs.modules import load_job_modules
         from skuway.runtime.jobs.scans import SCANS

@@ -24,7 +24,7 @@ def sell_down_to(site, amount):
     site.sql("UPDATE {inventory_source_item} SET quantity = ?", amount)
 
 
-@pytest.mark.parametrize("order", itertools.permutations(range(3)), ids=str)
+@pytest.mark.parametrize("order", list(itertools.permutations(range(3))), ids=str)
 def test_files_in_any_order_leave_the_latest_value_of_every_field(site, order):
     files = []
     for change in ({"name": "Sofa", "price": 1}, {"stock": {"qty": 5}}, {"price": 3}):
