@@ -137,5 +137,5 @@ class Comparison:
             .order_by(versions.c.sku_key, versions.c.version)
         )
         with self._tenant.database.read() as connection:
-            last = dict(connection.execute(query).tuples().all())
+            last = dict(connection.execute(query).all())
         return {key for key, kind in last.items() if kind in (Kind.PULL, Kind.DRIFT)}

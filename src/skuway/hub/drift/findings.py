@@ -128,7 +128,7 @@ def count_drift(tenant: Tenant, selection: DriftSelection) -> dict[DriftKind, in
     query = select(findings.c.kind, func.count(findings.c.sku_key.distinct()))
     with tenant.database.read() as connection:
         rows = connection.execute(_selected(query, tenant, selection).group_by(findings.c.kind))
-        counts = dict(rows.tuples().all())
+        counts = dict(rows.all())
     return {kind: counts.get(kind, 0) for kind in DriftKind}
 
 
@@ -141,7 +141,7 @@ def drifting_fields(tenant: Tenant) -> dict[str, int]:
         .order_by(func.count().desc(), findings.c.field)
     )
     with tenant.database.read() as connection:
-        return dict(connection.execute(query).tuples().all())
+        return dict(connection.execute(query).all())
 
 
 def _selected(query: Select[Any], tenant: Tenant, selection: DriftSelection) -> Select[Any]:

@@ -72,7 +72,7 @@ class Sides:
         query = query.where(products.c.sku_key.in_([pair.key for pair in pairs]))
         with self.tenant.database.write() as connection:
             lock_catalog(connection, self.tenant)
-            versions = dict(connection.execute(query).tuples().all())
+            versions = dict(connection.execute(query).all())
         return [one for one in pairs if versions.get(one.key) == (one.ours and one.ours.version)]
 
     def _stretch(self, skus: dict[int, str]) -> Stretch:
