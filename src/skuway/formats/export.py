@@ -5,15 +5,17 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from skuway.formats.jsonl import Publication, write_line
 from skuway.formats.magento_csv.chain import Chain, site_converters
 from skuway.formats.magento_csv.writer import Sheet
 from skuway.formats.naming import Naming
 from skuway.formats.table.writing import write_csv_table, write_xlsx_table
-from skuway.product.change import ADMIN, Image, Members, ProductChange
+from skuway.product.change import ADMIN, Image, Members, ProductChange, SourceItem
 from skuway.product.structure import Structure
+
+DEFAULT_SOURCE = "default"
 
 
 class ExportFormat(StrEnum):
@@ -26,6 +28,7 @@ def write_export(
     products: Iterable[ProductChange], structure: Structure, kind: ExportFormat, path: Path
 ) -> int:
     """Write the products, with names in place of ids, and return how many there were."""
+    products = map(_without_unset_quantity, products)
     if kind is ExportFormat.JSONL:
         naming = Naming(structure)
         with path.open("wb") as file:
@@ -44,6 +47,19 @@ def write_export(
     return sheet.product_count
 
 
+def _without_unset_quantity(product: ProductChange) -> ProductChange:
+    """A product that never had a quantity reads as 0, and importing 0 would add a source item."""
+    sources = product.sources
+    if sources and sources.exact and product.stock.get("qty") == 0 and not _default_source(product):
+        return replace(product, stock={key: one for key, one in product.stock.items() if key != "qty"})
+    return product
+
+
+def _default_source(product: ProductChange) -> SourceItem | None:
+    items = product.sources.put if product.sources else ()
+    return next((item for item in items if item.source == DEFAULT_SOURCE), None)
+
+
 def _adding_only(product: ProductChange) -> ProductChange:
     """As with Magento's own export, importing the file adds to a list and takes nothing out."""
     lists: dict[str, Any] = {
@@ -53,6 +69,11 @@ def _adding_only(product: ProductChange) -> ProductChange:
     }
     plain = replace(product, **lists)
     plain.links = {kind: Members(one.put) for kind, one in product.links.items() if one.put}
+    if plain.sources:
+        # The quantity stands in one cell only, so that it can be edited.
+        said = (DEFAULT_SOURCE, plain.stock.get("qty"), plain.stock.get("is_in_stock"))
+        others = [item for item in plain.sources.put if astuple(item) != said]
+        plain.sources = Members(others) if others else None
     if plain.images:
         hidden = {one.source for one in plain.images.put if one.hidden and one.store == ADMIN}
         plain.images.put = [_without_defaults(one, hidden) for one in plain.images.put]
