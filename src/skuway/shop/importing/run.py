@@ -94,7 +94,9 @@ class Import:
 
     def _write_structure(self, shop: Shop, options: LoadOptions) -> tuple[list[Outcome], Structure]:
         from skuway.magento.structure_writer import write_structure
+        from skuway.magento.structure_writer.category_images import place_category_images
 
+        place_category_images(self._structure_changes, options)
         written = write_structure(shop, self._structure_changes, dry_run=options.dry_run)
         for outcome in written.outcomes:
             self.receipt.add_structure(outcome)
