@@ -47,7 +47,9 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=family)
     except OSError as error:
-        cause = f"Cannot listen on {host}, port {port}: {error.strerror}."
+        # Python adds the address in brackets.
+        reason = str(error.strerror).partition(" (")[0]
+        cause = f"Cannot listen on {host}, port {port}: {reason}."
         raise Unreadable(Problem("cannot_listen", cause, "Choose another with --port.")) from None
 
     # Connections inherit it. Without it, a reply's body waits 40 ms behind its headers.

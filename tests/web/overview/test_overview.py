@@ -15,7 +15,7 @@ def save(client, tenant, text):
 
 def test_the_overview_counts_what_is_live_refused_and_held(make_client, each_tenant):
     client = make_client(each_tenant)
-    save(client, each_tenant, "sku,name,price,url_key\nA,Sofa,1,sofa\nB,Sofa,1,sofa\nC,,1,\n")
+    save(client, each_tenant, "sku,name,price,url_key\nA,Sofa,1,taken\nB,Bed,1,taken\nC,,1,\n")
 
     overview = client.get("/api/overview").json()
 

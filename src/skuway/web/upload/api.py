@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from skuway.formats.files import wrong_encoding
 from skuway.hub.dry_run import Upload, request_dry_run, start_for_real
 from skuway.hub.intake.sources import LOGIDAV, all_sources
+from skuway.hub.suppliers.store import MAGENTO
 from skuway.runtime.files import StoredFile
 from skuway.runtime.installation import Tenant
 from skuway.web.caller import Editor, Viewer
@@ -20,7 +21,6 @@ from skuway.web.translation import N_
 
 router = APIRouter(tags=["Upload"])
 
-MAGENTO = "magento"
 LONGEST_NAME = 200
 
 Encoding = Literal["utf-8", "cp1252", "utf-16"]
