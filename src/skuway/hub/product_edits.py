@@ -16,12 +16,18 @@ from skuway.runtime.installation import Tenant
 
 Member = TypeVar("Member")
 
+_PRICED_BY_CHILDREN = ("configurable", "grouped", "bundle")
+
 
 def create_product(catalog: Catalog, change: ProductChange, who: str) -> Saved:
     """It is on the main website, and not enabled unless the change says so."""
+    defaults = change.values.setdefault(ADMIN, {})
+    if defaults.get("price") is None and change.type_id not in _PRICED_BY_CHILDREN:
+        raise refusal("required", "price", "A product of this type needs a price.")
+
     websites = [one.id for one in catalog.structure.websites if one.is_default]
     change.websites = Members(list(websites))
-    change.values.setdefault(ADMIN, {}).setdefault("status", DISABLED)
+    defaults.setdefault("status", DISABLED)
 
     with catalog.tenant.database.write() as connection:
         lock_catalog(connection, catalog.tenant)

@@ -32,7 +32,9 @@ def patch(client, sku="A", **body):
 
 def test_a_new_product_reaches_the_shop_disabled_and_its_sku_is_then_taken(client, tenant):
     body = {"sku": "A/1 ?#", "name": "Sofa", "attribute_set_id": 9}
+    assert client.post("/api/products", json=body).json()["code"] == "required"
 
+    body["price"] = 10
     assert client.post("/api/products", json=body).status_code == 201
     assert published(tenant, "A/1 ?#").values["admin"]["status"] == 2
     assert client.get(f"/api/products/{quote('a/1 ?#', safe='')}").json()["website_ids"] == [1]

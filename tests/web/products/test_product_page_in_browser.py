@@ -27,10 +27,11 @@ def test_a_product_is_created_completed_and_followed_into_the_shop(tenant, open_
     page.get_by_role("button", name="New product").click()
     page.keyboard.type("NEW/1")
     page.locator("#new-name").fill("Alba sofa")
+    page.locator("#new-price").fill("10")
     page.locator("#new-attribute_set_id").select_option("Furniture")
     page.get_by_role("button", name="Create the product").click()
 
-    page.get_by_label("Price", exact=True).fill("12,50")
+    page.locator("#field-price").fill("12,50")
     page.get_by_label("Enabled").select_option("Yes")
     page.get_by_label("Oak").check()
     assert accessibility_faults(page) == []

@@ -19,7 +19,7 @@ from skuway.product.outcome import Difference, Result
 from skuway.product.problem import Origin, Problem
 from skuway.web.caller import Caller, Editor, Viewer
 from skuway.web.errors import ApiError
-from skuway.web.products.bodies import LARGEST_NUMBER, Body, Name, Number, Values
+from skuway.web.products.bodies import LARGEST_NUMBER, AnyValue, Body, Name, Number, Values
 from skuway.web.products.details import ProductDetails, no_such_product, product_details
 from skuway.web.products.patch import ProductPatch
 from skuway.web.products.rows import translated
@@ -31,6 +31,7 @@ router = APIRouter()
 class NewProduct(Body):
     sku: Name
     name: Name
+    price: AnyValue = Field(None, description="Needed unless its children give it one.")
     attribute_set_id: Number | None = None
     type_id: Name = "simple"
     values: Values = {}
@@ -74,7 +75,8 @@ class History(Struct):
 def create(request: Request, caller: Editor, body: NewProduct) -> Response:
     """Create a product on the main website. It is not enabled, unless `values.status` is 1."""
     editing = Editing(caller.tenant)
-    change = editing.change(Edit(body.sku, {**body.values, "name": body.name.strip()}))
+    price = {} if body.price in (None, "") else {"price": body.price}
+    change = editing.change(Edit(body.sku, {**body.values, **price, "name": body.name.strip()}))
     change.type_id, change.attribute_set = body.type_id, body.attribute_set_id
     return _written(request, create_product(editing.catalog, change, caller.name), 201)
 

@@ -75,6 +75,7 @@ function fieldRow(draft, field) {
     const back = element("button", { type: "button", className: "link-button", onclick: useDefault });
     back.append(_("Use the default value"));
 
+    input.control.classList.toggle("is-blank", input.control.value === "");
     row.classList.toggle("is-inherited", isLocal && !hasOwn);
     note.hidden = !isLocal || !hasOwn || !canWrite;
     note.replaceChildren(back);

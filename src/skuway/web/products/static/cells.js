@@ -7,15 +7,15 @@ import { reasonsOf, stateBadge } from "./publication.js";
 import { NUMBER_KINDS, showValue, switchValues } from "./values.js";
 
 const SIZES = {
-  sku: { width: 148, frozen: true },
-  name: { minWidth: 220, widthGrow: 3 },
-  publication: { minWidth: 150, widthGrow: 2 },
-  status: { width: 88 },
-  completeness: { width: 128 },
+  sku: { width: 140, frozen: true },
+  name: { minWidth: 220, maxWidth: 520, widthGrow: 2 },
+  publication: { minWidth: 150 },
+  status: { width: 92 },
+  completeness: { width: 124 },
   updated_at: { width: 128 },
 };
 const SIZES_BY_KIND = {
-  price: { width: 128 },
+  price: { width: 120 },
   number: { width: 112 },
   integer: { width: 112 },
   boolean: { width: 112 },

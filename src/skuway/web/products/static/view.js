@@ -1,6 +1,6 @@
 // What the grid shows, kept in the address so that it can be bookmarked and sent to a colleague.
 
-export const DEFAULT_COLUMNS = ["name", "price", "status", "publication", "completeness", "updated_at"];
+export const DEFAULT_COLUMNS = ["name", "price", "status", "completeness", "publication"];
 
 export function readView(query) {
   const parameters = new URLSearchParams(query);
