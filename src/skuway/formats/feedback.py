@@ -17,8 +17,6 @@ COLUMNS = (
     *("version", "result", "error", "page_url", "image_url"),
 )
 
-_LARGEST_NUMBER_DIGITS = 10
-
 
 class Verdict(StrEnum):
     CREATED = "created"
@@ -93,6 +91,8 @@ class Feedback:
 
         if not cell["sku"]:
             return Problem("missing_sku", "The SKU is empty.", field="sku", origin=origin)
+        if "\0" in "".join(row.cells):
+            return Problem("bad_feedback", "The row holds a NUL character.", origin=origin)
         for name in ("magento_id", "version"):
             if cell[name] and not _is_whole_number(cell[name]):
                 return _unreadable_cell(cell, name, "a whole number", origin)
@@ -121,7 +121,7 @@ class Feedback:
 
 
 def _is_whole_number(text: str) -> bool:
-    return text.isascii() and text.isdigit() and len(text) <= _LARGEST_NUMBER_DIGITS
+    return text.isascii() and text.isdigit() and len(text) <= 10 and int(text) < 2**31
 
 
 def _unreadable_cell(cell: dict[str, str], name: str, expected: str, origin: Origin) -> Problem:

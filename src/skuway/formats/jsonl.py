@@ -128,7 +128,10 @@ def read_lines(stream: IO[bytes], name: str) -> Iterator[Publication]:
 
 def check_lines(stream: IO[bytes], name: str) -> int:
     """Count the lines, raising Unreadable for one that no receipt could be given for."""
-    return sum(bool(_identity(text, origin)) for origin, text in _lines(stream, name))
+    count = sum(bool(_identity(text, origin)) for origin, text in _lines(stream, name))
+    if not count:
+        raise Unreadable(Problem("empty_file", "The file is empty.", origin=Origin(name)))
+    return count
 
 
 def _lines(stream: IO[bytes], name: str) -> Iterator[tuple[Origin, bytes]]:
@@ -156,7 +159,8 @@ def _identity(text: bytes, origin: Origin) -> _Identity:
 def _refusal(text: bytes, origin: Origin, error: str) -> Publication:
     identity = _identity(text, origin)
     problem = Problem("invalid_line", f"{error}.", _REMEDY, sku=identity.sku, origin=origin)
-    version = identity.version if isinstance(identity.version, int) else None
+    is_version = isinstance(identity.version, int) and 0 < identity.version < 2**31
+    version = identity.version if is_version else None
     return Publication(ProductChange(identity.sku, origin=origin, problems=[problem]), version)
 
 

@@ -77,8 +77,8 @@ def fold_members(earlier: Members[Member] | None, later: Members[Member]) -> Mem
     gone = {member_key(member): member for member in (*earlier.remove, *later.remove)}
 
     put = {} if later.exact else dict(known)
-    for member in later.remove:
-        put.pop(member_key(member), None)
+    for key in set(map(member_key, later.remove)) - set(map(member_key, later.put)):
+        put.pop(key, None)
 
     for member in later.put:
         key = member_key(member)

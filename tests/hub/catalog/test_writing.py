@@ -75,6 +75,14 @@ def test_a_bad_product_is_refused_alone_with_all_its_problems(catalog):
     assert rows(catalog.tenant) == [1, 1, 1]
 
 
+def test_text_with_a_nul_is_refused_on_both_databases(each_tenant):
+    changes = [change(name="a\0b"), change("B\0"), change("C", name="a\\u0000b")]
+
+    results = Catalog(each_tenant).save(changes, ANNA)
+
+    assert [one.result for one in results] == [Result.REFUSED, Result.REFUSED, Result.CREATED]
+
+
 def test_a_failure_in_the_callers_transaction_takes_back_all_three_rows(catalog):
     def save_and_fail():
         with catalog.tenant.database.write():

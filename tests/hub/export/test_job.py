@@ -1,10 +1,12 @@
 import json
+from datetime import timedelta
 
 from sqlalchemy import update
 
 from skuway.hub.catalog.records import Cause, Kind
 from skuway.hub.catalog.tables import outbox
 from skuway.hub.catalog.writing import Catalog
+from skuway.hub.export.tables import exports
 from skuway.hub.overview import answers_by_day, backlog, state_counts
 from skuway.hub.trace import trace
 from skuway.runtime.installation import Installation
@@ -78,11 +80,13 @@ def test_a_large_backlog_is_split_into_files(make_site):
     assert sorted(row["sku"] for row in site.receipts()) == list("ABCDE")
 
 
-def test_a_file_that_was_lost_on_its_way_is_sent_again(make_site):
-    site = make_site("[menzzo]\nstale_seconds = 0.001")
+def test_a_file_that_was_lost_on_its_way_is_sent_again(site):
     site.edit(name="Sofa", price=1)
     name, _ = site.export()
+    assert site.beat().ended == []
 
+    with site.tenant.database.write() as connection:
+        connection.execute(update(exports).values(sent_at=now() - timedelta(hours=2)))
     site.beat()
 
     assert site.product().state == "live"

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
+from skuway.hub.catalog.fields import flatten
 from skuway.product import values
 from skuway.product.change import (
     ADMIN,
@@ -24,6 +25,7 @@ from skuway.product.change import (
     Value,
     Variant,
 )
+from skuway.product.encoding import to_json
 from skuway.product.problem import Problem, Refused
 from skuway.product.structure import Attribute, Scope, Store, Structure
 
@@ -58,6 +60,7 @@ class Canonical:
 
         if change.action is not Action.DELETE:
             self._fill(result, change, found)
+            _attempt(found, _check_storable, result)
 
         result.problems = [
             replace(problem, sku=result.sku or None, origin=problem.origin or change.origin)
@@ -185,6 +188,15 @@ def _checked_members(
     put = [member for member in map(check, members.put) if member is not None]
     remove = [member for member in map(check, members.remove) if member is not None]
     return Members(put, remove, members.exact)
+
+
+def _check_storable(change: ProductChange) -> None:
+    """PostgreSQL holds no NUL in text."""
+    if b"\\u0000" in to_json(change):
+        for field, value in flatten(change).items():
+            if b"\\u0000" in to_json(value).replace(b"\\\\", b"") or "\0" in field:
+                cause = "The text holds a NUL character."
+                raise values.refusal("not_text", field.replace("\0", ""), cause, "Take it out.")
 
 
 def _stock_value(column: str, value: Value) -> Value:

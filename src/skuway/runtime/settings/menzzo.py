@@ -14,7 +14,7 @@ class MenzzoSettings(Section):
     """Under the exchange; holds pending, processing, complete, failed and images."""
     interval_seconds: PositiveFloat = 60
     """Between sweeps for changes, JSONL files and feedback. A change is also exported at once."""
-    stale_seconds: PositiveFloat = 3600
+    stale_seconds: float = Field(default=3600, ge=10)
     """After this long, a file abandoned in processing or lost on its way is offered again."""
     products_per_file: int = Field(default=5000, ge=1, le=20_000)
     """The most lines in one JSONL file."""
