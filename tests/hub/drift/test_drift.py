@@ -1,22 +1,14 @@
 import json
 
-import pytest
-
 from skuway.hub.drift.findings import DriftSelection, list_drift
 from skuway.hub.drift.jobs import start_settling
 from skuway.hub.drift.settling import Winner
-from skuway.magento.shop import open_shop
-from skuway.product.change import Action, Category, Image, Link
+from skuway.product.change import Action, Category, Image
+from tests.support.drift import in_the_shop
 from tests.support.hub import sofa
 from tests.support.image_server import image_bytes
 from tests.support.installations import run_command
-from tests.support.loading import change, create, exactly, one_of_each_type, product, put
-
-
-def in_the_shop(site, *changes):
-    """Write to the shop behind the hub's back."""
-    with open_shop(site.tenant.shop_url) as shop:
-        create(shop, *changes, media=site.tenant.shop_media)
+from tests.support.loading import change, exactly, one_of_each_type, product, put
 
 
 def command(site, *arguments, exit_code=0):
@@ -32,13 +24,6 @@ def drift(site, *arguments):
         or found["kind"]
         for found in command(site, *arguments)["products"]
     }
-
-
-@pytest.fixture
-def pulled(site):
-    in_the_shop(site, *one_of_each_type())
-    assert run_command(site.installation, "pull").exit_code == 0
-    return site
 
 
 def test_each_changed_field_is_named_in_words_on_both_databases(make_site, each_database):
@@ -123,20 +108,6 @@ def test_a_product_whose_change_is_on_its_way_is_not_compared(pulled):
     assert (report["not_live"], report["products"]) == (1, [])
 
 
-@pytest.fixture
-def drifted(pulled):
-    in_the_shop(
-        pulled,
-        change("RED", price=1, special_price=5, description=None, values={"de": {"name": "Rot"}}),
-        change("BLUE", links={"related": put(Link("PLAIN"))}, images=exactly()),
-        change("KIT", bundle=exactly()),
-        change("SERVICE", action=Action.DELETE),
-        product("NEW"),
-    )
-    assert drift(pulled).keys() == {"RED", "BLUE", "KIT", "SERVICE", "NEW"}
-    return pulled
-
-
 def test_publishing_ours_puts_the_shop_back_and_deletes_nothing(drifted):
     job = command(drifted, "--publish-ours", "--all", exit_code=1)
     drifted.beat()
@@ -157,7 +128,7 @@ def test_taking_theirs_ends_the_drift_without_a_write_to_the_shop(drifted, check
     assert job["counts"] == {"updated": 3, "created": 1, "deleted": 1}
     assert list_drift(drifted.tenant, DriftSelection(), limit=10) == []
     assert drift(drifted) == {}
-    assert drifted.product("RED").document.values["de"] == {"name": "Rot"}
+    assert drifted.product("RED").document.values["de"] == {"name": "<b>Rot"}
     assert drifted.product("SERVICE").deleted
     assert checksums(drifted.tenant.shop_url) == before
 

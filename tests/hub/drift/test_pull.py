@@ -5,14 +5,10 @@ import pytest
 from skuway.hub.drift.pairs import Sides
 from skuway.hub.structure import current_structure
 from skuway.magento.shop import open_shop
+from tests.support.drift import in_the_shop
 from tests.support.hub import sofa
 from tests.support.installations import run_command
-from tests.support.loading import create, one_of_each_type, product
-
-
-def fill(site, *changes):
-    with open_shop(site.tenant.shop_url) as shop:
-        create(shop, *changes, media=site.tenant.shop_media)
+from tests.support.loading import one_of_each_type, product
 
 
 def pull(site):
@@ -24,7 +20,7 @@ def pull(site):
 @pytest.fixture
 def adopted(make_site, each_database):
     site = make_site(database=each_database)
-    fill(site, *one_of_each_type())
+    in_the_shop(site, *one_of_each_type())
     return site
 
 
@@ -45,7 +41,7 @@ def test_every_type_comes_in_live_and_nothing_goes_back(adopted, checksums):
 
 
 def test_an_edit_to_a_pulled_product_changes_that_field_alone(site):
-    fill(site, *one_of_each_type())
+    in_the_shop(site, *one_of_each_type())
     pull(site)
     site.sql("UPDATE {cataloginventory_stock_item} SET qty = 1")
     skus = [change.sku for change in one_of_each_type()]
@@ -88,7 +84,7 @@ def test_a_change_that_goes_live_while_the_shop_is_read_is_kept(site, monkeypatc
 
 
 def test_a_pull_that_was_stopped_goes_on_where_it_was(site, monkeypatch):
-    fill(site, *(product(f"P{number}") for number in range(5)))
+    in_the_shop(site, *(product(f"P{number}") for number in range(5)))
     monkeypatch.setattr("skuway.magento.reader.BATCH_SIZE", 2)
     read, batches = Sides._read, []
 
@@ -109,7 +105,7 @@ def test_a_pull_that_was_stopped_goes_on_where_it_was(site, monkeypatch):
 
 
 def test_a_value_that_could_not_be_sent_back_is_a_warning_and_no_drift(site):
-    fill(site, product("A", color="Red"))
+    in_the_shop(site, product("A", color="Red"))
     site.sql("DELETE FROM {eav_attribute_option} WHERE option_id = 4")
 
     [warning] = pull(site)["problems"]
@@ -119,7 +115,7 @@ def test_a_value_that_could_not_be_sent_back_is_a_warning_and_no_drift(site):
 
 
 def test_of_two_products_with_one_sku_the_older_is_taken_and_the_other_named(site):
-    fill(site, product("A"))
+    in_the_shop(site, product("A"))
     site.sql("INSERT INTO {catalog_product_entity} (sku, attribute_set_id) VALUES ('a', 4)")
 
     job = pull(site)

@@ -162,8 +162,8 @@ def test_a_column_that_means_nothing_is_named(sandbox, load_structure):
     assert (warning.field, warning.warning) == ("facet_max_size", True)
 
 
-def test_making_an_attribute_searchable_marks_even_a_scheduled_index(any_shop, load_structure):
-    load_structure(any_shop, "attribute_code,is_searchable\ndesigner,1")
+def test_making_an_attribute_sortable_marks_even_a_scheduled_index(any_shop, load_structure):
+    load_structure(any_shop, "attribute_code,used_for_sort_by\ntagline,1")
 
     invalid = rows(any_shop, "SELECT indexer_id FROM {indexer_state} WHERE status = 'invalid'")
     assert ("catalogsearch_fulltext",) in invalid

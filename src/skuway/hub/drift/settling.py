@@ -72,7 +72,7 @@ class _Settler:
             pairs = settled_only(self._job, self._sides, pairs)
             # A person chose for what was listed, not for what has happened since.
             chosen = [one for one in pairs if _is_as_listed(now.get(one.key), seen[one.key])]
-            self._job.count({Result.UNCHANGED: len(pairs) - len(chosen)})
+            self._count(Result.UNCHANGED, len(pairs) - len(chosen))
 
             if winner is Winner.OURS:
                 self._publish_ours(chosen, mismatches, now)
@@ -113,7 +113,7 @@ class _Settler:
         """A product is published whole, so all its differences end."""
         unknown = [now[pair.key].sku for pair in pairs if pair.ours is None]
         self._job.report(map(_not_ours, unknown))
-        self._job.count({Result.REFUSED: len(unknown)})
+        self._count(Result.REFUSED, len(unknown))
 
         lost, again, extra = [], [], {}
         for pair in (pair for pair in pairs if pair.ours):
@@ -127,7 +127,7 @@ class _Settler:
 
         self._catalog.send_again(lost, self._cause, with_stock=True)
         self._catalog.send_again(again, self._cause)
-        self._job.count({SENT_AGAIN: len(lost) + len(again)})
+        self._count(SENT_AGAIN, len(lost) + len(again))
         self._overwrite(extra)
 
     def _overwrite(self, mismatches: dict[str, list[Mismatch]]) -> None:
@@ -139,6 +139,10 @@ class _Settler:
             for sku, found in mismatches.items()
         ]
         report(self._job, self._catalog.save(ours, self._cause))
+
+    def _count(self, name: str, count: int) -> None:
+        if count:
+            self._job.count({name: count})
 
 
 def _is_as_listed(now: Drift | None, listed: Drift) -> bool:
