@@ -5,6 +5,7 @@ from skuway.magento.metadata import read_structure
 from skuway.magento.rest_client import MagentoUnavailable, RestClient
 from skuway.magento.schema import TABLES
 from skuway.magento.shop import Shop, open_shop
+from skuway.product.problem import Problem, Refused
 from skuway.runtime.installation import Tenant
 from skuway.runtime.secrets import without_passwords
 
@@ -29,6 +30,10 @@ def check_api(tenant: Tenant, rights: bool) -> str:
     shop = tenant.settings.shop
     assert shop.url
     assert shop.token
+
+    if tenant.is_sandbox:
+        cause = "Small bulk requests would go to Magento, and all else to the sandbox."
+        raise Refused(Problem("check_failed", cause, "Set shop.database too."))
 
     remedy = "Check shop.url, and that shop.token may use Catalog and Bulk Actions."
     with remedied_by(remedy), RestClient(shop.url, shop.token.get_secret_value()) as client:

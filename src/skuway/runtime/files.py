@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -113,9 +114,9 @@ class FileStore:
 
     @contextmanager
     def local_copy(self, digest: str, name: str) -> Iterator[Path]:
-        """Lend the file as a temporary one of that name, for readers that need a path."""
+        """Lend the file as a temporary one with that name's ending, for readers that need a path."""
         with TemporaryDirectory(prefix="skuway-") as folder:
-            path = Path(folder, Path(name).name)
+            path = Path(folder, "file-" + re.sub(r"[^\w.-]", "_", name[-40:]))
             with path.open("wb") as copy:
                 copy.writelines(self.chunks(digest))
             yield path

@@ -1,14 +1,14 @@
 """Undoing a supplier file, a grid save or a bulk action. The export takes it on to the shop."""
 
-from sqlalchemy import ColumnElement, and_, delete, distinct, func, select
+from sqlalchemy import ColumnElement, and_, distinct, func, select
 
 from skuway.hub.catalog.history import versions_by_job
 from skuway.hub.catalog.records import Cause, Kind, Version
-from skuway.hub.catalog.rows import batches, get_products, lock_catalog
+from skuway.hub.catalog.rows import get_products, lock_catalog
 from skuway.hub.catalog.tables import versions, waiting
+from skuway.hub.catalog.waiting import forget_waiting
 from skuway.hub.catalog.writing import Catalog
 from skuway.product.change import sku_key
-from skuway.product.encoding import from_json
 from skuway.product.outcome import Result
 from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.job import Job
@@ -22,14 +22,19 @@ _UNDONE_KINDS = (Kind.FILE, Kind.EDIT, Kind.BULK_ACTION, Kind.RESTORE, Kind.UNDO
 def changed_the_catalog(tenant: Tenant, job_id: int) -> bool:
     with tenant.database.read() as connection:
         any_version = select(versions.c.version).where(_made_by(tenant, job_id)).exists()
-        return bool(connection.scalar(select(any_version)))
+        any_waiting = select(waiting.c.id).filter_by(tenant=tenant.name, job_id=job_id).exists()
+        return bool(connection.scalar(select(any_version | any_waiting)))
 
 
 @job_kind("undo", int, lane="undo")
 def undo_in_hub(job: Job, undone: int) -> None:
     tenant, catalog = job.tenant, Catalog(job.tenant)
     cause = Cause(Kind.UNDO, job.actor, job.id)
-    _withdraw_waiting(job, undone)
+    with job.write():
+        # The file's products that wait for a mapping must not come in after it was undone.
+        if withdrawn := forget_waiting(tenant, undone):
+            job.count({"withdrawn": withdrawn})
+            job.save_checkpoint(("", 0))
 
     with tenant.database.read() as connection:
         counting = select(func.count(distinct(versions.c.sku_key))).where(_made_by(tenant, undone))
@@ -72,18 +77,3 @@ def _plans(tenant: Tenant, batch: list[list[Version]]) -> list[Plan]:
         ]
         plans.append(plan_undo(made[0].sku, steps, None if product.deleted else product.document))
     return plans
-
-
-def _withdraw_waiting(job: Job, undone: int) -> None:
-    """The file's products that wait for a mapping must not come in after it was undone."""
-    with job.write() as connection:
-        lock_catalog(connection, job.tenant)
-        rows = connection.execute(
-            select(waiting.c.id, waiting.c.cause).filter_by(tenant=job.tenant.name)
-        )
-        ids = [row.id for row in rows if from_json(row.cause, Cause).job_id == undone]
-        for some in batches(ids):
-            connection.execute(delete(waiting).where(waiting.c.id.in_(some)))
-        if ids:
-            job.count({"withdrawn": len(ids)})
-            job.save_checkpoint(("", 0))

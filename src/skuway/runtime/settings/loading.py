@@ -32,6 +32,10 @@ def load_settings(file: Path | None) -> Settings:
 
 def settings_from(values: dict[str, Any], file: Path) -> Settings:
     """Check the values of a settings file, after the environment has overridden them."""
+    # BaseSettings takes arguments such as _env_file as instructions.
+    if hidden := [key for key in values if key.startswith("_")]:
+        raise _bad(file, f"{hidden[0]} is not a setting.")
+
     token = base_folder.set(file.absolute().parent)
     try:
         return Settings(**values)

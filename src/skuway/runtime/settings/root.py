@@ -1,5 +1,6 @@
 """The whole of `skuway.toml`: the installation's settings and each tenant's."""
 
+import re
 from typing import Annotated, Any, Self
 
 from pydantic import Field, StringConstraints, field_validator, model_validator
@@ -21,6 +22,8 @@ from skuway.runtime.settings.web import WebSettings
 from skuway.runtime.settings.worker import WorkerSettings
 
 DEFAULT_TENANT = "default"
+
+_SERVER_URL = re.compile(r"\w+://([^/?#@]*@)?(\[.+\]|[^/?#:@]*)(:\d{1,5})?/[^/@]+(\?.*)?")
 
 TenantName = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9_-]{0,63}$")]
 
@@ -77,6 +80,11 @@ class Settings(BaseSettings, TenantSettings):
     def _database_is_supported(cls, url: str) -> str:
         if not url.startswith((SQLITE, "postgresql://", "postgres://")):
             raise ValueError("it must start with sqlite:/// or postgresql://")
+        if not url.startswith(SQLITE) and not _SERVER_URL.fullmatch(url):
+            raise ValueError(
+                "write postgresql://user:password@host:5432/name, "
+                "with any @ / ? # in the password percent-encoded"
+            )
         return url
 
     @field_validator("tenants", mode="before")

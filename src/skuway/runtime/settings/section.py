@@ -17,6 +17,8 @@ def _absolute_path(path: Path) -> Path:
 
 
 def _absolute_location(location: str) -> str:
+    if not location.strip():
+        raise ValueError("it is empty")
     if location.startswith(SQLITE):
         return SQLITE + str(_absolute_path(Path(location.removeprefix(SQLITE))))
     return location if "://" in location else str(_absolute_path(Path(location)))

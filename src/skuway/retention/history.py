@@ -7,10 +7,11 @@ from sqlalchemy import delete, func, select, tuple_
 
 from skuway.hub.catalog.rows import BATCH, batches
 from skuway.hub.catalog.tables import image_urls, products, versions, waiting
+from skuway.hub.export.tables import deliveries
 from skuway.runtime.files import stored_files
 from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.scans import scan
-from skuway.runtime.retention import DAY
+from skuway.retention.jobs import DAY
 from skuway.runtime.tables import now
 
 _STORED_IMAGE = re.compile(r"stored:([0-9a-f]{64})/")
@@ -48,9 +49,13 @@ def _remove_versions(tenant: Tenant, cutoff: datetime) -> None:
         if not rows:
             return
         with tenant.database.write() as connection:
-            removal = delete(versions).filter_by(tenant=tenant.name)
-            removal = removal.where(versions.c.sku_key.between(rows[0].sku_key, rows[-1].sku_key))
-            connection.execute(removal.where(tuple_(*key).in_(rows)))
+            for table in (versions, deliveries):
+                removal = delete(table).where(
+                    table.c.tenant == tenant.name,
+                    table.c.sku_key.between(rows[0].sku_key, rows[-1].sku_key),
+                    tuple_(table.c.sku_key, table.c.version).in_(rows),
+                )
+                connection.execute(removal)
         last_key = rows[-1].sku_key
 
 

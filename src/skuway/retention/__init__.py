@@ -1,0 +1,1 @@
+"""Daily scans that remove what is older than the `[retention]` settings allow."""

@@ -1,0 +1,1 @@
+"""Readiness and metrics, for load balancers and Prometheus."""

@@ -1,0 +1,136 @@
+import email
+import email.policy
+import hmac
+import json
+import ssl
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
+
+from tests.support.exchange_servers import free_port, write_certificates
+from tests.support.hub import sofa
+from tests.support.installations import run_command
+
+
+@pytest.fixture
+def hook():
+    """A receiver that answers its `statuses` in turn, and then 204."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            server.posts.append(
+                (self.headers, self.rfile.read(int(self.headers["Content-Length"])))
+            )
+            self.send_response(server.statuses.pop(0) if server.statuses else 204)
+            self.end_headers()
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.posts, server.statuses = [], []
+        server.url = f"http://127.0.0.1:{server.server_port}/private-path"
+        threading.Thread(target=server.serve_forever, args=[0.02]).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def mail_server():
+    class Inbox(list):
+        async def handle_DATA(self, server, session, envelope):  # noqa: N802
+            self.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
+            return "250 OK"
+
+    controllers = []
+
+    def start(**options):
+        controllers.append(Controller(Inbox(), "127.0.0.1", free_port(), **options))
+        controllers[-1].start()
+        return f"127.0.0.1:{controllers[-1].port}", controllers[-1].handler
+
+    yield start
+    for controller in controllers:
+        controller.stop()
+
+
+def test_new_ids_reach_logidav_signed_and_through_an_outage(make_site, hook):
+    site = make_site(f'[notify]\nlogidav_url = "{hook.url}"\nlogidav_secret = "key"')
+    hook.statuses.append(503)
+
+    [waiting] = site.send(sofa("A")).left
+    assert "answered 503" in waiting.reason
+    assert "private-path" not in waiting.reason
+    assert site.beat().left == []
+
+    (first, _), (headers, body) = hook.posts
+    signed = f"{headers['Skuway-Timestamp']}.".encode() + body
+    assert headers["Skuway-Signature"] == f"sha256={hmac.digest(b'key', signed, 'sha256').hex()}"
+    assert headers["Skuway-Delivery"] == first["Skuway-Delivery"]
+    [product] = json.loads(body)["products"]
+    assert (product["sku"], product["magento_id"]) == ("A", site.in_shop("A").id)
+
+    site.send(sofa("A", price=90))
+    assert len(hook.posts) == 2
+
+
+def test_failed_and_held_jobs_are_told_by_webhook_and_email(make_site, hook, mail_server):
+    address, inbox = mail_server()
+    site = make_site(
+        "guards.logidav.zero_prices = true\n[notify]\n"
+        f'webhook_url = "{hook.url}"\nwebhook_secret = "key"\napp_url = "https://skuway.example"\n'
+        f'smtp = "smtp://{address}"\nemail_to = ["catalog@shop.example"]'
+    )
+    site.send(sofa("A"))
+    site.put("cassé.json", b"{]")
+    [failed] = site.beat(may_fail=True).ended[:1]
+    site.send(sofa("A", price=0))
+    site.beat()
+
+    events = [json.loads(body) for _, body in hook.posts]
+    assert [event["event"] for event in events] == ["job_failed", "job_held"]
+    assert events[0]["job"]["reason"] == failed.reason
+    assert len(inbox) == 2
+    assert inbox[0]["Subject"] == f"Job {failed.id} failed: {failed.title}"
+    assert f"https://skuway.example/jobs/{failed.id}" in inbox[0].get_content()
+
+
+@pytest.mark.filterwarnings("ignore:Session.login_data")
+def test_a_login_is_sent_only_over_verified_tls(
+    make_installation, mail_server, tmp_path, monkeypatch
+):
+    certificate, authority = write_certificates(tmp_path)
+    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    tls.load_cert_chain(certificate)
+    address, inbox = mail_server(
+        tls_context=tls,
+        auth_required=True,
+        authenticator=lambda *given: AuthResult(success=given[-1].password == b"p@ss"),
+    )
+    installation = make_installation(
+        f'[notify]\nsmtp = "smtp://me:p%40ss@{address}"\nemail_to = ["catalog@shop.example"]'
+    )
+
+    untrusted = run_command(installation, "notify", "test")
+    assert (untrusted.exit_code, "CERTIFICATE_VERIFY_FAILED" in untrusted.output) == (1, True)
+
+    monkeypatch.setenv("SSL_CERT_FILE", str(authority))
+    [result] = json.loads(run_command(installation, "notify", "test", "--json").stdout)
+    assert (result["error"], len(inbox)) == (None, 1)
+
+
+def test_an_admin_sends_a_test_from_the_page(make_installation, hook, open_page):
+    tenant = make_installation(
+        f'[notify]\nwebhook_url = "{hook.url}"\nwebhook_secret = "key"'
+    ).tenant()
+    page = open_page(tenant, "admin", worker=False)
+    page.goto("/notifications")
+
+    page.get_by_role("button", name="Send a test").click()
+
+    page.get_by_text("The test reached").wait_for()
+    assert json.loads(hook.posts[0][1]) == {"event": "test", "tenant": "default"}
+    assert "private-path" not in page.content()
