@@ -17,7 +17,8 @@ def with_history_and_a_held_job(site):
 
 
 def same_exchange_and_shop(site):
-    return f'{GUARD}exchange = "{site.tenant.settings.exchange}"\nshop.database = "{site.tenant.shop_url}"'
+    tenant = site.tenant
+    return f'{GUARD}exchange = "{tenant.settings.exchange}"\nshop.database = "{tenant.shop_url}"'
 
 
 def assert_it_goes_on(copy, original):

@@ -71,7 +71,7 @@ def test_a_grid_save_and_a_deletion_are_undone_through_the_api(site, make_client
 
     for path, body in (
         ("/api/bulk-update-products-excel", {"products": [{"sku": "A", "is_enabled": False}]}),
-        ("/api/bulk-actions", {"selection": {"skus": ["A"]}, "action": {"type": "delete"}}),
+        ("/api/bulk-actions", {"operation": "delete", "skus": ["A"]}),
     ):
         reply = client.post(path, json=body)
         assert reply.status_code == 202, reply.text

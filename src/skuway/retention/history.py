@@ -8,10 +8,10 @@ from sqlalchemy import delete, func, select, tuple_
 from skuway.hub.catalog.rows import BATCH, batches
 from skuway.hub.catalog.tables import image_urls, products, versions, waiting
 from skuway.hub.export.tables import deliveries
+from skuway.retention.jobs import DAY
 from skuway.runtime.files import stored_files
 from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.scans import scan
-from skuway.retention.jobs import DAY
 from skuway.runtime.tables import now
 
 _STORED_IMAGE = re.compile(r"stored:([0-9a-f]{64})/")

@@ -58,7 +58,9 @@ def _remove_files(tenant: Tenant, cutoff: datetime) -> None:
         stored_files.c.stored_at < cutoff,
         ~stored_files.c.keep,
         *(
-            ~exists().where(holder.c.tenant == tenant.name, holder.c.digest == stored_files.c.digest)
+            ~exists().where(
+                holder.c.tenant == tenant.name, holder.c.digest == stored_files.c.digest
+            )
             for holder in _HOLDERS_OF_FILES
         ),
     )

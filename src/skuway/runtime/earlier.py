@@ -1,7 +1,6 @@
 """What direct loads overwrote in the shop, kept with their jobs so that they can be undone."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Protocol
 
 from sqlalchemy import Column, ForeignKey, Index, String, Table, Text, insert

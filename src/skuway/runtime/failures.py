@@ -8,6 +8,7 @@ from sqlalchemy.exc import DBAPIError, InterfaceError, OperationalError
 from skuway.exchange.tree import ExchangeUnavailable
 from skuway.product.problem import ProblemError
 from skuway.runtime.secrets import without_passwords
+from skuway.runtime.tables import storable
 
 _OUT_OF_RESOURCES = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EMFILE}
 
@@ -33,7 +34,7 @@ def describe(error: BaseException) -> str:
         text = str(error)
     else:
         text = f"Unexpected {type(error).__name__}: {error}"
-    return without_passwords(text).replace("\0", "")
+    return storable(without_passwords(text))
 
 
 def backoff(earlier_outages: int, longest_seconds: float) -> float:

@@ -114,7 +114,7 @@ class FileStore:
 
     @contextmanager
     def local_copy(self, digest: str, name: str) -> Iterator[Path]:
-        """Lend the file as a temporary one with that name's ending, for readers that need a path."""
+        """Lend a temporary copy whose name ends as given, for readers that need a path."""
         with TemporaryDirectory(prefix="skuway-") as folder:
             path = Path(folder, "file-" + re.sub(r"[^\w.-]", "_", name[-40:]))
             with path.open("wb") as copy:

@@ -14,6 +14,11 @@ def now() -> datetime:
     return datetime.now(UTC)
 
 
+def storable(text: str) -> str:
+    """PostgreSQL takes no NUL, and neither database the bytes of a file name that is not UTF-8."""
+    return text.replace("\0", "").encode(errors="replace").decode()
+
+
 class UtcTime(TypeDecorator[datetime]):
     """A moment. It is stored in UTC and comes back with its zone, on both databases."""
 

@@ -192,6 +192,15 @@ def test_a_running_job_that_is_cancelled_commits_nothing_more(each_tenant):
     assert (job.state, job.reason, job.counts) == ("cancelled", "Cancelled by admin.", {"steps": 1})
 
 
+def test_text_that_a_database_would_refuse_does_not_strand_a_job(each_tenant):
+    def handler(job, note):
+        raise Hold("caf\udce9\0.json")
+
+    declare(handler).enqueue(each_tenant, Note("a"), title="caf\udce9\0.json")
+
+    assert [(job.title, job.reason) for job in work(each_tenant).left] == [("caf?.json",) * 2]
+
+
 def test_a_key_makes_one_job_until_that_job_has_ended(each_tenant):
     kind = declare(lambda job, note: None)
 

@@ -16,7 +16,7 @@ from skuway.runtime.jobs.job import Hold, Interrupted, Job, Wait
 from skuway.runtime.jobs.kinds import KINDS
 from skuway.runtime.jobs.tables import State, job_problems, jobs
 from skuway.runtime.notify.alerts import alert
-from skuway.runtime.tables import UtcTime, now
+from skuway.runtime.tables import UtcTime, now, storable
 
 log = logging.getLogger(__name__)
 
@@ -96,9 +96,9 @@ def _run(job: Job, row: Row[Any]) -> Columns:
     except Interrupted:
         return {"state": State.QUEUED}
     except Hold as hold:
-        return {"state": State.HELD, "reason": str(hold)}
+        return {"state": State.HELD, "reason": storable(str(hold))}
     except Wait as wait:
-        return _waiting(job, str(wait), wait.seconds) | {"aside": wait.aside}
+        return _waiting(job, storable(str(wait)), wait.seconds) | {"aside": wait.aside}
     except Exception as error:
         if is_transient(error):
             return _waiting(job, describe(error), None)

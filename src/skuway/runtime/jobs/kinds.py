@@ -12,7 +12,7 @@ from skuway.runtime.files import StoredFile
 from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.job import Job, attach_file
 from skuway.runtime.jobs.tables import State, jobs
-from skuway.runtime.tables import now
+from skuway.runtime.tables import now, storable
 
 Payload = TypeVar("Payload")
 Handler = Callable[[Job, Payload], None]
@@ -53,7 +53,7 @@ class JobKind(Generic[Payload]):
             **same,
             **work,
             "key": key,
-            "title": title,
+            "title": storable(title),
             "actor": actor,
             "state": State.QUEUED,
             "cleans_up": self.clean_up is not None,
