@@ -43,7 +43,7 @@ def staged() -> Iterator[Tenant]:
 def receipts(tenant: Tenant) -> dict[str, dict[str, str]]:
     """Return each SKU's last row in the finished files, as the supplier would fetch them."""
     finished = f"{tenant.settings.logidav.folder}/finished"
-    rows = []
+    rows: list[dict[str, str]] = []
     with open_tree(tenant.settings.exchange) as tree:
         for entry in tree.files(finished, "*.csv"):
             content = BytesIO()

@@ -115,7 +115,7 @@ class Job:
             self._owned_row(connection, lock=True)
             connection.execute(update(jobs).filter_by(id=self.id).values(values))
 
-    def _owned_row(self, connection: Connection, *, lock: bool = False) -> Row[Any]:
+    def _owned_row(self, connection: Connection, *, lock: bool = False) -> Row[Any, Any, Any]:
         query = select(jobs.c.ending, jobs.c.checkpoint, jobs.c.counts).filter_by(
             id=self.id, attempts=self.attempt, state=State.RUNNING
         )

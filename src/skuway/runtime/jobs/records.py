@@ -185,5 +185,6 @@ def list_workers(installation: Installation) -> list[WorkerRecord]:
 
 
 def _job_record(row: Row[Any]) -> JobRecord:
-    read = {"state": State(row.state), "counts": from_json(row.counts, dict[str, int])}
-    return JobRecord(**row._asdict() | read)
+    job = JobRecord(*row)
+    job.state, job.counts = State(row.state), from_json(row.counts, dict[str, int])
+    return job

@@ -14,29 +14,34 @@ class NotifySettings(Section):
     """Telling other systems and people. A message is tried again until it is taken."""
 
     logidav_url: str | None = Field(
-        None, pattern=_WEB_ADDRESS, repr=False, examples=["https://logidav.example/hooks/skuway"]
+        default=None,
+        pattern=_WEB_ADDRESS,
+        repr=False,
+        examples=["https://logidav.example/hooks/skuway"],
     )
     """Where the Magento ids of new or recreated products are posted."""
-    logidav_secret: SecretStr | None = Field(None, examples=["..."])
+    logidav_secret: SecretStr | None = Field(default=None, examples=["..."])
     """The key that signs those posts."""
     webhook_url: str | None = Field(
-        None, pattern=_WEB_ADDRESS, repr=False, examples=["https://alerts.example/skuway"]
+        default=None, pattern=_WEB_ADDRESS, repr=False, examples=["https://alerts.example/skuway"]
     )
     """Where failed and held jobs are posted."""
-    webhook_secret: SecretStr | None = Field(None, examples=["..."])
+    webhook_secret: SecretStr | None = Field(default=None, examples=["..."])
     """The key that signs the posts to webhook_url."""
-    email_to: list[Mailbox] = Field([], examples=[["catalog@shop.example"]])
+    email_to: list[Mailbox] = Field(default=[], examples=[["catalog@shop.example"]])
     """Who gets an e-mail about failed and held jobs."""
     email_from: Mailbox = "skuway@localhost"
     """The sender of those e-mails."""
     smtp: str | None = Field(
-        None,
+        default=None,
         pattern=r"^smtps?://([^/?#]*@)?[^\s/?#@:]+(:\d{1,5})?/?$",
         repr=False,
         examples=["smtp://user:password@mail.example:587"],
     )
     """The mail server. smtp:// with a login requires STARTTLS; smtps:// is TLS throughout."""
-    app_url: str | None = Field(None, pattern=_WEB_ADDRESS, examples=["https://skuway.example"])
+    app_url: str | None = Field(
+        default=None, pattern=_WEB_ADDRESS, examples=["https://skuway.example"]
+    )
     """The web app's address, for the link to the job."""
 
     @model_validator(mode="after")

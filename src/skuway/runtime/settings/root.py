@@ -31,7 +31,7 @@ TenantName = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9_-]{0,63
 class TenantSettings(Section):
     """What each tenant has for itself. A tenant inherits nothing from the top level."""
 
-    exchange: Location = Field("exchange", repr=False)
+    exchange: Location = Field(default="exchange", repr=False)
     """Where files are exchanged: a folder, or an ftp://, ftps:// or sftp:// URL."""
 
     shop: ShopSettings = Field(default_factory=ShopSettings)
@@ -52,7 +52,7 @@ class Settings(BaseSettings, TenantSettings):
 
     model_config = SettingsConfigDict(env_prefix="SKUWAY_", env_nested_delimiter="__")
 
-    database: Location = Field("sqlite:///skuway.db", repr=False)
+    database: Location = Field(default="sqlite:///skuway.db", repr=False)
     """Skuway's own database: sqlite:///, or postgresql:// to run on several machines."""
 
     web: WebSettings = Field(default_factory=WebSettings)
