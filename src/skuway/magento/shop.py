@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Protocol, Self, TypeVar
+from urllib.parse import parse_qs, urlsplit
 
 from skuway.magento.connection import Connection, ShopBusy
 from skuway.magento.connection import ShopUnavailable as ShopUnavailable
@@ -96,8 +97,12 @@ class Shop:
 def open_shop(url: str, *, table_prefix: str | None = None) -> Shop:
     """Open `mysql://user:password@host:port/database` or `sqlite:///file`.
 
-    Without `table_prefix`, the prefix is that of the database's only product table.
+    The address may end in `?table_prefix=`. Without one, the prefix is that of the database's
+    only product table.
     """
+    if table_prefix is None:
+        query = parse_qs(url.partition("?")[2], keep_blank_values=True)
+        table_prefix = query["table_prefix"][0] if "table_prefix" in query else None
     if table_prefix and not re.fullmatch(r"\w+", table_prefix, re.ASCII):
         raise _unsupported("bad_table_prefix", "A table prefix has only letters, digits and _.")
 
@@ -120,9 +125,7 @@ def _database(url: str) -> Database:
 
         return File(url)
 
-    if re.fullmatch(
-        r"(mysql|mariadb)://([^/?#]*@)?(\[.+\]|[^/?#:@]+)(:\d{1,5})?/[^/@]+(\?.*)?", url
-    ):
+    if _is_server_address(url):
         from skuway.magento.mysql import Server
 
         return Server(url)
@@ -133,6 +136,16 @@ def _database(url: str) -> Database:
         "Write mysql://user:password@host:3306/database, or sqlite:///file for a sandbox."
         " In a password, write / as %2F, ? as %3F and # as %23.",
     )
+
+
+def _is_server_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        has_place = bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
+    has_database = bool(re.fullmatch("/[^/@]+", parts.path))
+    return parts.scheme in ("mysql", "mariadb") and has_place and has_database
 
 
 def _find_prefix(shop: Shop, wanted: str | None) -> str:
@@ -153,7 +166,7 @@ def _find_prefix(shop: Shop, wanted: str | None) -> str:
         raise _unsupported(
             "several_shops",
             f"{shop.name} holds several shops, with the table prefixes {prefixes}.",
-            "Give the table prefix.",
+            "End the address with ?table_prefix= and the one to use.",
         )
     return prefixes[0]
 

@@ -139,7 +139,7 @@ def _from_default_source(product: Product, before: RowsByKey, after: RowsByKey) 
     if (members := product.change.sources) is None:
         return {}
     if DEFAULT_SOURCE in before and DEFAULT_SOURCE not in after:
-        return {"qty": Decimal(0), "is_in_stock": 0} | product.change.stock
+        return {} if product.change.stock.get("qty") else {"qty": Decimal(0), "is_in_stock": 0}
 
     given: Item = {}
     for item in members.put:
@@ -173,12 +173,15 @@ def _mirror(
     """Give the default source the stock item's figures, unless the product is not kept there."""
     figures = (item["qty"] or Decimal(0), item["is_in_stock"])
     if DEFAULT_SOURCE in sources:
-        if given:
-            sources[DEFAULT_SOURCE] = figures
-    elif any(figures) or ("qty" in given and not sources and product.change.sources is None):
-        has_moved = before is None or figures != (before["qty"] or 0, before["is_in_stock"])
-        if has_moved or (given and not sources and product.change.sources is None):
-            sources[DEFAULT_SOURCE] = figures
+        is_due = bool(given)
+    elif product.change.sources is not None:
+        is_due = bool(given.get("qty"))
+    else:
+        comes_in = item["is_in_stock"] and not (before and before["is_in_stock"])
+        is_due = bool(given.get("qty") or comes_in or ("qty" in given and not sources))
+
+    if is_due:
+        sources[DEFAULT_SOURCE] = figures
 
 
 def _can_sell(item: Item, sources: RowsByKey) -> tuple[object, ...]:
