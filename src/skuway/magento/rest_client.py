@@ -17,6 +17,10 @@ class MagentoUnavailable(ConnectionError):
     """Magento's API cannot be used now. The text says why, and holds no token."""
 
 
+class NotQueued(MagentoUnavailable):
+    """The request certainly did not reach Magento's queue."""
+
+
 class MagentoRefused(Exception):
     """Magento read the request and will not take it."""
 
@@ -38,10 +42,15 @@ class Operation(Struct):
     status: int
     result_message: str | None = None
     error_code: int | None = None
+    result_serialized_data: str | None = None
 
 
 class _BulkStatus(Struct):
     operations_list: list[Operation] = []
+
+
+class _Saved(Struct):
+    id: int | None = None
 
 
 class _Error(Struct):
@@ -64,21 +73,33 @@ class RestClient:
         body = b"[" + b",".join(items) + b"]"
         return self._call(method, f"{scope}async/bulk/V1/{route}", QueuedBulk, body)
 
-    def operations(self, bulk_uuid: str) -> list[Operation]:
-        path = f"V1/bulk/{quote(bulk_uuid, safe='')}/status"
+    def operations(self, bulk_uuid: str, route: str = "status") -> list[Operation]:
+        path = f"V1/bulk/{quote(bulk_uuid, safe='')}/{route}"
         return self._call("GET", path, _BulkStatus).operations_list
+
+    def product_ids(self, bulk_uuid: str) -> dict[int, int]:
+        """Return the ids of the saved products by operation. This reply is a large one."""
+        saved = {
+            operation.id: from_json(operation.result_serialized_data, _Saved).id
+            for operation in self.operations(bulk_uuid, "detailed-status")
+            if operation.result_serialized_data and operation.result_serialized_data[0] == "{"
+        }
+        return {number: product_id for number, product_id in saved.items() if product_id}
 
     def _call(self, method: str, path: str, kind: type[Reply], body: bytes | None = None) -> Reply:
         try:
             response = self._http.request(method, path, content=body)
+        except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+            raise NotQueued(f"Magento's API cannot be reached: {error}.") from error
         except httpx.HTTPError as error:
-            raise MagentoUnavailable(f"Magento's API did not answer: {error}") from error
+            raise MagentoUnavailable(f"Magento's API did not answer: {error}.") from error
 
-        if body and response.status_code in (400, 413):
+        status = response.status_code
+        if body and status in (400, 413):
             raise MagentoRefused(_message(response))
         if not response.is_success:
-            said = _message(response)
-            raise MagentoUnavailable(f"Magento's API answered {response.status_code}: {said}")
+            kind_of_fault = NotQueued if status < 500 or status == 503 else MagentoUnavailable
+            raise kind_of_fault(f"Magento's API answered {status}: {_message(response)}")
 
         try:
             return from_json(response.content, kind)
@@ -97,7 +118,7 @@ def _message(response: httpx.Response) -> str:
     try:
         error = from_json(response.content, _Error)
     except DecodeError:
-        return response.reason_phrase
+        return f"{response.reason_phrase}."
 
     values = error.parameters
     if isinstance(values, list):

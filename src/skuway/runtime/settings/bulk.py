@@ -13,4 +13,4 @@ class BulkSettings(Section):
     threshold: NonNegativeInt = 500
     """More products than this take the CSV pipeline."""
     expire_after_hours: PositiveFloat = 6
-    """How long a small request waits for the shop before its open items fail."""
+    """How long a request waits for a shop that is away, before its open items fail."""

@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 from typing import Annotated, Literal
 
 from cronsim import CronSim, CronSimError
-from pydantic import AfterValidator, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
-from skuway.runtime.settings.section import Section
+from skuway.runtime.settings.section import LocalPath, Section
 
 
 def _checked_cron(expression: str) -> str:
@@ -22,12 +22,16 @@ class PipelinesSettings(Section):
 
     drop_folder: str = "var/pacemaker/import"
     """The folder in the exchange where CSV files and their .ok files are dropped."""
-    attempts: PositiveInt = 5
+    scan_seconds: PositiveFloat = 60
+    """How often the drop folder is looked at."""
+    images: LocalPath | None = Field(None, examples=["/var/www/magento/pub/media/import"])
+    """The folder of the images that imported files name by a path."""
+    attempts: PositiveInt = 10
     """How often a step is tried when the shop is away or the reindex command fails."""
-    wait_seconds: NonNegativeFloat = 60
+    wait_seconds: NonNegativeFloat = 30
     """The wait between two attempts."""
     expire_after_hours: PositiveFloat = 6
-    """A pipeline that has not ended by then expires, paused or not."""
+    """A pipeline that is still paused or waiting for an attempt by then expires."""
     reindex_command: list[str] = []
     """A program and its arguments, run as each pipeline's last step. Empty: no such step."""
     cron: dict[

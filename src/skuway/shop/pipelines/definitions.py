@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from skuway.product.problem import Problem, Refused
 
+LANE = "bulk"
+"""The one queue of a tenant's bulk requests and pipelines."""
+
 CATALOG = "import_catalog"
 PRODUCT_IMPORT = "product_import"
 REINDEX = "reindex"
@@ -67,9 +70,16 @@ def pipeline_named(name: str) -> str:
     return known
 
 
-def destination_named(pipeline: str, step: str) -> Destination:
+def destination_of(file_name: str, pipeline: str, step: str | None = None) -> Destination:
+    """Without a step, the file's name tells it; any other name goes to the main step."""
     pipeline = pipeline_named(pipeline)
     steps = [one.name for one in PIPELINES[pipeline]]
+    if not step:
+        by_name = DESTINATIONS.get(file_name.lower().partition("_")[0])
+        if by_name and by_name.pipeline == pipeline:
+            return by_name
+        step = PRODUCT_IMPORT if pipeline == CATALOG else steps[0]
+
     if step not in steps:
         cause = f'"{step}" is not an import step of {pipeline}.'
         raise Refused(Problem("unknown_step", cause, f"It has {', '.join(steps)}."))

@@ -23,12 +23,6 @@ class Part:
     def destination(self) -> Destination:
         return DESTINATIONS[self.prefix]
 
-    @property
-    def markers(self) -> set[str]:
-        """The names, in lower case, of the .ok files that may speak for it."""
-        stems = (self.prefix, f"{self.prefix}_{self.identifier}", self.name[:-4].lower())
-        return {f"{stem}.ok" for stem in stems}
-
 
 @dataclass(frozen=True)
 class Bunch:
@@ -36,7 +30,6 @@ class Bunch:
 
     pipeline: str
     parts: list[Part]
-    markers: list[str]
 
 
 def part_named(name: str) -> Part | None:
@@ -53,30 +46,34 @@ def released_bunches(names: Iterable[str], markers: Mapping[str, list[str]]) -> 
     marker yet, or a marker lists one that has not arrived: half a bunch is never loaded.
     """
     present = {name.lower(): part for name in names if (part := part_named(name))}
-    listed = {name: part for lines in markers.values() for name in lines if (part := part_named(name))}
+    listed = {
+        name: part for lines in markers.values() for name in lines if (part := part_named(name))
+    }
     awaited = {_bunch_key(part) for name, part in listed.items() if name.lower() not in present}
 
     groups: dict[tuple[str, str], list[Part]] = defaultdict(list)
     for part in sorted(present.values(), key=_load_order):
         groups[_bunch_key(part)].append(part)
 
-    bunches = []
-    for key, parts in groups.items():
-        releasing = [_releasing(part, markers) for part in parts]
-        if all(releasing) and key not in awaited:
-            bunches.append(Bunch(key[1], parts, sorted(set().union(*releasing))))
-    return bunches
+    return [
+        Bunch(key[1], parts)
+        for key, parts in groups.items()
+        if key not in awaited and all(releasing_markers(part.name, markers) for part in parts)
+    ]
 
 
-def _releasing(part: Part, markers: Mapping[str, list[str]]) -> set[str]:
-    """A marker releases the files that it lists; an empty one, the file of its own name."""
-    own = f"{part.name[:-4].lower()}.ok"
-    return {
-        name
-        for name, lines in markers.items()
-        if name.lower() in part.markers
-        and (part.name.lower() in map(str.lower, lines) or name.lower() == own)
-    }
+def releasing_markers(name: str, markers: Mapping[str, list[str]]) -> list[str]:
+    """A marker releases the files that it lists, and the file of its own name."""
+    name = name.lower()
+    return [
+        marker
+        for marker, lines in markers.items()
+        if name in map(str.lower, lines) or marker.lower() == f"{name.removesuffix('.csv')}.ok"
+    ]
+
+
+def misnamed_files(names: Iterable[str], markers: Mapping[str, list[str]]) -> list[str]:
+    return [name for name in names if not part_named(name) and releasing_markers(name, markers)]
 
 
 def _bunch_key(part: Part) -> tuple[str, str]:

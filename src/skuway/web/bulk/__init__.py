@@ -1,0 +1,1 @@
+"""Bulk requests, pipelines and their uploads."""

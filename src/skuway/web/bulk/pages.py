@@ -1,0 +1,101 @@
+"""The pages of bulk requests, pipelines and their uploads."""
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import RedirectResponse
+
+from skuway.runtime.jobs.control import ALLOWED_STATES
+from skuway.shop.bulk.items import Status, count_items, list_items
+from skuway.shop.bulk.records import count_requests, get_request, list_requests, request_of_job
+from skuway.shop.pipelines.conditions import with_conditions
+from skuway.shop.pipelines.control import allowed_commands
+from skuway.shop.pipelines.records import (
+    count_pipelines,
+    get_pipeline,
+    list_pipelines,
+    pipeline_of_job,
+)
+from skuway.shop.pipelines.tables import uploads
+from skuway.shop.uploads.records import find_uploads
+from skuway.web.bulk.parameters import Id
+from skuway.web.caller import Viewer
+from skuway.web.parameters import PageNumber
+from skuway.web.rendering import render
+
+router = APIRouter()
+
+PAGE_SIZE = 25
+ITEMS_PAGE_SIZE = 50
+
+
+@router.get("/bulk-requests")
+def bulk_requests_page(request: Request, caller: Viewer, page: PageNumber = 1) -> Response:
+    tenant = caller.tenant
+    listed = list_requests(tenant, offset=(page - 1) * PAGE_SIZE, limit=PAGE_SIZE)
+    return render(
+        request,
+        "bulk/requests.html",
+        bulks=[(bulk, count_items(tenant, bulk.job_id)) for bulk in listed],
+        total=count_requests(tenant),
+        page=page,
+        size=PAGE_SIZE,
+    )
+
+
+@router.get("/bulk-requests/{uuid}")
+def bulk_request_page(
+    request: Request, caller: Viewer, uuid: str, status: Status | None = None, page: PageNumber = 1
+) -> Response:
+    tenant, size = caller.tenant, ITEMS_PAGE_SIZE
+    bulk = get_request(tenant, uuid)
+    counts = count_items(tenant, bulk.job_id)
+    pipeline = get_pipeline(tenant, bulk.pipeline_id) if bulk.pipeline_id else None
+    job_commands = [name for name in ("retry", "cancel") if bulk.state in ALLOWED_STATES[name]]
+    return render(
+        request,
+        "bulk/request.html",
+        bulk=bulk,
+        counts=counts,
+        status=status,
+        items=list_items(tenant, bulk.job_id, status, offset=(page - 1) * size, limit=size),
+        pipeline=pipeline,
+        commands=allowed_commands(pipeline) if pipeline else job_commands,
+        total=counts[status] if status else bulk.size,
+        page=page,
+        size=size,
+    )
+
+
+@router.get("/pipelines")
+def pipelines_page(request: Request, caller: Viewer, page: PageNumber = 1) -> Response:
+    tenant = caller.tenant
+    return render(
+        request,
+        "bulk/pipelines.html",
+        pipelines=list_pipelines(tenant, offset=(page - 1) * PAGE_SIZE, limit=PAGE_SIZE),
+        waiting=find_uploads(tenant, uploads.c.pipeline_id.is_(None)),
+        drop_folder=tenant.settings.pipelines.drop_folder,
+        total=count_pipelines(tenant),
+        page=page,
+        size=PAGE_SIZE,
+    )
+
+
+@router.get("/pipelines/{pipeline_id}")
+def pipeline_page(request: Request, caller: Viewer, pipeline_id: Id) -> Response:
+    pipeline = get_pipeline(caller.tenant, pipeline_id)
+    return render(
+        request,
+        "bulk/pipeline.html",
+        pipeline=pipeline,
+        steps=with_conditions(caller.tenant, pipeline),
+        commands=allowed_commands(pipeline),
+    )
+
+
+@router.get("/jobs/{job_id}/bulk")
+def from_job(caller: Viewer, job_id: Id) -> Response:
+    """Leads from a job to its bulk request or its pipeline."""
+    pipeline = pipeline_of_job(caller.tenant, job_id)
+    if pipeline and not pipeline.bulk_uuid:
+        return RedirectResponse(f"/pipelines/{pipeline.id}", 303)
+    return RedirectResponse(f"/bulk-requests/{request_of_job(caller.tenant, job_id).uuid}", 303)

@@ -1,0 +1,1 @@
+"""Magento's and Pacemaker's routes, under /rest."""
