@@ -102,3 +102,20 @@ def test_batches_leave_no_product_out(sandbox, monkeypatch):
 
     listed = [sku for (sku,) in rows(sandbox, "SELECT sku FROM {catalog_product_entity}")]
     assert sorted(read(sandbox)) == sorted(read(sandbox, listed)) == sorted(listed)
+
+
+def test_loading_back_what_magento_itself_wrote_writes_nothing(shared, mariadb_database, mariadb):
+    recorded = sorted(shared.glob("magento/cases/*/*/before.sql"))
+    changed = []
+    for script in recorded:
+        mariadb_database.reset()
+        for statement in filter(str.strip, script.read_text(encoding="utf-8").split(";\n")):
+            mariadb_database.run(statement)
+
+        found = read(mariadb)
+        assert found
+        again = results(mariadb, *(one.change for one in found.values()))
+        changed += [(script.parent, sku) for sku, result in again.items() if result != "unchanged"]
+
+    assert recorded
+    assert changed == []

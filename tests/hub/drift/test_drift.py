@@ -44,7 +44,7 @@ def test_each_changed_field_is_named_in_words_on_both_databases(make_site, each_
             "color": ("Red", "Blue"),
             "product.categories": (
                 ["Default Category/Furniture"],
-                ["Default Category/Sale (position: 0)"],
+                ["Default Category/Sale"],
             ),
         },
         "B": "missing_in_shop",
@@ -174,3 +174,18 @@ def test_the_schedule_looks_once_in_its_interval(make_site, site):
 
     assert kinds.count("drift") == 1
     assert [one.sku for one in list_drift(scheduled.tenant, DriftSelection(), limit=9)] == ["A"]
+
+
+def test_a_member_that_both_sides_have_says_in_what_it_differs(pulled):
+    pulled.sql("UPDATE {catalog_product_bundle_selection} SET selection_qty = 3 WHERE is_default")
+    pulled.sql("DELETE FROM {catalog_product_entity_tier_price} WHERE website_id = 2")
+
+    assert drift(pulled) == {
+        "KIT": {
+            "product.bundle": (
+                ["Seat (selections: RED (quantity: 1))"],
+                ["Seat (selections: RED (quantity: 3))"],
+            )
+        },
+        "RED": {"product.tier_prices": (["9+: -20% · germany · Wholesale"], [])},
+    }

@@ -42,5 +42,5 @@ def _read_row(change: AttributeSetChange, cells: Cells) -> None:
             "sort_order": cells.take_number("attribute_group_sort_order"),
             "default_id": cells.take_number("default_id"),
         }
-        named = {column: value for column, value in settings.items() if value is not None}
-        change.groups.append(GroupChange(group, named))
+        settings = {column: value for column, value in settings.items() if value is not None}
+        change.groups.append(GroupChange(group, settings))

@@ -123,8 +123,10 @@ class Comparison:
     def _in_words(self, mismatch: Mismatch) -> FieldDrift:
         field, ours, theirs = mismatch
         if isinstance(ours, Members) or isinstance(theirs, Members):
-            ours, theirs = self._unmatched(mismatch)
-        return FieldDrift(field, self._wording(field, ours), self._wording(field, theirs))
+            return FieldDrift(field, *self._wording.members(*self._unmatched(mismatch)))
+        return FieldDrift(
+            field, self._wording.value(field, ours), self._wording.value(field, theirs)
+        )
 
     def _pulled(self, keys: Collection[str]) -> set[str]:
         """Name the products that were read whole from the shop since they were last made."""

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from enum import StrEnum
 from itertools import groupby
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec import Struct
 from sqlalchemy import BigInteger, Column, Select, String, Table, Text, delete, func, insert, select
@@ -13,6 +13,8 @@ from skuway.product.change import sku_key
 from skuway.product.encoding import from_json
 from skuway.runtime.installation import Tenant
 from skuway.runtime.tables import metadata
+
+Query = TypeVar("Query", bound="Select[*tuple[Any, ...]]")
 
 # A row for each field that differs, or one without a field for a missing product.
 findings = Table(
@@ -144,7 +146,7 @@ def drifting_fields(tenant: Tenant) -> dict[str, int]:
         return dict(connection.execute(query).all())
 
 
-def _selected(query: Select[Any], tenant: Tenant, selection: DriftSelection) -> Select[Any]:
+def _selected(query: Query, tenant: Tenant, selection: DriftSelection) -> Query:
     query = query.where(findings.c.tenant == tenant.name)
     if selection.skus is not None:
         query = query.where(findings.c.sku_key.in_(list(map(sku_key, selection.skus))))

@@ -21,22 +21,22 @@ class Unmatched(NamedTuple):
 def unmatched(ours: Members[Any], theirs: Members[Any]) -> Unmatched:
     left = defaultdict(list)
     for member in theirs.put:
-        left[_key(member)].append(member)
+        left[identity(member)].append(member)
 
     missing = []
     for member in ours.put:
-        alike = left[_key(member)]
+        alike = left[identity(member)]
         if (match := next((one for one in alike if _holds(member, one)), None)) is None:
             missing.append(member)
         else:
             alike.remove(match)
 
-    named = {_key(member) for member in (*missing, *ours.remove)}
+    named = {identity(member) for member in (*missing, *ours.remove)}
     extra = [one for key, alike in left.items() if ours.exact or key in named for one in alike]
     return Unmatched(missing, extra)
 
 
-def _key(member: Any) -> Hashable:
+def identity(member: Any) -> Hashable:
     return sku_key(member.sku) if isinstance(member, BundleSelection) else member_key(member)
 
 
@@ -45,13 +45,13 @@ def _holds(ours: Any, theirs: Any) -> bool:
     if not isinstance(ours, Struct):
         return bool(ours == theirs)
     return all(
-        _same_part(name, part, getattr(theirs, name))
+        same_part(name, part, getattr(theirs, name))
         for name, part in asdict(ours).items()
         if part is not None
     )
 
 
-def _same_part(name: str, ours: Any, theirs: Any) -> bool:
+def same_part(name: str, ours: Any, theirs: Any) -> bool:
     match name:
         case "sku" | "product":
             return sku_key(str(ours)) == sku_key(str(theirs or ""))

@@ -70,8 +70,9 @@ class Sources:
         themes = connection.rows(
             "SELECT theme_id, theme_title FROM {theme} WHERE area = 'frontend' ORDER BY 1"
         )
-        self._complete = _COMPLETE | {
-            r"Magento\Tax\Model\TaxClass\Source\Product": {0: "None"} | dict(tax_classes),
+        self._complete: dict[str, dict[int | str, str]] = {
+            **_COMPLETE,
+            r"Magento\Tax\Model\TaxClass\Source\Product": {0: "None", **dict(tax_classes)},
             r"Magento\Theme\Model\Theme\Source\Theme": dict(themes),
             rf"{_PRODUCT}\Countryofmanufacture": _countries(),
         }

@@ -130,7 +130,7 @@ def _copy_groups(editor: Editor, base_id: int, set_id: int) -> None:
 
 def _put_group(editor: Editor, set_id: int, name: str, settings: Cells) -> int:
     in_set = {"attribute_set_id": set_id}
-    key = {**in_set, "attribute_group_name": name}
+    key: Cells = {**in_set, "attribute_group_name": name}
     if_new: Cells = {}
     if not editor.find(_GROUPS, key):
         editor.note("group", None, name)

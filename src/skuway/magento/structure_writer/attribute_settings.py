@@ -121,8 +121,8 @@ def refuse_axis(editor: Editor, attribute_id: int, field: str | None) -> None:
         raise refusal("attribute_in_use", field, cause, "Change or delete such products first.")
 
 
-def _of_input(kind: Value) -> Cells:
-    if kind not in _BY_INPUT:
+def _of_input(given: Value) -> Cells:
+    if (kind := str(given)) not in _BY_INPUT:
         cause = f"{shown(kind)} is not one of {', '.join(_BY_INPUT)}."
         raise refusal("unknown_input", "frontend_input", cause)
     return {"frontend_input": kind, **_BY_INPUT[kind]}
