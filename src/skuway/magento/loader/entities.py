@@ -24,8 +24,9 @@ def find(batch: Batch, skus: Collection[str]) -> dict[str, Entity]:
 
     rows = [*batch.connection.rows(f"{_SELECT} WHERE sku IN ?", list(skus))]
     if batch.context.shop.is_sandbox and not all(sku.isascii() for sku in skus):
-        # SQLite ignores the case of ASCII letters only.
-        rows += batch.connection.rows(f"{_SELECT} WHERE sku GLOB '*[^ -~]*'")
+        # SQLite ignores the case of ASCII letters only, and no accents.
+        statement = f"{_SELECT} WHERE sku GLOB '*[^ -~]*' OR sku IN ?"
+        rows += batch.connection.rows(statement, list(map(shop_key, skus)))
     found = _by_key(rows)
 
     if batch.is_dry:
