@@ -248,7 +248,7 @@ def test_the_view_is_in_the_address_and_can_be_saved(sofas, open_page):
 
 
 def test_a_bulk_action_shows_its_count_and_sample_before_it_runs(sofas, open_page):
-    page = open_grid(open_page, sofas, "?filter=price>=200")
+    page = open_grid(open_page, sofas, "?filter=price>=150")
 
     page.get_by_role("button", name="Bulk action").click()
     page.get_by_label("Action", exact=True).select_option("change_by_percent")

@@ -56,7 +56,8 @@ def test_a_product_is_created_completed_and_followed_into_the_shop(tenant, open_
     expect(page.get_by_role("link", name="Bruno table")).to_be_visible()
     save(page)
 
-    expect(page.locator("#trace")).to_contain_text("Taken by the shop")
+    steps = ["Edited by hand", "Edited by hand", "Sent to the shop", "Taken by the shop"]
+    expect(page.locator("#trace li")).to_contain_text(steps)
     expect(page.locator("#in-shop")).to_have_attribute("href", "https://sandbox.invalid/alba-sofa.html")
     assert [in_shop(tenant, "NEW/1", code) for code in ("price", "status", "material")] == [
         Decimal("12.5"),

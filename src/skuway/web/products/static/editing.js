@@ -42,16 +42,13 @@ export class CellEditing {
     if (field.kind === "boolean") return this.#flip(cell, typed);
 
     sheet.reveal(sheet.range.active);
-    const over = sheet.cellAt(sheet.range.active);
-    if (!over) return;
-
     const done = (reading, step) => {
       if (reading) grid.write([[cell, reading]]);
       if (!step) return;
       sheet.focus();
       sheet.move(...step);
     };
-    openEditor({ cell: over, field, value, typed: typed || edit?.text, done });
+    openEditor({ cell: sheet.cellAt(sheet.range.active), field, value, typed: typed || edit?.text, done });
   }
 
   fillDown() {

@@ -75,12 +75,10 @@ export class Sheet extends EventTarget {
 
   /** Add rows at the end, up to this many. */
   async extendRows(count) {
-    const { scrollTop } = this.#holder;
-    const added = numbered(this.rowCount, count);
+    const added = this.#table.addData(numbered(this.rowCount, count));
     this.rowCount = count;
 
-    await this.#table.addData(added);
-    this.#holder.scrollTop = scrollTop;
+    await added;
     this.#paint();
   }
 
@@ -101,6 +99,8 @@ export class Sheet extends EventTarget {
 
   /** Move the cursor, or with `extend` the selection's far corner, and scroll to it. */
   move(rows, columns, { extend = false } = {}) {
+    if (!this.rowCount) return;
+
     const from = extend ? this.range.corner : this.range.active;
     const to = this.#inside({ row: from.row + rows, column: from.column + columns });
     this.select(extend ? this.range.active : to, to);
@@ -109,8 +109,10 @@ export class Sheet extends EventTarget {
 
   reveal({ row, column }) {
     const holder = this.#holder;
-    const bottom = (row + 1) * ROW_HEIGHT - holder.clientHeight;
-    holder.scrollTop = Math.min(Math.max(holder.scrollTop, bottom), row * ROW_HEIGHT);
+    if (!this.cellAt({ row, column })) this.#table.scrollToRow(row, "top", true);
+
+    const top = this.cellAt({ row, column }).getBoundingClientRect().top - holder.getBoundingClientRect().top;
+    holder.scrollTop += Math.min(top, Math.max(0, top + ROW_HEIGHT - holder.clientHeight));
 
     const titles = [...this.element.querySelectorAll(".tabulator-col")];
     const title = titles[column + this.#columns.length - this.columnCount];
