@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-
 PRODUCTS = "/rest/all/async/bulk/V1/products"
 
 

@@ -178,7 +178,7 @@ def test_the_command_line_starts_steers_and_shows_a_pipeline(api, tmp_path):
     assert skuway("resume", 1).exit_code == 0
     api.beat()
 
-    assert "1 created." in skuway("list", "--state", "success").output
+    assert "Created: 1." in skuway("list", "--state", "success").output
     assert "product_import: success\n  File: chairs.csv" in skuway("show", 1).output
     assert [skuway(*one).exit_code for one in (("cancel", 1), ("show", 9), ("start", "x"))] == [
         1

@@ -88,7 +88,7 @@ def test_the_entirius_sdk_posts_prices_under_a_store_code(make_api, serve):
     url = serve(api.tenant.installation, worker=False)
     service = Product(Magento2Client(f"{url}/rest/", token_for(api.tenant)))
 
-    is_accepted, reply = service.save_products_prices([ProductPrice("A", Decimal("12.5"))], "de")
+    is_accepted, reply = service.save_products_prices([ProductPrice("A", 12.5)], "de")
     api.beat()
 
     assert is_accepted

@@ -40,7 +40,7 @@ def test_init_starts_the_uploads_that_wait_and_the_pipeline_can_be_read(api):
     (listed,) = api.client.get(f"{PACEMAKER}/pipelines?timePeriod=2days").json()
     assert listed == api.client.get(f"{PACEMAKER}/pipeline/1").json()
     assert (listed["state"], listed["counts"]) == ("success", {"created": 1})
-    assert "1 created." in api.client.get(f"{PACEMAKER}/step/details/4").json()["log"]
+    assert "Created: 1." in api.client.get(f"{PACEMAKER}/step/details/4").json()["log"]
     assert api.client.get(f"{PACEMAKER}/pipelines?timePeriod=0hours").json() == []
     assert api.client.get(f"{PACEMAKER}/pipelines?pipelineName=import_price").json() == []
 

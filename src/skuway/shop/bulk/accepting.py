@@ -21,7 +21,6 @@ from skuway.runtime.jobs.tables import jobs
 from skuway.shop.bulk.changes import checked_item_sku
 from skuway.shop.bulk.consumer import Queued, consume
 from skuway.shop.bulk.decision import choose_way, decide_topic
-from skuway.shop.bulk.forwarding import can_forward
 from skuway.shop.bulk.items import BODY_NAME, PAGE, Status, deadline
 from skuway.shop.bulk.records import UserType
 from skuway.shop.bulk.tables import items, requests
@@ -76,7 +75,7 @@ def accept_request(
                 method=method,
                 store=store,
                 topic=topic,
-                way=choose_way(topic, can_forward=can_forward(tenant)),
+                way=choose_way(topic, tenant.settings.shop),
                 user_type=sender.user_type,
                 user_id=sender.user_id,
                 size=len(lines),

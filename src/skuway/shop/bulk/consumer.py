@@ -13,7 +13,6 @@ from skuway.runtime.jobs.kinds import job_kind
 from skuway.runtime.tables import now
 from skuway.shop.bulk.csv_detour import import_items, make_pipeline
 from skuway.shop.bulk.decision import Topic, Way
-from skuway.shop.bulk.forwarding import forward
 from skuway.shop.bulk.items import give_up_items, reopen_items
 from skuway.shop.bulk.loading import load_directly
 from skuway.shop.bulk.order import refuse_overtaken_items, wait_for_earlier_requests
@@ -48,12 +47,22 @@ def consume(job: Job, queued: Queued) -> None:
 
     with _expiring(job, request):
         if request.topic is not Topic.PACEMAKER:
-            (forward if request.way is Way.FORWARDED else load_directly)(job, request)
+            _write_each_product(job, request)
         elif request.pipeline_id is None:
             make_pipeline(job, request)
     if request.topic is Topic.PACEMAKER:
         run_pipeline(job, import_items)
     wake_aside(job.tenant, LANE)
+
+
+def _write_each_product(job: Job, request: BulkRequest) -> None:
+    if request.way is Way.FORWARDED:
+        # Imported late, since every heartbeat loads this module and few need an HTTP client.
+        from skuway.shop.bulk.forwarding import forward
+
+        forward(job, request)
+    else:
+        load_directly(job, request)
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from skuway.runtime.settings.bulk import BulkSettings
+from skuway.runtime.settings.shop import ShopSettings
 
 
 class Topic(StrEnum):
@@ -39,7 +40,7 @@ def product_topic(method: str) -> Topic:
     return _PRODUCT_TOPICS[method]
 
 
-def choose_way(topic: Topic, *, can_forward: bool) -> Way:
+def choose_way(topic: Topic, shop: ShopSettings) -> Way:
     if topic is Topic.PACEMAKER:
         return Way.PIPELINE
-    return Way.FORWARDED if can_forward else Way.DIRECT
+    return Way.FORWARDED if shop.url and shop.token else Way.DIRECT

@@ -23,7 +23,6 @@ from skuway.product.encoding import from_json, to_json
 from skuway.product.outcome import Result
 from skuway.product.problem import Problem, Refused
 from skuway.product.values import checked_sku
-from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.job import Job, Wait
 from skuway.runtime.tables import now
 from skuway.shop.bulk.items import (
@@ -52,10 +51,6 @@ class Round(Struct):
     """None from just before they are sent until Magento has answered."""
     sent_twice: bool = False
     progress_at: datetime | None = None
-
-
-def can_forward(tenant: Tenant) -> bool:
-    return bool(tenant.settings.shop.url and tenant.settings.shop.token)
 
 
 def forward(job: Job, request: BulkRequest) -> None:

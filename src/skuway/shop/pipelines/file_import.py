@@ -1,7 +1,7 @@
 """Pipelines that import uploaded or dropped files."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from datetime import datetime
 from itertools import chain, groupby, islice
@@ -15,7 +15,6 @@ from skuway.formats.options import ReadOptions
 from skuway.formats.spool import Spool
 from skuway.magento.shop import open_shop
 from skuway.product.change import Action
-from skuway.product.outcome import Result
 from skuway.product.problem import Problem
 from skuway.runtime.database import lock
 from skuway.runtime.installation import Tenant
@@ -84,9 +83,9 @@ def _import(run: StepRun, files: list[Upload], mode: Action, done: list[int]) ->
             paths[name] = stack.enter_context(tenant.files.local_copy(file.digest, name))
 
         files_import = Import(paths, ReadOptions(action=mode))
-        run.log(f"Importing {', '.join(paths)} ({mode}).")
+        run.log(f"Importing {', '.join(paths)}.")
         shop = stack.enter_context(open_shop(tenant.shop_url))
-        counts: Counter[Result] = Counter()
+        counts: Counter[str] = Counter()
         problems: Spool[Problem] = Spool()
         for outcome in files_import.load(shop, load_options(job, shop, run.check_go_on)):
             counts[outcome.result] += 1
@@ -108,10 +107,7 @@ def _import(run: StepRun, files: list[Upload], mode: Action, done: list[int]) ->
         run.log(counted(counts), *_commonest_problems(files_import.receipt))
 
 
-def _commonest_problems(receipt: Receipt) -> list[str]:
-    return [
-        f"{group.count} like this: {group.examples[0]}"
-        if group.count > 1
-        else str(group.examples[0])
-        for group in receipt.problems[:LOGGED_PROBLEMS]
-    ]
+def _commonest_problems(receipt: Receipt) -> Iterator[str]:
+    for group in receipt.problems[:LOGGED_PROBLEMS]:
+        others = f" Others like it: {group.count - 1}." if group.count > 1 else ""
+        yield f"{group.examples[0]}{others}"

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
 
 from sqlalchemy import select
 
@@ -93,9 +92,10 @@ def clean_up_pipeline(job: Job) -> None:
         wake_aside(job.tenant, LANE)
 
 
-def counted(counts: Mapping[Any, int]) -> str:
-    """Return a line of a log, such as "498 created, 2 refused."."""
-    return f"{', '.join(f'{count} {result}' for result, count in counts.items()) or 'No rows'}."
+def counted(counts: Mapping[str, int]) -> str:
+    """Return a line of a log, such as "Created: 498. Refused: 2."."""
+    parts = [f"{result.capitalize()}: {count}." for result, count in counts.items()]
+    return " ".join(parts) or "No rows."
 
 
 def _waiting(pipeline: Pipeline, step: Step, unmet: Unmet) -> Exception:
