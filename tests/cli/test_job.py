@@ -1,4 +1,5 @@
 import json
+import re
 
 from tests.support.exchange_servers import PASSWORD, serve_ftp
 from tests.support.hub import Site, logidav_file, sofa
@@ -28,10 +29,10 @@ def test_a_job_shows_its_problems_and_hands_out_its_files(site):
     job = site.send(sofa("A", price="free")).ended[0]
 
     shown = json.loads(run_command(site.installation, "job", "show", job.id, "--json").stdout)
-    report = next(file["name"] for file in shown["files"] if file["name"].endswith(".csv"))
+    file = run_command(site.installation, "job", "show", job.id, "--file", "sofas.json")
 
     assert shown["problems"][0]["field"] == "price"
-    assert "free" in run_command(site.installation, "job", "show", job.id, "--file", report).stdout
+    assert file.stdout_bytes == logidav_file(sofa("A", price="free"))
 
 
 def test_the_outage_of_one_tenant_is_named_and_does_not_stall_the_other(
@@ -45,7 +46,7 @@ def test_the_outage_of_one_tenant_is_named_and_does_not_stall_the_other(
     result = run_command(site.installation, "heartbeat")
 
     assert site.product("A").state == "live"
-    assert "The scan intake of tenant outlet waits: Cannot list" in result.output
+    assert re.search("The scan intake of tenant outlet waits: .* refused", result.output)
     assert PASSWORD not in result.output
     assert "No jobs" in run_command(site.installation, "job", "list", "--tenant", "outlet").output
     assert run_command(site.installation, "job", "list", "--tenant", "typo").exit_code == 2

@@ -1,4 +1,7 @@
 import json
+import subprocess
+import sys
+from decimal import Decimal
 
 from skuway.runtime.jobs.records import list_jobs
 from tests.support.hub import only, sofa
@@ -28,6 +31,31 @@ def test_a_file_is_taken_back_in_the_shop_and_its_new_products_are_disabled(
     assert job["counts"] == {"restored": 1, "disabled": 1}
     assert site.in_shop("A").change == before
     assert site.value("status", "B") == 2
+
+
+def test_sofas_at_a_hundredth_of_their_price_are_held_approved_and_undone(
+    make_site, shared, mariadb_url
+):
+    def shop_state():
+        tool = [sys.executable, shared / "tools/shop_state.py", mariadb_url]
+        return subprocess.run(tool, check=True, capture_output=True).stdout
+
+    site = make_site(f'shop.database = "{mariadb_url}"\nguards.logidav.max_price_cut_percent = 50')
+    cheap = []
+    for file in sorted(shared.glob("logidav/sofas-*.json")):
+        site.put(file.name, file.read_bytes())
+        products = json.loads(file.read_bytes())["products"]
+        cheap += [product | {"price": product["price"] / 100} for product in products]
+    site.beat()
+    before = shop_state()
+
+    [held] = site.send(*cheap, name="cents.json").left
+    run_command(site.installation, "job", "approve", held.id)
+    site.beat()
+    assert site.value("price", "270169009") == Decimal("355.99")
+
+    assert undo(site, held.id)["counts"] == {"restored": 812}
+    assert shop_state() == before
 
 
 def test_a_field_changed_again_since_is_kept_and_listed(site):

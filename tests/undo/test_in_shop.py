@@ -29,17 +29,18 @@ def test_an_import_into_another_shop_is_undone_where_nothing_changed_since(
     assert (result.exit_code, job["counts"]) == (0, {"restored": 2, "disabled": 1})
     assert [(one["sku"], one["field"]) for one in job["problems"]] == [("B", "price")]
     fields = (("A", "price"), ("B", "price"), ("B", "name"), ("C", "status"))
-    assert [loading.stored(any_shop, *field)[0] for field in fields] == [100, 70, "B", 2]
+    assert [loading.stored(any_shop, *field)["admin"] for field in fields] == [100, 70, "B", 2]
 
 
 def test_deleted_products_of_every_type_come_back(each_tenant):
+    media = each_tenant.shop_media
     with open_shop(each_tenant.shop_url) as shop:
         products = loading.one_of_each_type()
-        loading.create(shop, *products)
+        loading.create(shop, *products, media=media)
         before = loading.state(shop)
         with recorded_import(each_tenant, "Delete", "test") as job:
             deletions = [ProductChange(product.sku, Action.DELETE) for product in products]
-            list(load(shop, deletions, LoadOptions(keep_earlier=earlier_keeper(job, shop, None))))
+            list(load(shop, deletions, LoadOptions(keep_earlier=earlier_keeper(job, shop, media))))
         assert loading.state(shop) != before
 
         result = run_command(each_tenant.installation, "undo", job.id)
