@@ -33,7 +33,7 @@ def test_the_printed_login_opens_the_filled_app(browser):
             with browser.new_context(locale="en") as context:
                 page = context.new_page()
                 page.goto(f"{printed['Address']}/products")
-                page.locator("[name=name]").fill(printed["User"])
+                page.locator("[name=username]").fill(printed["User"])
                 page.locator("[name=password]").fill(printed["Password"])
                 page.keyboard.press("Enter")
                 page.get_by_text("ARV1-BLUE").first.wait_for()

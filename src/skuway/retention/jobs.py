@@ -11,6 +11,7 @@ from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.scans import scan
 from skuway.runtime.jobs.tables import job_files, jobs
 from skuway.runtime.tables import now
+from skuway.shop.pipelines.tables import uploads
 from skuway.shop.receiver.tables import answered_files
 
 DAY = timedelta(days=1)
@@ -21,7 +22,7 @@ _NOTES_OF_FILES_SEEN = (
     answered_files.c.at,
     sent_images.c.at,
 )
-_HOLDERS_OF_FILES = (job_files, exports)
+_HOLDERS_OF_FILES = (job_files, exports, uploads)
 
 
 @scan("job-retention", every=lambda _: DAY.total_seconds(), on_every_heartbeat=False)

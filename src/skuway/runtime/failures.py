@@ -1,7 +1,11 @@
 """Which errors time can cure, and how an error is put to a person."""
 
 import errno
+import itertools
+import logging
 import sqlite3
+import time
+from collections.abc import Callable
 
 from sqlalchemy.exc import DBAPIError, InterfaceError, OperationalError
 
@@ -10,6 +14,11 @@ from skuway.product.problem import ProblemError
 from skuway.runtime.secrets import without_passwords
 from skuway.runtime.tables import storable
 
+log = logging.getLogger(__name__)
+
+_LONGEST_START_WAIT_SECONDS = 10
+_READ_ONLY_SERVER = "25006"
+"""What PostgreSQL answers during a failover."""
 _OUT_OF_RESOURCES = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EMFILE}
 
 
@@ -20,7 +29,11 @@ def is_transient(error: BaseException) -> bool:
             # SQLite calls a mistake in a statement an operational error too.
             code = getattr(error.orig, "sqlite_errorcode", sqlite3.SQLITE_ERROR)
             return isinstance(error, OperationalError) and code != sqlite3.SQLITE_ERROR
-        return isinstance(error, OperationalError | InterfaceError) or error.connection_invalidated
+        return (
+            isinstance(error, OperationalError | InterfaceError)
+            or error.connection_invalidated
+            or getattr(error.orig, "sqlstate", None) == _READ_ONLY_SERVER
+        )
     if isinstance(error, ExchangeUnavailable | ConnectionError | TimeoutError):
         return True
     return isinstance(error, OSError) and error.errno in _OUT_OF_RESOURCES
@@ -40,3 +53,17 @@ def describe(error: BaseException) -> str:
 def backoff(earlier_outages: int, longest_seconds: float) -> float:
     """Return the seconds to wait: 1, 2, 4 and so on, up to the longest."""
     return min(2.0 ** min(earlier_outages, 30), longest_seconds)
+
+
+def outlast_outages(step: Callable[[], object]) -> None:
+    """Try a step of a long-lived process's start until it works, saying why it waits."""
+    for outages in itertools.count():
+        try:
+            step()
+            return
+        except Exception as error:
+            # DBOS wraps some of the database's errors in its own.
+            if not any(one and is_transient(one) for one in (error, error.__context__)):
+                raise
+            log.warning("Waiting to start. %s", describe(error))
+        time.sleep(backoff(outages, _LONGEST_START_WAIT_SECONDS))

@@ -7,11 +7,13 @@ import time
 from pathlib import Path
 
 import pytest
+from dbos._sys_db_sqlite import SQLiteSystemDatabase
 from sqlalchemy.exc import OperationalError
 
 from skuway.runtime.jobs import attempts
 from skuway.runtime.jobs.heartbeat import run_heartbeat
 from skuway.runtime.jobs.kinds import job_kind
+from skuway.runtime.jobs.presence import Presence
 from skuway.runtime.jobs.records import get_job, list_workers
 from skuway.runtime.jobs.scans import Scan, wake_scan
 from skuway.runtime.jobs.worker import Worker
@@ -98,6 +100,26 @@ def test_a_job_whose_result_could_not_be_written_runs_again(make_installation, m
 
     with Worker(tenant.installation, []):
         assert reaches(tenant, kind.enqueue(tenant, 1, title="One"), "finished").attempts == 2
+
+
+def test_a_worker_waits_out_outages_during_its_start(tenant, monkeypatch, caplog):
+    def fail_once(owner, name):
+        working = getattr(owner, name)
+
+        def cut(*_):
+            monkeypatch.setattr(owner, name, working)
+            raise OperationalError("SELECT", None, ConnectionError("The server is starting."))
+
+        monkeypatch.setattr(owner, name, cut)
+
+    fail_once(Presence, "beat")
+    fail_once(SQLiteSystemDatabase, "run_migrations")
+    kind = job_kind("test", int, lane="test")(lambda job, number: None)
+
+    with Worker(tenant.installation, []):
+        reaches(tenant, kind.enqueue(tenant, 1, title="One"), "finished")
+
+    assert caplog.text.count("Waiting to start") == 2
 
 
 def test_a_heartbeat_takes_up_at_once_what_a_killed_one_left(

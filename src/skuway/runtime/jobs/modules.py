@@ -28,8 +28,4 @@ JOB_MODULES = (
 
 def load_job_modules() -> None:
     for name in JOB_MODULES:
-        try:
-            import_module(name)
-        except ModuleNotFoundError as error:
-            if not name.startswith(error.name or "?"):
-                raise
+        import_module(name)

@@ -59,7 +59,12 @@ class Runner:
         self.stopping.set()
         self._closed.set()
         self._beating.join()
-        self.presence.leave()
+        try:
+            self.presence.leave()
+        except Exception as error:
+            if not is_transient(error):
+                raise
+            log.warning("Other workers will notice that this one is gone. %s", describe(error))
 
     def due_tasks(self) -> list[Task]:
         due_jobs = select(jobs.c.tenant, jobs.c.id, jobs.c.attempts).where(is_due())

@@ -7,14 +7,14 @@ rows. So its tables need no backup, and on SQLite they get a file and a write lo
 import logging
 import threading
 import time
-from collections.abc import Iterable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Self
 
 from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetEnqueueOptions
 
 from skuway.runtime.engines import open_engine
-from skuway.runtime.failures import describe, is_transient
+from skuway.runtime.failures import describe, is_transient, outlast_outages
 from skuway.runtime.installation import Installation
 from skuway.runtime.jobs.records import list_workers
 from skuway.runtime.jobs.runner import Runner, Task
@@ -43,8 +43,8 @@ class Worker:
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
-            stack.enter_context(self.runner)
-            self._launch_dbos(stack)
+            outlast_outages(lambda: stack.enter_context(self.runner))
+            outlast_outages(lambda: stack.enter_context(self._dbos()))
             dispatcher = threading.Thread(target=self._dispatch, name="dispatch", daemon=True)
             dispatcher.start()
             stack.callback(self._stop, dispatcher)
@@ -54,11 +54,10 @@ class Worker:
     def __exit__(self, *_: object) -> None:
         self._opened.close()
 
-    def _launch_dbos(self, stack: ExitStack) -> None:
+    @contextmanager
+    def _dbos(self) -> Iterator[None]:
         database = self._installation.database
         engine = open_engine(f"{database.url}-queue" if database.is_sqlite else database.url)
-        stack.callback(engine.dispose)
-
         # Given a handler, DBOS adds none of its own, and its lines take our format.
         logging.getLogger("dbos").handlers = [logging.NullHandler()]
         config = DBOSConfig(
@@ -71,21 +70,25 @@ class Worker:
             use_listen_notify=False,
             log_level="WARNING",
         )
-        stack.callback(DBOS.destroy, destroy_registry=True)
-        DBOS(config=config)
-        logging.getLogger("dbos").propagate = True
+        try:
+            DBOS(config=config)
+            self._run_task = DBOS.workflow(name="run_task")(self._workflow())
+            DBOS.launch()
+            per_tenant = self._installation.settings.worker.jobs_per_tenant
+            DBOS.register_queue(QUEUE, partition_worker_concurrency=per_tenant)
+            yield
+        finally:
+            DBOS.destroy(destroy_registry=True)
+            engine.dispose()
 
-        @DBOS.workflow(name="run_task")
+    def _workflow(self) -> Callable[[str, int | str, int], None]:
         def run_task(tenant: str, subject: int | str, turn: int) -> None:
             try:
                 self.runner.run(Task(tenant, subject, turn))
             except Exception as error:
                 log.warning(describe(error), exc_info=not is_transient(error))
 
-        self._run_task = run_task
-        DBOS.launch()
-        per_tenant = self._installation.settings.worker.jobs_per_tenant
-        DBOS.register_queue(QUEUE, partition_worker_concurrency=per_tenant)
+        return run_task
 
     def _stop(self, dispatcher: threading.Thread) -> None:
         deadline = time.monotonic() + self._installation.settings.worker.stop_seconds
