@@ -50,6 +50,7 @@ def test_one_heartbeat_takes_the_812_sofas_to_the_shop_and_to_their_receipts(
     assert [(row["field"], row["level"]) for row in site.report("sofas-1.json")] == [
         ("width_cm", "warning")
     ] * 3
+    assert sum(receipt["error"].startswith("width_cm: ") for receipt in receipts) == 3
     assert site.stranded() == []
 
     before = checksums(mariadb_url)
@@ -211,6 +212,7 @@ def test_images_travel_once_and_one_that_cannot_be_had_is_a_warning(make_site, i
     assert len(list(site.menzzo.glob("images/*/*"))) == 1
     assert [len(site.in_shop(sku).change.images.put) for sku in "AB"] == [1, 1]
     assert [(row["code"], row["level"]) for row in site.report()] == [("not_an_image", "warning")]
+    assert ["page.jpg" in row["error"] for row in site.receipts()] == [True, False]
 
 
 def test_the_export_has_the_name_and_the_keys_that_the_old_receiver_knows(site):

@@ -156,11 +156,12 @@ def test_a_file_left_in_processing_is_taken_up(site):
 
 def test_a_job_is_not_finished_until_its_file_has_left_processing(site):
     in_the_way = site.put("complete", b"", site.logidav)
-    (job,) = [job for job in site.send(sofa()).left if job.kind == "intake"]
+    site.put("sofas.json", logidav_file(sofa()))
+    (job,) = site.beat("intake").left
     assert (job.state, site.files(site.logidav / "processing")) == ("waiting", ["sofas.json"])
 
     in_the_way.unlink()
-    (job,) = site.beat().ended
+    (job,) = site.beat("intake").ended
 
     assert (job.state, job.counts) == ("finished", {"created": 1})
     assert site.stranded() == []

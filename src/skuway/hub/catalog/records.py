@@ -51,7 +51,7 @@ class Product(Struct):
     version: int
     state: State
     problems: list[Problem] = []
-    """Why it is held or refused, or the shop's warnings."""
+    """Why it is held or refused, or else this version's warnings."""
     deleted: bool = False
     once: OneTime = {}
     live_version: int | None = None

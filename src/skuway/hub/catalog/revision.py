@@ -15,6 +15,7 @@ DISABLED = 2
 
 _UNPUBLISHED = (State.SAVED, State.HELD, State.SENT)
 _NEEDED_BY_DEFAULT = ("name", "price")
+_WARNINGS_KEPT = 20
 
 
 def revise(current: Product | None, change: ProductChange, *, live: bool) -> Saved:
@@ -99,6 +100,11 @@ def _next_product(
     )
     if live:
         return replace(product, state=State.LIVE, live_version=version, once={})
+
+    # Warnings stay with the product until it is exported, so that its receipt tells of them.
+    if warnings := [*(current.problems if current.state is State.SAVED else ()), *saved.problems]:
+        placeless = dict.fromkeys(replace(one, sku=None, origin=None) for one in warnings)
+        product.problems = list(placeless)[-_WARNINGS_KEPT:]
 
     if change.action is not Action.UPSERT:
         product.once = {one_time.REPLACE: version}

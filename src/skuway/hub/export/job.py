@@ -62,6 +62,7 @@ class _Draft(Struct):
     dropped_ids: list[int] = []
     """Rows whose product is held, or has a later row that carries their change."""
     versions: dict[str, int] = {}
+    warnings: dict[str, str] = {}
     links: dict[str, set[str]] = {}
     held: dict[tuple[str, int], Problem] = {}
 
@@ -150,6 +151,8 @@ def _write_lines(tenant: Tenant, file: IO[bytes]) -> _Draft:
             file.write(write_line(_publication(product)))
             draft.outbox_ids.append(row.id)
             draft.versions[row.sku_key] = product.version
+            if product.problems:
+                draft.warnings[row.sku_key] = " ".join(map(str, product.problems))
             if not product.deleted and (targets := linked_keys(product.document)):
                 draft.links[row.sku_key] = targets
             if file.tell() > _FILE_BYTES:
@@ -189,6 +192,7 @@ def _record(job: Job, connection: Connection, draft: _Draft, stored: StoredFile)
 
     sent = [
         {"tenant": tenant, "sku_key": key, "version": version, "export": name, "at": at}
+        | {"warnings": draft.warnings.get(key)}
         for key, version in draft.versions.items()
     ]
     upsert(connection, deliveries, sent)

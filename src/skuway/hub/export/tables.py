@@ -24,6 +24,8 @@ deliveries = Table(
     Column("version", Integer, primary_key=True),
     Column("export", String, nullable=False),
     Column("at", UtcTime, nullable=False),
+    # What the hub left out of it, such as an image that could not be had.
+    Column("warnings", Text),
     Column("result", String),
     Column("error", Text),
     Column("magento_id", BigInteger),

@@ -15,11 +15,12 @@ from skuway.hub.export.tables import deliveries
 from skuway.product.change import sku_key
 from skuway.product.encoding import from_json
 from skuway.product.one_time import OneTime, still_due
-from skuway.product.problem import Problem
+from skuway.product.problem import Origin, Problem
 from skuway.runtime.installation import Tenant
 from skuway.runtime.notify.ids import ChangedId, tell_logidav
 from skuway.runtime.tables import now
 
+_SHOP_WARNING = "shop_warning"
 _NOT_WRITTEN = (Verdict.REFUSED, Verdict.SUPERSEDED)
 
 
@@ -96,7 +97,7 @@ def _apply(standing: _Standing, answer: Answer, version: int | None) -> None:
     if answer.result in _NOT_WRITTEN and not is_gone:
         if is_current and standing.state != State.LIVE:
             standing.state = State.REFUSED.value
-            standing.problems = _problems("refused_by_shop", answer, warning=False)
+            standing.problems = json_text([refusal_of(answer)])
         return
 
     standing.live_version = version
@@ -105,14 +106,18 @@ def _apply(standing: _Standing, answer: Answer, version: int | None) -> None:
     standing.url = answer.page_url or (standing.url if answer.version is None else None)
     if is_current:
         standing.state = State.LIVE.value
-        standing.problems = (
-            _problems("shop_warning", answer, warning=True) if answer.error else "[]"
-        )
+        standing.problems = json_text(_warnings(standing, answer))
 
 
-def _problems(code: str, answer: Answer, *, warning: bool) -> str:
+def refusal_of(answer: Answer, origin: Origin | None = None) -> Problem:
     cause = answer.error or "The shop gave no id for it."
-    return json_text([Problem(code, cause, sku=answer.sku, warning=warning)])
+    return Problem("refused_by_shop", cause, sku=answer.sku, origin=origin)
+
+
+def _warnings(standing: _Standing, answer: Answer) -> list[Problem]:
+    earlier = from_json(standing.problems, list[Problem])
+    ours = [one for one in earlier if one.warning and one.code != _SHOP_WARNING]
+    return [*ours, Problem(_SHOP_WARNING, answer.error, warning=True)] if answer.error else ours
 
 
 def _versions_in(

@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from sqlalchemy import select
+
 from skuway.formats.feedback import Answer, Feedback, write_rows
 from skuway.formats.table import column_name
 from skuway.hub.catalog.records import Product
 from skuway.hub.catalog.rows import batches, get_products
+from skuway.hub.export.tables import deliveries
 from skuway.hub.structure import current_structure
 from skuway.product.change import ADMIN, sku_key
 from skuway.product.stored_images import stored_digest
@@ -27,17 +30,34 @@ def write_finished(tenant: Tenant, feedback: Feedback, path: Path) -> None:
 def _rows(tenant: Tenant, feedback: Feedback, kept: list[int]) -> Iterator[list[object]]:
     structure = current_structure(tenant)
     coefficient = tenant.settings.logidav.delivery_coefficient_attribute
+    columns = [column_name(header) for header in feedback.headers]
+    error_column = columns.index("error") if "error" in columns else None
 
     for batch in batches(feedback.rows()):
         answers = [row.answer for row in batch if isinstance(row.answer, Answer)]
         wanted = [answer.sku for answer in answers if coefficient or answer.version is None]
         products = get_products(tenant, wanted)
+        warnings = _warnings(tenant, answers)
         for row in batch:
             added: list[object] = ["", "", ""]
             if isinstance(row.answer, Answer):
                 product = products.get(sku_key(row.answer.sku))
                 added = _added(row.answer, product, structure, coefficient)
+                ours = warnings.get((sku_key(row.answer.sku), row.answer.version))
+                if ours and error_column is not None:
+                    row.cells[error_column] = f"{row.answer.error} {ours}".strip()
             yield [*(row.cells[n] for n in kept), *added]
+
+
+def _warnings(tenant: Tenant, answers: list[Answer]) -> dict[tuple[str, int | None], str]:
+    """Return what the hub itself warned of, by `sku_key` and version."""
+    query = select(deliveries.c.sku_key, deliveries.c.version, deliveries.c.warnings).where(
+        deliveries.c.tenant == tenant.name,
+        deliveries.c.sku_key.in_({sku_key(answer.sku) for answer in answers}),
+        deliveries.c.warnings.is_not(None),
+    )
+    with tenant.database.read() as connection:
+        return {(row.sku_key, row.version): row.warnings for row in connection.execute(query)}
 
 
 def _added(

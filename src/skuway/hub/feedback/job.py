@@ -15,7 +15,7 @@ from skuway.formats.report import write_report
 from skuway.hub.catalog.rows import batches
 from skuway.hub.export.links import resend_for_late_targets
 from skuway.hub.export.tables import exports, feedback_files
-from skuway.hub.feedback.answers import apply_answers
+from skuway.hub.feedback.answers import apply_answers, refusal_of
 from skuway.hub.feedback.finished import write_finished
 from skuway.product.problem import Origin, Problem
 from skuway.runtime.database import upsert
@@ -103,7 +103,7 @@ def _apply(job: Job, drop: Drop, file: Feedback, progress: _Progress) -> None:
                 connection, job.tenant, answers, drop.name, input_name(drop.name)
             )
             job.report(faults)
-            job.report(_refusal(one, origin) for one in answers if one.result is Verdict.REFUSED)
+            job.report(refusal_of(one, origin) for one in answers if one.result is Verdict.REFUSED)
             job.report(_unknown(answer, origin) for answer in unknown)
             job.count(Counter(answer.result for answer in answers))
             progress.rows += len(batch)
@@ -134,11 +134,6 @@ def _remove(job: Job, drop: Drop, stored: StoredFile) -> None:
         entry = tree.entry(str(drop.path))
         if entry and entry.size == stored.size:
             tree.remove(str(drop.path))
-
-
-def _refusal(answer: Answer, origin: Origin) -> Problem:
-    cause = answer.error or "The shop gave no id for it."
-    return Problem("refused_by_shop", cause, sku=answer.sku, origin=origin)
 
 
 def _unknown(answer: Answer, origin: Origin) -> Problem:

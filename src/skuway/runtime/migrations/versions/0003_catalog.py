@@ -173,6 +173,7 @@ def _create_exports() -> None:
         sa.Column("version", sa.Integer, primary_key=True),
         sa.Column("export", sa.String, nullable=False),
         sa.Column("at", UtcTime, nullable=False),
+        sa.Column("warnings", sa.Text),
         sa.Column("result", sa.String),
         sa.Column("error", sa.Text),
         sa.Column("magento_id", sa.BigInteger),
