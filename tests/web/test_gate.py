@@ -22,7 +22,8 @@ def test_a_stranger_is_refused_before_the_body_is_read(make_client, tenant):
 def test_a_body_that_states_too_great_a_length_is_refused_in_the_form_of_its_api(client):
     ours = client.post("/api/users", headers={"Content-Length": str(limits.API_BODY_BYTES + 1)})
     magentos = client.post(
-        "/rest/async/bulk/V1/products", headers={"Content-Length": str(limits.REQUEST_BYTES + 1)}
+        "/rest/async/bulk/V1/products",
+        headers=JSON | {"Content-Length": str(limits.REQUEST_BYTES + 1)},
     )
 
     assert (ours.status_code, ours.json()["code"]) == (413, "too_large")
@@ -36,6 +37,16 @@ def test_a_body_that_states_no_length_is_stopped_at_the_limit(make_client, tenan
     reply = admin.post("/api/tokens", content=iter([b" " * 100, b'{"name": "a"}']), headers=JSON)
 
     assert reply.status_code == 413
+
+
+def test_only_a_route_that_takes_a_file_takes_a_large_body(make_client, tenant, monkeypatch):
+    monkeypatch.setattr(limits, "API_BODY_BYTES", 100)
+    admin = make_client(tenant, "admin")
+    files = {"file": ("a.csv", "sku\n" * 100)}
+
+    assert admin.post("/api/dry-runs", files=files).status_code == 202
+    assert admin.post("/api/tokens", files=files).status_code == 413
+    assert make_client(tenant, "viewer").post("/api/dry-runs", files=files).status_code == 413
 
 
 def test_json_nested_without_end_is_a_bad_request(make_client, tenant):

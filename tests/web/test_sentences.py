@@ -6,6 +6,8 @@ import pytest
 from skuway.web.features import WEB
 from skuway.web.sentences import PLACEHOLDER, messages
 from skuway.web.translation import translate_sentence
+from tests.support.installations import run_due_work
+from tests.web.jobs.sample_jobs import enqueue
 
 PACKAGES = ["checks", "formats", "hub", "images", "magento", "product", "shop", "undo"]
 
@@ -15,7 +17,7 @@ PACKAGES = ["checks", "formats", "hub", "images", "magento", "product", "shop", 
     [
         ("The product has no name. Give it one.", "Le produit n’a pas de nom. Donnez-lui-en un."),
         ('"Split it. 5% Off" is not an option.', '"Split it. 5% Off" n’est pas une option.'),
-        ("a.csv, row 3: The file is empty.", "a.csv, row 3: Le fichier est vide."),
+        ("a.csv, row 3: The file is empty.", "a.csv, ligne 3: Le fichier est vide."),
         ("Nobody wrote this. Split it.", "Nobody wrote this. Découpez-le."),
         ("Job 7 is finished.", "La tâche 7 est terminée."),
         ("Load Products.jsonl", "Charger Products.jsonl"),
@@ -34,6 +36,16 @@ def test_a_refusal_is_in_the_browsers_language_unless_another_was_chosen(client)
 
     chosen = french | {"Cookie": "skuway_language=en"}
     assert client.get("/api/jobs/7", headers=chosen).json()["message"] == "There is no job 7."
+
+
+def test_a_feature_has_its_own_french_for_a_word_that_others_use(make_client, tenant):
+    job_id = enqueue(tenant, "sofas.csv")
+    run_due_work(tenant)
+    admin = make_client(tenant, "admin")
+    admin.headers["Accept-Language"] = "fr"
+
+    assert "Créés" in admin.get(f"/jobs/{job_id}").text
+    assert "Création" in admin.get("/access").text
 
 
 def test_nine_in_ten_causes_and_remedies_have_their_french():

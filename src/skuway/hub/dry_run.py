@@ -66,7 +66,8 @@ def request_dry_run(tenant: Tenant, upload: Upload, actor: str) -> int:
 def dry_run(job: Job, upload: Upload) -> None:
     with (
         job.tenant.files.local_copy(upload.file.digest, upload.name) as path,
-        TemporaryFile("w+", encoding="utf-8-sig", newline="") as text,
+        TemporaryFile() as file,
+        io.TextIOWrapper(file, "utf-8-sig", newline="") as text,
         reporting_unreadable(job),
     ):
         contents, results = preview(job.tenant, upload.source, path, upload.name)
@@ -84,7 +85,7 @@ def dry_run(job: Job, upload: Upload) -> None:
                 job.progress(done := done + len(batch), contents.count)
 
         text.flush()
-        job.attach(DIFFERENCES, text.buffer)
+        job.attach(DIFFERENCES, file)
 
 
 def differences_of(batch: list[Saved], wording: Wording) -> Iterator[DifferenceRow]:

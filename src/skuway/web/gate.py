@@ -5,7 +5,7 @@ A route is closed unless its path is listed here, whatever the route itself asks
 
 import re
 
-from fastapi import Request
+from fastapi import Request, params
 from starlette.concurrency import run_in_threadpool
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -13,6 +13,7 @@ from skuway.product import limits
 from skuway.runtime.failures import is_transient
 from skuway.runtime.installation import Installation
 from skuway.web.authentication import authenticate
+from skuway.web.caller import Caller
 from skuway.web.errors import ApiError, is_rest, reply_to
 from skuway.web.rates import Rate
 
@@ -34,52 +35,53 @@ class Gate:
 
         request = Request(scope)
         try:
-            most_bytes = await self.admit(request)
-            if int(request.headers.get("content-length", 0)) > most_bytes:
-                raise too_large(most_bytes)
+            await self.admit(request)
         except Exception as refusal:
             if not (isinstance(refusal, ApiError) or is_transient(refusal)):
                 raise
             await reply_to(request, refusal)(scope, receive, send)
         else:
-            await self.app(scope, limited(receive, most_bytes), send)
+            await self.app(scope, limited(request, receive), send)
 
-    async def admit(self, request: Request) -> int:
-        """The size of body that this request may send."""
+    async def admit(self, request: Request) -> None:
         path = request.scope["path"]
-        if OPEN_PATHS.fullmatch(path):
-            return limits.FORM_BYTES
         if LOGIN_PATHS.fullmatch(path):
             if request.method == "POST":
                 self.logins.count(request.client and request.client.host)
-            return limits.FORM_BYTES
-
-        caller = await run_in_threadpool(authenticate, self.installation, request)
-        request.state.caller = caller
-        self.requests.count(caller.identity)
-
-        if is_rest(request):
-            return limits.REQUEST_BYTES
-        # An uploaded file is spooled to disk, and any other body is held in memory.
-        is_upload = request.headers.get("content-type", "").startswith("multipart/form-data")
-        return limits.FILE_BYTES if is_upload and caller.can_write else limits.API_BODY_BYTES
+        elif not OPEN_PATHS.fullmatch(path):
+            caller = await run_in_threadpool(authenticate, self.installation, request)
+            request.state.caller = caller
+            self.requests.count(caller.identity)
 
 
-def limited(receive: Receive, most_bytes: int) -> Receive:
-    """For a body sent in chunks, which states no length."""
+def limited(request: Request, receive: Receive) -> Receive:
+    """Refuses on the stated length before reading a byte, else once too many have come."""
+    stated = int(request.headers.get("content-length", 0))
     received = 0
 
-    async def receive_counting() -> Message:
+    async def receive_within_limit() -> Message:
         nonlocal received
-        message = await receive()
-        received += len(message.get("body", b""))
-        if received > most_bytes:
-            raise too_large(most_bytes)
-        return message
+        most_bytes = body_limit(request)
+        if stated <= most_bytes:
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received <= most_bytes:
+                return message
 
-    return receive_counting
+        cause = f"The request is larger than the limit of {most_bytes:,} bytes. Send it in parts."
+        raise ApiError(413, "too_large", cause)
+
+    return receive_within_limit
 
 
-def too_large(most_bytes: int) -> ApiError:
-    message = f"The request is larger than the limit of {most_bytes:,} bytes. Send it in parts."
-    return ApiError(413, "too_large", message)
+def body_limit(request: Request) -> int:
+    """By the route, which is known once it reads. Only a form's files are spooled to disk."""
+    caller: Caller | None = getattr(request.state, "caller", None)
+    if caller is None:
+        return limits.FORM_BYTES
+    if is_rest(request):
+        return limits.REQUEST_BYTES
+
+    body = getattr(request.scope.get("route"), "body_field", None)
+    takes_files = body is not None and isinstance(body.field_info, params.File)
+    return limits.FILE_BYTES if takes_files and caller.can_write else limits.API_BODY_BYTES

@@ -12,7 +12,14 @@ from babel.numbers import format_decimal
 from babel.units import format_unit
 from fastapi import Request
 from fastapi.responses import HTMLResponse
-from jinja2 import ChoiceLoader, Environment, FileSystemLoader, PrefixLoader, pass_context
+from jinja2 import (
+    BaseLoader,
+    ChoiceLoader,
+    Environment,
+    FileSystemLoader,
+    PrefixLoader,
+    pass_context,
+)
 from jinja2.runtime import Context
 from markupsafe import Markup
 
@@ -20,6 +27,12 @@ from skuway.web.catalogs import SHELL, translations
 from skuway.web.features import WEB, parts_named
 from skuway.web.navigation import navigation_for
 from skuway.web.translation import language_of, translate_sentence
+
+
+class FeatureLoader(PrefixLoader):
+    """Leaves the feature in a template's name, where `PrefixLoader` takes it off."""
+
+    load = BaseLoader.load
 
 
 def render(
@@ -40,7 +53,7 @@ def render(
 @cache
 def environment(language: str) -> Environment:
     folders = parts_named("templates")
-    features = PrefixLoader({name: FileSystemLoader(folder) for name, folder in folders.items()})
+    features = FeatureLoader({name: FileSystemLoader(folder) for name, folder in folders.items()})
     jinja = Environment(
         loader=ChoiceLoader([FileSystemLoader(WEB / "templates"), features]),
         extensions=["jinja2.ext.i18n"],

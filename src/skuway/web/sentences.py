@@ -19,6 +19,12 @@ PLACEHOLDER = re.compile(r"%\((\w+)\)[sd]")
 NESTED = re.compile(r"cause|reason|remedy|words\d?")
 """A placeholder of such a name holds our words, which are translated too, and not a user's."""
 
+PLACE = re.compile(
+    r'(?P<file>[^":]+\.\w{3,5})(, (?P<unit>row|line|item) (?P<row>\d+))?'
+    r"(?P<rest>( \(SKU [^)]*\))?(, [\w.]+)?: )"
+)
+"""Where a problem stands, as it is written before its cause."""
+
 
 @dataclass(frozen=True)
 class Sentence:
@@ -77,13 +83,17 @@ def sentences(language: str) -> list[Sentence]:
 @lru_cache(maxsize=4096)
 def translate(text: str, language: str) -> str:
     """Takes the text apart at the first full stop that leaves a known sentence before it."""
+    if place := PLACE.match(text):
+        row = f", {translate(place['unit'], language)} {place['row']}" if place["row"] else ""
+        return f"{place['file']}{row}{place['rest']}{translate(text[place.end() :], language)}"
+
     stops = [match.end() for match in re.finditer(r"[.?](?= [A-Z\"])", text)]
     for stop in [*stops, len(text)]:
         head, rest = text[:stop], text[stop + 1 :]
         if (translated := _translate_one(head, language)) is not None:
             return f"{translated} {translate(rest, language)}" if rest else translated
 
-    # An unknown sentence, or the file and row that stand before a cause.
+    # An unknown sentence, or the field that stands before a cause.
     parts = re.split(r"(?<=[.:]) ", text, maxsplit=1)
     return text if len(parts) == 1 else f"{parts[0]} {translate(parts[1], language)}"
 

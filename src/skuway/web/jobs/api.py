@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
-from msgspec.structs import astuple
+from msgspec.structs import asdict
 
 from skuway.product.problem import Problem
 from skuway.runtime.jobs import control, records
@@ -47,7 +47,8 @@ def show_job(caller: Viewer, job_id: int) -> Response:
     """A job has ended once it is `finished`, `failed` or `cancelled`."""
     job = records.get_job(caller.tenant, job_id)
     groups = records.problem_groups(caller.tenant, job_id)
-    return json_reply(JobDetails(*astuple(job), groups, records.list_files(caller.tenant, job_id)))
+    files = records.list_files(caller.tenant, job_id)
+    return json_reply(JobDetails(**asdict(job), problem_groups=groups, files=files))
 
 
 @router.get("/{job_id}/problems", responses=documented(list[Problem]))

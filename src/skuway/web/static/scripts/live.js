@@ -14,7 +14,7 @@ export function enliven(root) {
     time.textContent = formatMoment(time.dateTime);
   }
   root.querySelectorAll("[data-fragment]").forEach(fill);
-  root.querySelectorAll("[data-refresh]").forEach(refreshLater);
+  root.querySelectorAll("[data-refresh]").forEach((element) => refreshLater(element));
 }
 
 async function fill(element) {
@@ -27,24 +27,28 @@ async function fill(element) {
   }
 }
 
-function refreshLater(element) {
+/** A page that is slow to draw is asked for less often, so that watching costs the work little. */
+function refreshLater(element, took = 0) {
   if (!element.dataset.refresh) return;
-  setTimeout(() => refresh(element), element.dataset.refresh * 1000);
+  setTimeout(() => refresh(element), Math.max(element.dataset.refresh * 1000, 5 * took));
 }
 
 async function refresh(element) {
   if (!element.isConnected) return;
 
+  const started = performance.now();
   const page = document.hidden ? null : await fetchPage(location.href);
+  const took = performance.now() - started;
+
   const fresh = page?.getElementById(element.id);
   if (!fresh || fresh.outerHTML === drawn.get(element) || isInUse(element)) {
-    return refreshLater(element);
+    return refreshLater(element, took);
   }
 
   drawn.set(fresh, fresh.outerHTML);
   replace(element, fresh);
   enliven(fresh);
-  refreshLater(fresh);
+  refreshLater(fresh, took);
 }
 
 function isInUse(element) {
