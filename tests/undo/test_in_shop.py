@@ -53,13 +53,14 @@ def test_bulk_requests_are_undone_on_both_paths(make_site, make_client):
     site = make_site("bulk.threshold = 1")
     site.send(sofa("A"), sofa("B"))
     client = make_client(site.tenant)
+    before = [site.in_shop(sku) for sku in "AB"]
 
     for skus in ("A", "AB"):
         items = [{"product": {"sku": sku, "price": 1}} for sku in skus]
         assert client.post("/rest/async/bulk/V1/products", json=items).status_code == 202
         site.beat()
-        assert site.value("price") == 1
+        assert site.value("price", store="fr") == 1
 
         request = list_jobs(site.tenant, kinds=["bulk_request"])[0]
         assert run_command(site.installation, "undo", request.id).exit_code == 0
-        assert [site.value("price", sku) for sku in "AB"] == [100, 100]
+        assert [site.in_shop(sku) for sku in "AB"] == before

@@ -14,7 +14,7 @@ from skuway.hub.catalog.fields import (
     unflatten,
 )
 from skuway.hub.catalog.revision import DISABLED
-from skuway.product.change import Members, ProductChange, sku_key
+from skuway.product.change import ProductChange, sku_key
 from skuway.product.outcome import Result
 from skuway.product.problem import Problem
 
@@ -88,8 +88,7 @@ def _revert(sku: str, changes: list[FieldChange], current: Fields, effect: str) 
         if value == change.after:
             untouched.append(change)
         elif value != change.before:
-            now = "" if value is None or isinstance(value, Members) else f", to {value}"
-            kept.append(_kept(sku, change.field, f"It has been changed again since{now}."))
+            kept.append(_kept(sku, change.field, "It has been changed again since."))
     return Plan(sku, reverting(sku, untouched) if untouched else None, kept, effect)
 
 
