@@ -1,5 +1,6 @@
 """`skuway import`: the loader alone. It opens the settings only where it needs them."""
 
+import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,8 +11,8 @@ import typer
 from skuway.cli.import_receipt import Report, printable, with_progress
 from skuway.cli.options import ConfigOption, JsonOption, TenantOption
 from skuway.cli.output import fail, print_json
+from skuway.exchange import ExchangeUnavailable
 from skuway.formats.options import DateOrder, DecimalMark, ReadOptions
-from skuway.magento.connection import ShopUnavailable
 from skuway.magento.loader import LoadOptions
 from skuway.magento.shop import open_shop
 from skuway.product.change import Action
@@ -107,12 +108,16 @@ def import_files(
 
         outcomes = load_with_settings(run, shop, loading, config, tenant, keep_undo, report)
 
+    # A dry run shows its progress by printing each product.
+    if sys.stderr.isatty() and (as_json or not dry_run):
+        outcomes = with_progress(outcomes, run.count)
+
     try:
-        for outcome in with_progress(outcomes, run.count):
+        for outcome in outcomes:
             report.add(outcome)
         if run.receipt.refused and (refused or not dry_run):
             report.refused_files = run.write_refused(_folder_for_refused(refused))
-    except (ProblemError, ShopUnavailable, OSError) as error:
+    except (ProblemError, ExchangeUnavailable, OSError) as error:
         problem = (
             error.problem if isinstance(error, ProblemError) else Problem("stopped", str(error))
         )

@@ -43,9 +43,9 @@ class Report:
             outcome.earlier = None
             self._outcomes.append(to_json(outcome))
         elif self._dry_run and outcome.result in _WOULD:
-            print(printable(f"{outcome.sku} {_WOULD[outcome.result]}"))
-            for difference in outcome.differences:
-                print(printable(f"  {_difference(difference)}"))
+            lines = [f"{outcome.sku} {_WOULD[outcome.result]}"]
+            lines += (f"  {_difference(difference)}" for difference in outcome.differences)
+            typer.echo("\n".join(map(printable, lines)))
 
     def show(self) -> None:
         if self._outcomes is not None:
@@ -103,17 +103,11 @@ class Report:
 
 
 def with_progress(outcomes: Iterable[Outcome], total: int) -> Iterator[Outcome]:
-    if not sys.stderr.isatty():
-        yield from outcomes
-        return
-
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(
-        *columns, console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()
-    ) as progress:
+    with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
         yield from progress.track(outcomes, total, description="Importing")
 
 

@@ -51,7 +51,9 @@ def _without_unset_quantity(product: ProductChange) -> ProductChange:
     """A product that never had a quantity reads as 0, and importing 0 would add a source item."""
     sources = product.sources
     if sources and sources.exact and product.stock.get("qty") == 0 and not _default_source(product):
-        return replace(product, stock={key: one for key, one in product.stock.items() if key != "qty"})
+        return replace(
+            product, stock={key: one for key, one in product.stock.items() if key != "qty"}
+        )
     return product
 
 

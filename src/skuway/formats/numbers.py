@@ -19,6 +19,7 @@ class NumberCell(str):
 _PLAIN = re.compile(r"-?[0-9]{1,20}(?:\.(?:[0-9]{1,2}|[0-9]{4,20}))?").fullmatch
 _CURRENCY = re.compile(r"^[€$£]\s*|\s*[€$£]$")
 _SPACE_BETWEEN_THOUSANDS = re.compile(r"(?<=[0-9])[\s'’](?=[0-9]{3}(?![0-9]))")
+_ZERO_FRACTION = re.compile(r"([0-9]+)[.,]0{1,2}(?:00+)?")
 _SIGNS = {DecimalMark.DOT: (".", ","), DecimalMark.COMMA: (",", ".")}
 _SPELLINGS = {
     mark: re.compile(
@@ -95,6 +96,12 @@ def _readings(text: str) -> dict[DecimalMark, Decimal]:
         for mark, (point, group) in _SIGNS.items()
         if _SPELLINGS[mark].fullmatch(bare)
     }
+
+
+def without_zero_fraction(text: str) -> str:
+    """Programs that hold every number as a fraction write a flag or an id as `1.0`."""
+    match = _ZERO_FRACTION.fullmatch(text := text.strip())
+    return match[1] if match else text
 
 
 def plain(number: Decimal | int) -> str:

@@ -7,7 +7,7 @@ from functools import partial
 from skuway.formats.cells import CLEAR, split_list
 from skuway.formats.magento_csv.columns import ADDITIONAL, COLUMN_OF, NOT_ATTRIBUTES
 from skuway.formats.magento_csv.context import Rows, Spelling
-from skuway.formats.numbers import plain
+from skuway.formats.numbers import plain, without_zero_fraction
 from skuway.product.change import ProductChange, Reference, Value
 from skuway.product.structure import Attribute, Structure
 from skuway.product.values import refusal, shown
@@ -91,7 +91,7 @@ def _cell(attribute: Attribute | None, value: Value) -> str:
 
 
 def _status(spelling: Spelling, text: str) -> int:
-    word = text.strip().lower()
+    word = without_zero_fraction(text).lower()
     if word in ("1", "enabled", "activé"):
         return 1
     if word in ("2", "disabled", "désactivé"):
@@ -102,7 +102,7 @@ def _status(spelling: Spelling, text: str) -> int:
 
 
 def _word_or_flag(words: dict[str, int], spelling: Spelling, text: str) -> int:
-    word = text.strip().lower()
+    word = without_zero_fraction(text).lower()
     if word in words:
         return words[word]
     if word in ("0", "1", "yes", "no"):
@@ -113,8 +113,9 @@ def _word_or_flag(words: dict[str, int], spelling: Spelling, text: str) -> int:
 def _label_or_id(attribute: Attribute, text: str) -> Reference:
     """Magento's own lists, such as visibility, have the same numbers in every shop."""
     label = text.strip()
-    if len(label) < 10 and label.isdecimal() and attribute.option(label) is None:
-        return int(label)
+    if label[0].isdecimal() and attribute.option(label) is None:
+        number = without_zero_fraction(label)
+        return int(number) if len(number) < 10 and number.isdecimal() else label
     return label
 
 

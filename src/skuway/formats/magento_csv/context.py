@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from skuway.formats.cells import CLEAR, split_list
 from skuway.formats.dates import Dates
-from skuway.formats.numbers import Numbers, plain
+from skuway.formats.numbers import Numbers, plain, without_zero_fraction
 from skuway.product.change import Members, ProductChange
 from skuway.product.problem import Origin, Problem
 from skuway.product.structure import Structure
@@ -40,8 +40,8 @@ class Spelling:
         return whole_number("", self.number(text))
 
     def flag(self, text: str) -> int:
-        word = text.strip().lower()
-        return _OTHER_WORDS[word] if word in _OTHER_WORDS else yes_or_no("", text)
+        word = without_zero_fraction(text).lower()
+        return _OTHER_WORDS[word] if word in _OTHER_WORDS else yes_or_no("", word)
 
     def positions(self, text: str, count: int) -> list[int | None]:
         """Read the list of positions that stands beside a list of `count` members."""

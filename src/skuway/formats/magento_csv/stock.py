@@ -7,7 +7,7 @@ from functools import partial
 from skuway.formats.cells import CLEAR
 from skuway.formats.magento_csv.columns import STOCK_COLUMN_OF
 from skuway.formats.magento_csv.context import Aspect, RowReading, Rows, Spelling
-from skuway.formats.numbers import plain
+from skuway.formats.numbers import plain, without_zero_fraction
 from skuway.product.change import ADMIN, ProductChange, Value
 from skuway.product.structure import Structure
 
@@ -68,7 +68,7 @@ def _parser(field: str, spelling: Spelling) -> Callable[[str], Value]:
 
 def _backorders(spelling: Spelling, text: str) -> int:
     """0 is no, 1 is yes, and 2 is yes with a notice to the customer."""
-    return 2 if text == "2" else spelling.flag(text)
+    return 2 if without_zero_fraction(text) == "2" else spelling.flag(text)
 
 
 def stock_flag(spelling: Spelling, text: str) -> int:

@@ -54,7 +54,7 @@ def to_change(
 
 def _read_identity(route_sku: Any, product: Product, change: ProductChange) -> None:
     change.sku = (scalars.text("sku", route_sku) or scalars.text("sku", product.sku) or "").strip()
-    change.type_id = scalars.text("type_id", product.type_id)
+    change.type_id = (scalars.text("type_id", product.type_id) or "").strip().lower() or None
     change.attribute_set = scalars.whole_number("attribute_set_id", product.attribute_set_id)
 
 
@@ -104,6 +104,8 @@ def _value(attribute: Attribute, value: Any) -> Any:
         with suppress(ValueError):
             if (moment := datetime.fromisoformat(value)).tzinfo is None:
                 return f"{moment}+00:00"
+    if attribute.input == "boolean":
+        return scalars.as_whole(value)
     return int(value) if isinstance(value, bool) else value
 
 
@@ -114,5 +116,5 @@ def _members(value: Any) -> list[Any]:
 
 
 def _option(value: Any) -> Reference:
-    text = str(int(value) if isinstance(value, bool) else value)
+    text = str(int(value) if isinstance(value, bool) else scalars.as_whole(value))
     return int(text) if len(text) < 10 and text.isdecimal() else text

@@ -3,6 +3,7 @@
 from decimal import Decimal
 from typing import Any
 
+from skuway.formats.numbers import without_zero_fraction
 from skuway.product import values
 
 
@@ -27,7 +28,14 @@ def identifier(field: str, value: Any) -> int:
 
 
 def flag(field: str, value: Any, default: bool = False) -> bool:
-    return default if value is None or value == "" else bool(values.yes_or_no(field, value))
+    return (
+        default if value is None or value == "" else bool(values.yes_or_no(field, as_whole(value)))
+    )
+
+
+def as_whole(value: Any) -> Any:
+    """`1.0` is `1`, as a flag or an option's id."""
+    return without_zero_fraction(str(value)) if isinstance(value, Decimal) else value
 
 
 def needed(field: str, value: Any) -> Any:

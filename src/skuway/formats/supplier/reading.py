@@ -11,10 +11,11 @@ from skuway.formats.options import ReadOptions
 from skuway.formats.supplier.layout import Layout
 from skuway.formats.supplier.mapped_table import MappedTable
 from skuway.formats.table import column_name, open_table
-from skuway.product.change import ProductChange
+from skuway.product.change import ADMIN, ProductChange, sku_key
 from skuway.product.problem import Origin, Problem, Unreadable
 from skuway.product.structure import Structure
 
+_TOTALS = ("total", "totals", "subtotal", "sous-total", "grand total", "sum", "summe", "gesamt")
 _ROLES = ["image", "small_image", "thumbnail"]
 
 
@@ -44,6 +45,7 @@ class SupplierFile:
     def changes(self, structure: Structure) -> Iterator[ProductChange]:
         for change in self._table.changes(structure):
             self._replace_lists(change)
+            _refuse_a_total(change)
             change.problems = list(map(self._in_suppliers_words, change.problems))
             yield change
 
@@ -70,3 +72,10 @@ class SupplierFile:
         if problem.code.startswith("ambiguous_"):
             problem = replace(problem, remedy="Say which in the supplier's mapping.")
         return replace(problem, field=self._layout.header_of(problem.field or "") or problem.field)
+
+
+def _refuse_a_total(change: ProductChange) -> None:
+    """The hub takes a product without a name, so a row of sums would become one."""
+    if sku_key(change.sku).rstrip(" :") in _TOTALS and "name" not in change.values.get(ADMIN, ()):
+        cause, remedy = "This row holds totals, and no product.", "Delete it from the file."
+        change.problems.append(Problem("total_row", cause, remedy, None, change.sku, change.origin))

@@ -114,7 +114,7 @@ class Table(ABC):
         if any(self.columns[count:]) or any(map(str.strip, row.cells[width:])):
             return Problem(
                 "wrong_cell_count",
-                f"The row has {count} cells and the header has {width}.",
+                f"The header has {width} cells and the row has {count}.",
                 "Give each column one cell, and put quotes around a cell that holds the separator.",
                 origin=self.origin(row),
             )
