@@ -20,6 +20,9 @@ lint: $(INSTALLED)
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks
 
+soak: $(INSTALLED)
+	$(BIN)/python -m tests.faults.soak
+
 $(INSTALLED): pyproject.toml constraints.txt package.json
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'

@@ -1,0 +1,11 @@
+"""What a heartbeat imports. Hundreds are forked from one process that has done it already."""
+
+import sqlalchemy.dialects.postgresql.psycopg  # noqa: F401
+
+import skuway.cli.heartbeat
+import skuway.exchange.ftp
+import skuway.magento.mysql  # noqa: F401
+import tests.faults.boundaries  # noqa: F401
+from skuway.runtime.jobs.modules import load_job_modules
+
+load_job_modules()

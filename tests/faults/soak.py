@@ -1,0 +1,56 @@
+"""Run the fault harness at length. It exits with an error at the first broken promise."""
+
+import argparse
+import itertools
+import time
+
+from tests.faults.boundaries import crash_at_boundaries
+from tests.faults.storm import Storm
+from tests.faults.world import open_world
+from tests.support.shared_data import SHARED
+
+DUMP = SHARED / "magento/shop.sql.gz"
+PROCESSES = {"postgresql": 3, "sqlite": 2}
+ROUND = 50
+
+
+def soak(database, faults, seed):
+    start = time.monotonic()
+    with open_world(DUMP, database) as world:
+        world.add_processes(PROCESSES[database])
+        storm = Storm(world, seed)
+        while (left := faults - storm.struck.total()) > 0:
+            storm.blow(min(ROUND, left))
+            changes = storm.traffic.changes
+            accepted = sum(len(change.skus) for change in changes if change.receipt)
+            print(
+                f"{database}: {storm.struck.total()} faults, {accepted} accepted product changes, "
+                f"nothing lost ({time.monotonic() - start:.0f} s)",
+                flush=True,
+            )
+    print(*(f"  {count:4} {name}" for name, count in storm.struck.most_common()), sep="\n")
+
+
+def crash_everywhere():
+    with open_world(DUMP, "postgresql") as world:
+        crashes = crash_at_boundaries(world, itertools.count(1))
+    print(f"{crashes} crashes, one at each boundary between two effects: nothing lost")
+
+
+def main():
+    parts = [*PROCESSES, "boundaries"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--faults", type=int, default=500, help="for each database")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--only", choices=parts, action="append")
+    arguments = parser.parse_args()
+
+    for part in arguments.only or parts:
+        if part in PROCESSES:
+            soak(part, arguments.faults, arguments.seed)
+        else:
+            crash_everywhere()
+
+
+if __name__ == "__main__":
+    main()

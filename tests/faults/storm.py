@@ -1,0 +1,81 @@
+"""Faults at random, several at once, while changes flow and the model watches."""
+
+import itertools
+import random
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+
+from tests.faults.faults import all_faults
+from tests.faults.model import Model, require
+from tests.faults.traffic import Traffic
+from tests.support.installations import wait_until
+
+FAULT_GAP_SECONDS = 0.5
+SETTLING_SECONDS = 180
+
+
+class Storm:
+    def __init__(self, world, seed):
+        self.struck = Counter()
+        self.traffic = Traffic(world, seed)
+        self.model = Model(world, self.traffic)
+        self._world = world
+        self._random = random.Random(seed)
+        self._watched = itertools.cycle(world.processes)
+
+    def blow(self, count):
+        """Strike this many more faults, let the work finish, and check all of it."""
+        calm = threading.Event()
+        flows = {
+            self.traffic.send_file: 1.0,
+            self.traffic.send_edit: 0.8,
+            self.traffic.send_bulk: 1.2,
+            self.watch: 0.4,
+        }
+        with ThreadPoolExecutor(32) as threads:
+            flowing = [threads.submit(_repeat, *flow, calm) for flow in flows.items()]
+            try:
+                self._strike(threads, self.struck.total() + count, flowing)
+            finally:
+                calm.set()
+        for flow in flowing:
+            flow.result()
+        self.settle()
+
+    def watch(self):
+        self.model.check_now(next(self._watched))
+
+    def settle(self):
+        wait_until(lambda: all(process.answers() for process in self._world.processes))
+        deadline, times_at_rest = time.monotonic() + SETTLING_SECONDS, 0
+        # Work may pass from a folder to a job between our two looks, so look twice.
+        while times_at_rest < 2:
+            self.watch()
+            unfinished = self.model.unfinished()
+            times_at_rest = 0 if unfinished else times_at_rest + 1
+            require(time.monotonic() < deadline, f"Stranded: {unfinished[:10]}")
+            time.sleep(0.5)
+        self.model.check_at_rest()
+
+    def _strike(self, threads, total, flowing):
+        faults, lasting = all_faults(self._world), {}
+        while lasting or self.struck.total() < total:
+            for fault in [fault for fault, future in lasting.items() if future.done()]:
+                self.struck[fault.name] += lasting.pop(fault).result()
+            if any(flow.done() for flow in flowing):
+                return
+
+            [fault] = self._random.choices(faults, [fault.weight for fault in faults])
+            seconds = self._random.random()
+            is_free = all(fault.target is not other.target for other in lasting)
+            if is_free and self.struck.total() + len(lasting) < total:
+                self._world.log("harness", f"{time.strftime('%X')} {fault.name}: {fault.target}")
+                lasting[fault] = threads.submit(fault.strike, seconds)
+            time.sleep(FAULT_GAP_SECONDS)
+
+
+def _repeat(action, seconds, calm):
+    while not calm.wait(seconds):
+        action()
