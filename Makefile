@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
+# Without cached bytecode, every process that the tests and benchmarks start compiles Skuway anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint bench soak
 
 demo: $(INSTALLED)
