@@ -45,7 +45,7 @@ def test_a_port_that_is_taken_is_named(installation, monkeypatch):
 
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
-        result = run_command(installation, "serve", "--port", port)
+        result = run_command(installation, "serve", "--no-worker", "--port", port)
 
     assert result.exit_code == 2
     assert f"port {port}: Address already in use. Choose another with --port." in result.stderr

@@ -67,8 +67,12 @@ REQUESTS = {
 }
 NOT_WALKED = ("/static/", "/login", "/admin/token", "/api/session", "/rest/{store}/")
 
-# Magento answers 0 here for a request that it does not know.
-ANSWERS_ANYONE = {"GET /rest/V1/bulk/{uuid}/operation-status/{status}"}
+ANSWERS_ANYONE = {
+    # As in Magento, a request that is not known has 0 items.
+    "GET /rest/V1/bulk/{uuid}/operation-status/{status}",
+    # It makes the caller a supplier of their own.
+    "PUT /api/suppliers/{name}",
+}
 
 
 def fill(owner, client):
