@@ -49,6 +49,7 @@ class DumpedShop:
                 user=user,
                 password=password,
                 autocommit=True,
+                client_flag=pymysql.constants.CLIENT.MULTI_STATEMENTS,
             )
         except pymysql.OperationalError:
             pytest.skip(f"No MariaDB or MySQL answers at {server.hostname}")
@@ -72,7 +73,10 @@ class DumpedShop:
     def run(self, statement):
         with self._connection.cursor() as cursor:
             cursor.execute(statement)
-            return cursor.fetchall()
+            rows = cursor.fetchall()
+            while cursor.nextset():
+                pass
+        return rows
 
     def reset(self):
         """Put back every row, and return the shop's URL."""

@@ -1,5 +1,6 @@
 """What a shop is made of, apart from its products. Plain data, so the hub can store it."""
 
+import unicodedata
 from enum import StrEnum
 from functools import cached_property
 from typing import TypeVar
@@ -159,13 +160,20 @@ class Structure(Struct, dict=True):
         }
 
 
+def name_key(name: str) -> str:
+    """Return the form in which names and labels are matched: as they look, without letter case."""
+    if not name.isascii():
+        name = unicodedata.normalize("NFC", name).replace("\N{NO-BREAK SPACE}", " ")
+    return name.strip().casefold()
+
+
 def _find(index: dict[Reference, Item], reference: Reference) -> Item | None:
     return index.get(_key(reference))
 
 
 def _key(reference: Reference) -> Reference:
-    return reference if isinstance(reference, int) else reference.strip().casefold()
+    return reference if isinstance(reference, int) else name_key(reference)
 
 
 def _path_key(path: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(name.strip().casefold() for name in path)
+    return tuple(map(name_key, path))

@@ -187,3 +187,12 @@ def test_a_dry_run_shows_the_addresses_that_would_move(
     moved = [(one.before, one.after) for one in outcomes[f"{ROOT}/Sale"].differences]
     assert ("sale/clearance", "offers/clearance") in moved
     assert checksums(mariadb_url) == before
+
+
+def test_a_name_that_looks_the_same_is_the_same_category(sandbox, load_structure):
+    load_structure(sandbox, f"path\n{ROOT}/Jardin été")
+    as_a_mac_types_it = "Jardin\N{NO-BREAK SPACE}e\u0301te\u0301"
+
+    outcomes = load_structure(sandbox, f"path,is_active\n{ROOT}/{as_a_mac_types_it},1.0")
+
+    assert list(verdicts(outcomes).values()) == ["unchanged"]

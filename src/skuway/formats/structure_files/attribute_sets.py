@@ -6,6 +6,7 @@ from skuway.formats.options import ReadOptions
 from skuway.formats.structure_files.rows import Cells
 from skuway.formats.table import Table
 from skuway.product.change import Value
+from skuway.product.structure import name_key
 from skuway.product.structure_change import PRODUCT, AttributeSetChange, GroupChange
 from skuway.product.values import refusal
 
@@ -20,7 +21,7 @@ def read_attribute_sets(table: Table, options: ReadOptions) -> Iterable[Attribut
             new = AttributeSetChange(
                 name=name, entity=entity, action=options.action, origin=cells.origin
             )
-            change = changes.setdefault((entity, name.casefold()), new)
+            change = changes.setdefault((entity, name_key(name)), new)
 
         with cells.reading_into(change):
             _read_row(change, cells)

@@ -62,8 +62,9 @@ def _read_default_row(change: AttributeChange, cells: Cells, separator: str) -> 
     change.placements += _placements(cells, separator)
     change.additional_data |= split_pairs(cells.take("additional_data"), separator)
     # Pacemaker's own files spell it without its last letter.
-    if weight := cells.take("search_weigh"):
-        change.settings["search_weight"] = weight
+    if weight := cells.take("search_weight") or cells.take("search_weigh"):
+        # A weight is at most 10, so a comma in it is never one between thousands.
+        change.settings["search_weight"] = None if weight == CLEAR else weight.replace(",", ".")
     change.settings.update(cells.take_rest())
 
 

@@ -12,6 +12,7 @@ from skuway.formats.structure_files.rows import Cells
 from skuway.formats.table import Table
 from skuway.product.change import Value
 from skuway.product.problem import Refused
+from skuway.product.structure import name_key
 from skuway.product.structure_change import CategoryChange
 from skuway.product.values import refusal
 
@@ -39,7 +40,7 @@ def read_categories(table: Table, options: ReadOptions) -> Iterable[CategoryChan
         name = cells.take("path")
         path = split_path(name)
         new = CategoryChange(name=name, path=path, action=options.action, origin=cells.origin)
-        change = changes.setdefault(tuple(map(str.casefold, path)) or row.number, new)
+        change = changes.setdefault(tuple(map(name_key, path)) or row.number, new)
 
         with cells.reading_into(change):
             if not path:

@@ -13,6 +13,8 @@ from skuway.product.problem import Problem, Refused
 from skuway.product.structure_change import StructureChange
 from skuway.product.values import whole_number
 
+_FLAGS = ("is_", "used_", "include_in_", "custom_use_", "custom_apply_")
+
 
 class Cells:
     """A row's filled cells. Each is taken once, so that what is left is what nobody read."""
@@ -38,6 +40,9 @@ class Cells:
     def take_rest(self) -> dict[str, str | None]:
         rest = {name: None if cell == CLEAR else cell for name, cell in self._cells.items()}
         self._cells.clear()
+        for name, cell in rest.items():
+            if name.startswith(_FLAGS) and cell in ("0.0", "1.0", "0,0", "1,0"):
+                rest[name] = cell[0]
         return rest
 
     @contextmanager

@@ -17,7 +17,7 @@ from skuway.magento.structure_writer.rehearsal import rehearsal
 from skuway.product.change import ADMIN, Action
 from skuway.product.outcome import Outcome, Result
 from skuway.product.problem import Problem, Refused
-from skuway.product.structure import Attribute, Structure
+from skuway.product.structure import Attribute, Structure, name_key
 from skuway.product.structure_change import (
     AttributeChange,
     AttributeSetChange,
@@ -70,14 +70,14 @@ def create_options(shop: Shop, attribute: Attribute, labels: Iterable[str]) -> l
 
     def create(editor: Editor) -> list[int]:
         known = option_ids(editor, attribute.id)
-        missing = {one.casefold(): one for one in wanted[::-1] if one.casefold() not in known}
+        missing = {name_key(one): one for one in wanted[::-1] if name_key(one) not in known}
         options = [
-            OptionChange({ADMIN: one}) for one in wanted if missing.get(one.casefold()) == one
+            OptionChange({ADMIN: one}) for one in wanted if missing.get(name_key(one)) == one
         ]
         write_options(editor, attribute.id, options)
 
         known = option_ids(editor, attribute.id)
-        return [known[label.casefold()] for label in wanted]
+        return [known[name_key(label)] for label in wanted]
 
     return _Run(shop).edit(create)
 
@@ -122,8 +122,9 @@ class _Run:
             except Refused as refused:
                 found = [refused.problem]
 
+        prefix = f"{change.name}: " if change.name else ""
         outcome.problems = [
-            replace(one, origin=one.origin or change.origin, cause=f"{change.name}: {one.cause}")
+            replace(one, origin=one.origin or change.origin, cause=prefix + one.cause)
             for one in (*change.problems, *found)
         ]
         return outcome

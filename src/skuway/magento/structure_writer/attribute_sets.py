@@ -5,6 +5,7 @@ from hashlib import md5
 from skuway.magento.slug import slug
 from skuway.magento.structure_writer.editor import Cells, Editor
 from skuway.product.outcome import Result
+from skuway.product.structure import name_key
 from skuway.product.structure_change import AttributeSetChange, Placement
 from skuway.product.values import choices, refusal, shown
 
@@ -16,7 +17,7 @@ def write_set(editor: Editor, change: AttributeSetChange) -> Result:
     entity_type, default_set = editor.entity_type(change.entity)
     position: Cells = {} if change.position is None else {"sort_order": change.position}
 
-    set_id = _sets(editor, entity_type).get(change.name.casefold())
+    set_id = _sets(editor, entity_type).get(name_key(change.name))
     is_new = set_id is None
     if set_id is None:
         base = change.based_on
@@ -34,7 +35,7 @@ def write_set(editor: Editor, change: AttributeSetChange) -> Result:
 
 def delete_set(editor: Editor, change: AttributeSetChange) -> bool:
     entity_type, default_set = editor.entity_type(change.entity)
-    set_id = _sets(editor, entity_type).get(change.name.casefold())
+    set_id = _sets(editor, entity_type).get(name_key(change.name))
     if set_id is None:
         return False
     if set_id == default_set:
@@ -88,7 +89,7 @@ def keep_only_in(editor: Editor, attribute_id: int, set_ids: list[int]) -> None:
 
 
 def _sets(editor: Editor, entity_type: int) -> dict[str, int]:
-    return {name.casefold(): id_ for name, id_ in _named_sets(editor, entity_type).items()}
+    return {name_key(name): id_ for name, id_ in _named_sets(editor, entity_type).items()}
 
 
 def _named_sets(editor: Editor, entity_type: int) -> dict[str, int]:
@@ -101,7 +102,7 @@ def _named_sets(editor: Editor, entity_type: int) -> dict[str, int]:
 
 
 def _set_id(editor: Editor, entity_type: int, name: str, field: str) -> int:
-    if set_id := _sets(editor, entity_type).get(name.casefold()):
+    if set_id := _sets(editor, entity_type).get(name_key(name)):
         return set_id
     remedy = choices(list(_named_sets(editor, entity_type)))
     raise refusal("unknown_attribute_set", field, f"{shown(name)} is not an attribute set.", remedy)

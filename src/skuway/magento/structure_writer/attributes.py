@@ -11,6 +11,7 @@ from skuway.magento.structure_writer.editor import Cells, Editor
 from skuway.magento.structure_writer.options import option_ids, remove_other_options, write_options
 from skuway.product.change import Action, Value
 from skuway.product.outcome import Result
+from skuway.product.structure import name_key
 from skuway.product.structure_change import AttributeChange
 from skuway.product.values import refusal, shown
 
@@ -126,7 +127,7 @@ def _stored_default(editor: Editor, attribute: dict[str, Any], default: Value) -
     if default is None or not ids:
         return default
 
-    whole = str(default).casefold()
+    whole = name_key(str(default))
     labels = [whole] if whole in ids else [label.strip() for label in whole.split(",")]
     if not ids.keys() >= set(labels):
         cause = f"{shown(default)} is not one of the attribute's options."

@@ -12,7 +12,7 @@ from skuway.magento.structure_writer.category_tree import Node
 from skuway.magento.structure_writer.editor import Cells, Editor
 from skuway.product.change import ADMIN, Action, Value
 from skuway.product.outcome import Result
-from skuway.product.structure import Attribute, Scope, Store
+from skuway.product.structure import Attribute, Scope, Store, name_key
 from skuway.product.structure_change import CategoryChange
 from skuway.product.values import normalise, refusal, shown
 
@@ -45,7 +45,7 @@ def write_category(editor: Editor, change: CategoryChange, renamed: Renamed) -> 
         editor.put(tree.TABLE, {"entity_id": node.id}, {"position": change.position}, field="*")
     _write(editor, node, values)
     if name != last:
-        renamed[parent.id, last.casefold()] = name
+        renamed[parent.id, name_key(last)] = name
     return Result.CREATED if is_new else Result.UPDATED
 
 
@@ -53,7 +53,7 @@ def find_or_create(editor: Editor, path: tuple[str, ...], renamed: Renamed) -> N
     node = tree.TOP
     for name in path:
         child = tree.find_child(editor, node, name)
-        if child is None and (new_name := renamed.get((node.id, name.casefold()))):
+        if child is None and (new_name := renamed.get((node.id, name_key(name)))):
             child = tree.find_child(editor, node, new_name)
         if child is None:
             child = tree.add_child(editor, node)

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from skuway.magento.structure_writer.editor import Editor
+from skuway.product.structure import name_key
 from skuway.product.structure_change import CATEGORY
 from skuway.product.values import refusal
 
@@ -40,8 +41,8 @@ def find_child(editor: Editor, parent: Node, name: str) -> Node | None:
         parent.id,
         editor.shop.category_attributes["name"].id,
     )
-    key = name.strip().casefold()
-    found = (id_ for id_, other in rows if (other or "").strip().casefold() == key)
+    key = name_key(name)
+    found = (id_ for id_, other in rows if name_key(other or "") == key)
     return next((Node((*parent.ids, id_)) for id_ in found), None)
 
 

@@ -2,6 +2,7 @@
 
 from skuway.magento.structure_writer.editor import Editor
 from skuway.product.change import ADMIN
+from skuway.product.structure import name_key
 from skuway.product.structure_change import OptionChange
 
 _OPTIONS, _LABELS = "eav_attribute_option", "eav_attribute_option_value"
@@ -10,7 +11,7 @@ _SWATCHES = "eav_attribute_option_swatch"
 
 def option_ids(editor: Editor, attribute_id: int) -> dict[str, int]:
     """By default label, case-folded. Of two options with one label, the first shown is meant."""
-    return {label.strip().casefold(): id_ for id_, label in _options(editor, attribute_id)[::-1]}
+    return {name_key(label): id_ for id_, label in _options(editor, attribute_id)[::-1]}
 
 
 def write_options(
@@ -22,7 +23,7 @@ def write_options(
 
     written = set()
     for option in options:
-        key = option.labels[ADMIN].strip().casefold()
+        key = name_key(option.labels[ADMIN])
         if key not in ids:
             last += 1
             position = last if option.position is None else option.position

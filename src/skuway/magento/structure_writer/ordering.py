@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from skuway.product.change import Action
+from skuway.product.structure import name_key
 from skuway.product.structure_change import (
     AttributeChange,
     AttributeSetChange,
@@ -20,7 +21,7 @@ def in_order(changes: Iterable[StructureChange]) -> list[StructureChange]:
     """
     listed = list(changes)
     bases = {
-        change.name.casefold(): change.based_on.casefold()
+        name_key(change.name): name_key(change.based_on)
         for change in listed
         if isinstance(change, AttributeSetChange) and change.based_on
     }
@@ -30,7 +31,7 @@ def in_order(changes: Iterable[StructureChange]) -> list[StructureChange]:
         if isinstance(change, CategoryChange):
             depth = len(change.path)
         elif isinstance(change, AttributeSetChange):
-            depth = _generation(change.name.casefold(), bases)
+            depth = _generation(name_key(change.name), bases)
 
         direction = -1 if change.action is Action.DELETE else 1
         return direction * _KINDS.index(type(change)), direction * depth

@@ -8,5 +8,5 @@ from skuway.runtime.settings.section import Section
 class DriftSettings(Section):
     """Comparing the shop with the hub on a schedule."""
 
-    every_hours: float | None = Field(None, gt=0, le=24 * 366, examples=[24])
+    every_hours: float | None = Field(default=None, gt=0, le=24 * 366, examples=[24])
     """Look for drift this often. Without it, Skuway looks only when asked."""
