@@ -3,6 +3,9 @@
 In a statement, `{store}` is the table `store` under the shop's prefix and `?` is the next
 parameter. A list, tuple or set parameter becomes `(a, b)`, for `IN ?`. In a result, a decimal
 is a Decimal and a date is ISO text.
+
+A SELECT may write `{store by code}` to insist on the index that starts with that column. For a
+batch's worth of keys the server would often scan the whole table, and wait on others' locks.
 """
 
 import re
@@ -35,9 +38,6 @@ class Connection(ABC):
 
     for_update: str
     """The ending with which a SELECT locks its rows until the transaction is over."""
-
-    by_primary_key: str
-    """After a table's name, keeps a locking SELECT from scanning rows that others have locked."""
 
     def __init__(self, table_prefix: str) -> None:
         self.table_prefix = table_prefix
@@ -128,6 +128,9 @@ class Connection(ABC):
     def _literal(self, value: object) -> str: ...
 
     @abstractmethod
+    def _index_hint(self, table: str, column: str) -> str: ...
+
+    @abstractmethod
     def _on_conflict(self, columns: Sequence[str]) -> str: ...
 
     @abstractmethod
@@ -139,7 +142,11 @@ class Connection(ABC):
     def _insert_head(self, table: str, columns: Sequence[str]) -> str:
         return f"INSERT INTO `{self.table_prefix}{table}` (`{'`,`'.join(columns)}`) VALUES "
 
+    def _with_index(self, found: re.Match[str]) -> str:
+        return f"{{{found[1]}}}{self._index_hint(found[1], found[2])}"
+
     def _render(self, statement: str, parameters: Sequence[object]) -> str:
+        statement = re.sub(r"\{(\w+) by (\w+)\}", self._with_index, statement)
         first, *rest = _pieces(statement, self.table_prefix)
         text = [first]
         for parameter, piece in zip(parameters, rest, strict=True):

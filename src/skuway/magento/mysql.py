@@ -43,6 +43,7 @@ class Server:
         query = dict(parse_qsl(parts.query))
         self.database = unquote(parts.path.lstrip("/"))
         self.name = f"{parts.hostname}:{parts.port or 3306}/{self.database}"
+        self.indexes: dict[str, Sequence[Row]] = {}
         self._arguments = {
             "host": parts.hostname,
             "port": parts.port or 3306,
@@ -89,7 +90,6 @@ class Server:
 
 class MysqlConnection(Connection):
     for_update = " FOR UPDATE"
-    by_primary_key = " FORCE INDEX (PRIMARY)"
 
     def __init__(self, server: Server, driver: Any, table_prefix: str) -> None:
         super().__init__(table_prefix)
@@ -149,6 +149,14 @@ class MysqlConnection(Connection):
     def _literal(self, value: object) -> str:
         text: str = escape_item(value, "utf8mb4")
         return text
+
+    def _index_hint(self, table: str, column: str) -> str:
+        # An index's name depends on the table prefix, and on the version that made it.
+        known = self._server.indexes
+        if table not in known:
+            known[table] = self.rows(f"SHOW INDEX FROM {{{table}}} WHERE Seq_in_index = 1")
+        names = [f"`{row[2]}`" for row in known[table] if row[4] == column]
+        return f" FORCE INDEX ({', '.join(names)})" if names else ""
 
     def _on_conflict(self, columns: Sequence[str]) -> str:
         return " ON DUPLICATE KEY UPDATE " + ",".join(f"`{c}`=VALUES(`{c}`)" for c in columns)

@@ -32,7 +32,6 @@ class File:
 
 class SqliteConnection(Connection):
     for_update = ""
-    by_primary_key = ""
 
     def __init__(self, path: Path, table_prefix: str) -> None:
         super().__init__(table_prefix)
@@ -91,6 +90,9 @@ class SqliteConnection(Connection):
             # Decimals are kept as text, and unique keys need one spelling for each number.
             return f"'{value.normalize() + 0:f}'"
         return "'" + str(value).replace("'", "''").replace("\0", "'||char(0)||'") + "'"
+
+    def _index_hint(self, table: str, column: str) -> str:
+        return ""
 
     def _on_conflict(self, columns: Sequence[str]) -> str:
         return " ON CONFLICT DO UPDATE SET " + ",".join(f"`{c}`=excluded.`{c}`" for c in columns)

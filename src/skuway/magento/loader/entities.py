@@ -11,7 +11,9 @@ from skuway.product.change import Action, sku_key
 from skuway.product.outcome import Difference, Outcome, Result
 from skuway.product.problem import Problem
 
-_SELECT = "SELECT entity_id, sku, type_id, attribute_set_id FROM {catalog_product_entity}"
+_SELECT = "SELECT entity_id, sku, type_id, attribute_set_id FROM "
+_BY_SKU = _SELECT + "{catalog_product_entity by sku} WHERE sku IN ?"
+_BY_ID = _SELECT + "{catalog_product_entity by entity_id} WHERE entity_id IN ?"
 _ABSENT = "The shop has no product with this SKU."
 _ALWAYS_WITH_OPTIONS = ("configurable", "bundle")
 _OPTION_ASPECTS = {"type_id", "custom_options", "download_links", "links_purchased_separately"}
@@ -22,10 +24,10 @@ def find(batch: Batch, skus: Collection[str]) -> dict[str, Entity]:
     if not skus:
         return {}
 
-    rows = [*batch.connection.rows(f"{_SELECT} WHERE sku IN ?", list(skus))]
+    rows = [*batch.connection.rows(_BY_SKU, list(skus))]
     if batch.context.shop.is_sandbox and not all(sku.isascii() for sku in skus):
         # SQLite ignores the case of ASCII letters only, and no accents.
-        statement = f"{_SELECT} WHERE sku GLOB '*[^ -~]*' OR sku IN ?"
+        statement = f"{_BY_SKU} OR sku GLOB '*[^ -~]*'"
         rows += batch.connection.rows(statement, list(map(shop_key, skus)))
     found = _by_key(rows)
 
@@ -39,7 +41,7 @@ def find(batch: Batch, skus: Collection[str]) -> dict[str, Entity]:
 
 
 def find_by_id(batch: Batch, ids: Collection[int]) -> dict[int, Entity]:
-    rows = batch.connection.rows(f"{_SELECT} WHERE entity_id IN ?", list(ids)) if ids else ()
+    rows = batch.connection.rows(_BY_ID, list(ids)) if ids else ()
     return {row[0]: Entity(*row) for row in rows}
 
 
@@ -112,7 +114,7 @@ def _locked(batch: Batch, drafts: Sequence[Draft], found: dict[str, Entity]) -> 
 
     locked = _by_key(
         connection.rows(
-            f"{_SELECT}{connection.by_primary_key} WHERE entity_id IN ?{connection.for_update}",
+            _BY_ID + connection.for_update,
             [entity.id for entity in found.values()],
         )
     )

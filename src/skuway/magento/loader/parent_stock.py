@@ -93,8 +93,7 @@ def _lock(batch: Batch, current: dict[int, Item]) -> None:
     connection = batch.connection
     if current and not batch.is_dry:
         connection.rows(
-            f"SELECT item_id FROM {{{TABLE}}}{connection.by_primary_key}"
-            f" WHERE item_id IN ?{connection.for_update}",
+            f"SELECT item_id FROM {{{TABLE} by item_id}} WHERE item_id IN ?{connection.for_update}",
             [item["item_id"] for item in current.values()],
         )
 
@@ -103,7 +102,8 @@ def _children_can_sell(batch: Batch, items: StockItems, ids: set[int]) -> dict[i
     """Say of each parent with children whether a buyer could be served."""
     choices: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
     for parent_id, option_id, child_id in batch.connection.rows(
-        "SELECT parent_id, 0, child_id FROM {catalog_product_relation} WHERE parent_id IN ?"
+        "SELECT parent_id, 0, child_id FROM {catalog_product_relation by parent_id}"
+        " WHERE parent_id IN ?"
         " UNION ALL SELECT parent_id, option_id, product_id FROM {catalog_product_bundle_option}"
         "  JOIN {catalog_product_bundle_selection} USING (option_id)"
         "  WHERE parent_id IN ? AND required = 1",

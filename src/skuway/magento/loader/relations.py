@@ -18,8 +18,9 @@ def write(batch: Batch) -> None:
     ids = [parent.id for parent in parents]
     children: dict[int, RowsByKey] = defaultdict(dict)
     for parent_id, child_id in batch.connection.rows(
-        "SELECT parent_id, product_id FROM {catalog_product_super_link} WHERE parent_id IN ?"
-        " UNION ALL SELECT product_id, linked_product_id FROM {catalog_product_link}"
+        "SELECT parent_id, product_id FROM {catalog_product_super_link by parent_id}"
+        "  WHERE parent_id IN ?"
+        " UNION ALL SELECT product_id, linked_product_id FROM {catalog_product_link by product_id}"
         "  WHERE product_id IN ? AND link_type_id = ?"
         " UNION ALL SELECT parent_id, product_id FROM {catalog_product_bundle_option}"
         "  JOIN {catalog_product_bundle_selection} USING (option_id) WHERE parent_id IN ?",
@@ -39,5 +40,5 @@ def write(batch: Batch) -> None:
 def parents_of(batch: Batch, child_ids: list[int]) -> set[int]:
     if not child_ids:
         return set()
-    statement = "SELECT parent_id FROM {catalog_product_relation} WHERE child_id IN ?"
+    statement = "SELECT parent_id FROM {catalog_product_relation by child_id} WHERE child_id IN ?"
     return {parent_id for (parent_id,) in batch.connection.rows(statement, child_ids)}

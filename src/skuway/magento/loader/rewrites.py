@@ -73,7 +73,7 @@ def _read(batch: Batch, column: str, keys: Collection[object]) -> list[Rewrite]:
     if not keys:
         return []
     rows = batch.connection.rows(
-        f"SELECT url_rewrite_id, {', '.join(_COLUMNS)} FROM {{url_rewrite}}"
+        f"SELECT url_rewrite_id, {', '.join(_COLUMNS)} FROM {{url_rewrite by {column}}}"
         f" WHERE {column} IN ? AND request_path IS NOT NULL",
         list(keys),
     )

@@ -101,7 +101,8 @@ class OwnedRows:
         columns = ", ".join((id_column or "0", owner_column, *key_columns, *fields))
         split = 2 + len(key_columns)
         for row in self._batch.connection.rows(
-            f"SELECT {columns} FROM {{{table}}} WHERE {owner_column} IN ?", list(owners)
+            f"SELECT {columns} FROM {{{table} by {owner_column}}} WHERE {owner_column} IN ?",
+            list(owners),
         ):
             owner, key = self._owner_key(row[1]), row[2:split]
             self._current[owner][key] = row[split:]

@@ -62,8 +62,8 @@ class StockItems:
             return {}
         columns = ("item_id", "product_id", *NEW_ITEM)
         rows = self._batch.connection.rows(
-            f"SELECT {', '.join(columns)} FROM {{{TABLE}}}"
-            " WHERE product_id IN ? AND stock_id + 0 = ?",
+            f"SELECT {', '.join(columns)} FROM {{{TABLE} by product_id}}"
+            " WHERE product_id IN ? AND stock_id = ?",
             list(product_ids),
             DEFAULT_STOCK_ID,
         )

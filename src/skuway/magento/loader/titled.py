@@ -102,7 +102,7 @@ class TitledRows:
         table, id_, owner, position, fields, *_ = self._layout
         return list(
             self._batch.connection.rows(
-                f"SELECT {', '.join((id_, owner, position, *fields))} FROM {{{table}}}"
+                f"SELECT {', '.join((id_, owner, position, *fields))} FROM {{{table} by {owner}}}"
                 f" WHERE {owner} IN ? ORDER BY {position}, {id_}",
                 list(owners),
             )

@@ -24,10 +24,10 @@ def read(batch: Batch) -> None:
 
     stored = {id_: product.stored for id_, product in products.items()}
     for backend, attribute_ids in _needed(batch.structure, list(products.values())).items():
-        # `+ 0` keeps the server from the index on attributes, which spans the whole catalog.
+        # `+ 0` keeps the server from planning a range for each pair of product and attribute.
         for entity_id, attribute_id, store_id, value_id, value in batch.connection.rows(
             "SELECT entity_id, attribute_id, store_id, value_id, value"
-            f" FROM {{catalog_product_entity_{backend}}}"
+            f" FROM {{catalog_product_entity_{backend} by entity_id}}"
             " WHERE entity_id IN ? AND attribute_id + 0 IN ?",
             list(products),
             attribute_ids,

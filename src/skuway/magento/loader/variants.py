@@ -192,8 +192,8 @@ def _options_of(
         return options
 
     for id_, attribute_id, value in batch.connection.rows(
-        "SELECT entity_id, attribute_id, value FROM {catalog_product_entity_int}"
-        " WHERE entity_id IN ? AND attribute_id + 0 IN ? AND store_id + 0 = 0",
+        "SELECT entity_id, attribute_id, value FROM {catalog_product_entity_int by entity_id}"
+        " WHERE entity_id IN ? AND attribute_id + 0 IN ? AND store_id = 0",
         {id_ for ids in children.values() for id_ in ids},
         attribute_ids,
     ):
