@@ -16,6 +16,7 @@ LARGEST_DECIMAL = Decimal(10**14)
 SMALLEST_STEP = Decimal("0.000001")
 OPTIONS_SHOWN = 12
 
+_ZERO = Decimal(0)
 _YES_NO = {"1": 1, "yes": 1, "true": 1, "0": 0, "no": 0, "false": 0}
 
 
@@ -83,6 +84,10 @@ def number(field: str, value: Value, signed: bool = False) -> Decimal:
     except InvalidOperation:
         amount = Decimal("NaN")
 
+    is_usual = amount.is_finite() and _ZERO < amount < LARGEST_DECIMAL
+    if is_usual and amount.quantize(SMALLEST_STEP) == amount:
+        return amount
+
     if not amount.is_finite():
         raise refusal("not_a_number", field, f"{shown(value)} is not a number.", "Write as 12.50.")
     if amount < 0 and not signed:
@@ -90,8 +95,7 @@ def number(field: str, value: Value, signed: bool = False) -> Decimal:
     if not -LARGEST_DECIMAL < amount < LARGEST_DECIMAL:
         raise refusal("too_large", field, f"{shown(value)} is too large for the shop.")
 
-    rounded = amount.quantize(SMALLEST_STEP, ROUND_HALF_UP)
-    return amount if amount and rounded == amount else rounded.normalize() + 0
+    return amount.quantize(SMALLEST_STEP, ROUND_HALF_UP).normalize() + 0
 
 
 def whole_number(field: str, value: Value, signed: bool = True) -> int:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from msgspec.structs import replace
 
@@ -34,7 +35,11 @@ def add_missing(context: Context, changes: Sequence[ProductChange]) -> dict[int,
     # A change that is refused anyway must leave no category or option behind.
     checker = Checker(context, imagined)
     checked = {index: checker.check(changes[index]) for index in needs}
-    failures = {i: one.problems[0] for i, one in checked.items() if not isinstance(one, Draft)}
+    failures = {
+        index: next(problem for problem in one.problems if not problem.warning)
+        for index, one in checked.items()
+        if not isinstance(one, Draft)
+    }
 
     wanted = dict.fromkeys(need for i in needs if i not in failures for need in needs[i])
     unmet = {need: problem for need in wanted if (problem := _create(context, need))}
@@ -46,13 +51,14 @@ def add_missing(context: Context, changes: Sequence[ProductChange]) -> dict[int,
 def _needs(context: Context, changes: Sequence[ProductChange]) -> dict[int, list[Need]]:
     structure = context.structure
     needs: dict[int, list[Need]] = defaultdict(list)
+    category = cache(structure.category)
     for index, change in enumerate(changes):
-        if change.action is Action.DELETE or not all(one.warning for one in change.problems):
+        if change.action is Action.DELETE:
             continue
 
-        for category in change.categories.put if change.categories else ():
-            path = category.reference
-            if not isinstance(path, int) and structure.category(path) is None:
+        for member in change.categories.put if change.categories else ():
+            path = member.reference
+            if not isinstance(path, int) and category(path) is None:
                 needs[index].append((None, path))
         if context.options.create_options:
             for need in _missing_options(structure, change):

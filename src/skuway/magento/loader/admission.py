@@ -123,8 +123,7 @@ def _drop_foreign_values(structure: Structure, kind: Kind, product: Product) -> 
     allowed = kind.attribute_ids
     for place in [place for place in product.values if place[0] not in allowed]:
         attribute, value = structure.attribute(place[0]), product.values[place]
-        stored = product.stored.get(place)
-        if value is None or attribute is None or (stored and stored[1] == value):
+        if value is None or attribute is None or value == product.stored.get(place):
             continue
 
         del product.values[place]

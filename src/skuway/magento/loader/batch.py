@@ -28,10 +28,11 @@ class Product:
         self.type_id = change.type_id or (entity.type_id if entity else "simple")
         self.set_id = int(change.attribute_set or (entity.set_id if entity else 0))
         self.starts_afresh = entity is None or change.action is Action.REPLACE
+        self.may_move = self.starts_afresh or draft.may_move
 
         self.values = draft.values.copy()
-        self.stored: dict[Place, Row] = {}
-        """The id and the value of its rows in the shop, as far as the batch needs them."""
+        self.stored: dict[Place, Stored] = {}
+        """Its rows in the shop, as far as the batch needs them."""
         self.warnings = draft.warnings.copy()
 
         self.changed: set[str] = set()
@@ -42,10 +43,7 @@ class Product:
 
     def value(self, place: Place) -> Stored:
         """Return what a place will hold after this change."""
-        if place in self.values:
-            return self.values[place]
-        row = self.stored.get(place)
-        return row[1] if row else None
+        return self.values[place] if place in self.values else self.stored.get(place)
 
     def warn(self, code: str, field: str | None, cause: str, remedy: str = "") -> None:
         self.warnings.append(Problem(code, cause, remedy, field, warning=True))
@@ -64,6 +62,8 @@ class Batch:
 
         self.products: list[Product] = []
         """Those still to be written."""
+        self.value_rows: list[Row] = []
+        """As read: product, attribute, store view, value, and the row's id."""
         self.deleted: list[Product] = []
         self.settled: list[Outcome | Waiting] = []
 
@@ -136,7 +136,8 @@ def located(change: ProductChange, problems: list[Problem]) -> list[Problem]:
     """Give each problem the change's SKU and origin, and leave out repeats."""
     if not problems:
         return []
-    return [
+    placed = (
         replace(problem, sku=problem.sku or change.sku, origin=problem.origin or change.origin)
-        for problem in dict.fromkeys(problems)
-    ]
+        for problem in problems
+    )
+    return list(dict.fromkeys(placed))

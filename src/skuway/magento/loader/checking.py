@@ -17,10 +17,11 @@ from skuway.magento.loader import (
 from skuway.magento.loader.batch import refused
 from skuway.magento.loader.context import Context
 from skuway.magento.loader.draft import Draft
+from skuway.magento.loader.image_roles import Roles
 from skuway.magento.loader.references import mentioned_keys
 from skuway.magento.loader.skus import shop_key
 from skuway.magento.loader.slots import Slots
-from skuway.magento.loader.url_keys import claimed_keys
+from skuway.magento.loader.url_keys import AddressPlaces
 from skuway.product.change import Action, Members, ProductChange
 from skuway.product.outcome import Outcome
 from skuway.product.problem import Refused
@@ -47,7 +48,8 @@ class Checker:
         self._context = context
         self._structure = structure
         self._slots = Slots(context, structure)
-        self._image_roles = gallery.role_attributes(structure)
+        self._addresses = AddressPlaces(structure)
+        self._roles = Roles(structure)
 
     def check(self, change: ProductChange) -> Draft | Outcome:
         """Return the draft, or the outcome that refuses the change."""
@@ -76,7 +78,7 @@ class Checker:
         self._check_aspects(draft)
 
         draft.mentions = mentioned_keys(change)
-        draft.url_keys = claimed_keys(self._structure, draft)
+        self._addresses.mark(draft)
         return draft
 
     def _check_kind(self, change: ProductChange) -> None:
@@ -101,8 +103,10 @@ class Checker:
         context, structure, change = self._context, self._structure, draft.change
         placement.check(structure, change)
         stock.check(structure, change)
-        gallery.check(context, structure, self._image_roles, draft)
+        self._roles.take_from_values(draft)
 
+        if change.images is not None:
+            gallery.check(context, structure, self._roles, change)
         if change.links:
             links.check(context, draft)
         if change.tier_prices is not None:

@@ -44,7 +44,9 @@ class Context:
     ) -> str:
         """Return a value as text that `table` can hold, or raise Refused."""
         text = values.text(field, value, longest)
-        found = None if text.isascii() else _BEYOND_THREE_BYTES.search(text)
+        # In UTF-16, only such characters take other than two bytes. Encoding is the faster test.
+        is_plain = text.isascii() or len(text.encode("utf-16-le", "ignore")) == 2 * len(text)
+        found = None if is_plain else _BEYOND_THREE_BYTES.search(text)
         if found and (found[0] <= "\udfff" or table not in self._four_byte_tables):
             raise values.refusal(
                 "unsupported_character",

@@ -25,6 +25,8 @@ class Draft(Struct):
     warnings: list[Problem] = []
     mentions: frozenset[str] = frozenset()
     """The keys of the SKUs that it links to or contains."""
+    may_move: bool = False
+    """Whether it names anything that the product's addresses depend on."""
     url_keys: frozenset[str] = frozenset()
     """The URL keys that it may claim."""
     files: list[str | Problem] | None = None

@@ -9,13 +9,12 @@ from skuway.magento.connection import Row
 from skuway.magento.loader.amounts import optional_count
 from skuway.magento.loader.batch import Batch, Product, existing_ids
 from skuway.magento.loader.context import Context
-from skuway.magento.loader.draft import Draft
 from skuway.magento.loader.image_roles import Roles
 from skuway.magento.loader.rows import Layout, OwnedRows, RowsByKey, mapped
 from skuway.magento.loader.slots import find_store
-from skuway.product.change import Action, Image, Members, Reference
+from skuway.product.change import Action, Image, Members, ProductChange, Reference
 from skuway.product.problem import Problem
-from skuway.product.structure import Attribute, Structure
+from skuway.product.structure import Structure
 from skuway.product.values import choices, refusal, shown
 
 FILES = "catalog_product_entity_media_gallery"
@@ -27,7 +26,6 @@ DETAILS = Layout(
     ("value_id", "store_id"),
     ("label", "position", "disabled"),
 )
-NO_IMAGE = "no_selection"
 
 
 class Entry(NamedTuple):
@@ -44,18 +42,14 @@ class Gallery(NamedTuple):
     """Label, position and whether it is hidden, by file and store view."""
 
 
-def role_attributes(structure: Structure) -> dict[str, Attribute]:
-    return {code: one for code, one in structure.attributes.items() if one.input == "media_image"}
-
-
-def check(
-    context: Context, structure: Structure, roles: dict[str, Attribute], draft: Draft
-) -> None:
+def check(context: Context, structure: Structure, roles: Roles, change: ProductChange) -> None:
     def checked(image: Image) -> Image:
         for role in image.roles or ():
-            if role not in roles:
+            if role not in roles.attributes:
                 cause = f"{shown(role)} is not a role for an image."
-                raise refusal("unknown_image_role", "images", cause, choices(list(roles)))
+                raise refusal(
+                    "unknown_image_role", "images", cause, choices(list(roles.attributes))
+                )
         return replace(
             image,
             source=image.source.strip(),
@@ -64,17 +58,7 @@ def check(
             store=find_store(structure, image.store).code,
         )
 
-    change = draft.change
-    if change.images is not None:
-        change.images = mapped(change.images, checked)
-
-    # A role that is given as a value names an image like any other.
-    for role in roles.values():
-        for store in structure.stores:
-            if draft.values.get((role.id, store.id)) not in (None, NO_IMAGE):
-                source = str(draft.values.pop((role.id, store.id)))
-                change.images = change.images or Members()
-                change.images.put.append(Image(source, roles=[role.code], store=store.code))
+    change.images = mapped(change.images or Members(), checked)
 
 
 def write(batch: Batch) -> None:
@@ -85,7 +69,7 @@ def write(batch: Batch) -> None:
 
     entries = _entries(batch, existing_ids(products))
     details = OwnedRows(batch, DETAILS, existing_ids(products))
-    roles = Roles(batch.structure, role_attributes(batch.structure))
+    roles = Roles(batch.structure)
 
     changed: dict[Product, Gallery] = {}
     for product in products:

@@ -2,22 +2,42 @@
 
 from skuway.magento.connection import Row
 from skuway.magento.loader.batch import Product
-from skuway.magento.loader.draft import Place
+from skuway.magento.loader.draft import Draft, Place
 from skuway.magento.loader.slots import places_of
-from skuway.product.change import Image
-from skuway.product.structure import Attribute, Structure
+from skuway.product.change import Image, Members
+from skuway.product.structure import Structure
+
+NO_IMAGE = "no_selection"
 
 
 class Roles:
-    def __init__(self, structure: Structure, attributes: dict[str, Attribute]) -> None:
+    def __init__(self, structure: Structure) -> None:
+        self.attributes = attributes = {
+            code: one for code, one in structure.attributes.items() if one.input == "media_image"
+        }
         self._structure = structure
-        self._attributes = attributes
+        self._places = {
+            (role.id, store.id): (code, store.code)
+            for code, role in attributes.items()
+            for store in structure.stores
+        }
         self._stores = {store.id: store for store in structure.stores}
         self._label_ids = {
             role.id: label.id
             for code, role in attributes.items()
             if (label := structure.attribute(f"{code}_label"))
         }
+
+    def take_from_values(self, draft: Draft) -> None:
+        """A role that is given as a value names an image like any other."""
+        if self._places.keys().isdisjoint(draft.values.keys()):
+            return
+
+        for place, (code, store) in self._places.items():
+            if draft.values.get(place) not in (None, NO_IMAGE):
+                image = Image(str(draft.values.pop(place)), roles=[code], store=store)
+                given = draft.change.images or Members()
+                draft.change.images = Members([*given.put, image], given.remove, given.exact)
 
     def assign(
         self,
@@ -31,8 +51,7 @@ class Roles:
 
         In a whole gallery, an image that lists its roles also loses those that it does not list.
         """
-        role_ids = {role.id for role in self._attributes.values()}
-        held = {place: row[1] for place, row in product.stored.items() if place[0] in role_ids}
+        held = {place: str(file) for place, file in product.stored.items() if place in self._places}
         stripped = {(file, store_id) for image, file, store_id in put if image.roles is not None}
 
         files: dict[Place, str | None] = {}
@@ -43,7 +62,7 @@ class Roles:
                 files[place] = file
         for image, file, store_id in put:
             for code in image.roles or ():
-                places = places_of(self._structure, self._attributes[code], self._stores[store_id])
+                places = places_of(self._structure, self.attributes[code], self._stores[store_id])
                 files.update(dict.fromkeys(places, file))
 
         labelled = {(file, store_id) for image, file, store_id in put if image.label is not None}

@@ -17,6 +17,7 @@ from skuway.product.structure import Attribute, Scope, Store, Structure
 # The shop works these out by itself, and its exports list them all the same.
 _DERIVED = {"sku", "created_at", "updated_at", "has_options", "required_options", "url_path"}
 _FREE_TEXT = {"varchar": values.VARCHAR_CHARACTERS, "text": limits.CELL_CHARACTERS}
+_UNHASHABLE = (list, dict)
 
 
 class Slot(NamedTuple):
@@ -47,9 +48,12 @@ class Slots:
                 if slot is None:
                     continue
                 places, store, plain_length = slot
-                if value is None or value == "":
-                    value = None
-                elif not (type(value) is str and len(value) <= plain_length and value.isascii()):
+                if type(value) is str:
+                    if not value:
+                        value = None
+                    elif len(value) > plain_length or not value.isascii():
+                        value = store(value)
+                elif value is not None:
                     value = store(value)
                 for place in places:
                     stored[place] = value
@@ -64,11 +68,10 @@ class Slots:
             draft.warnings.append(Problem("unknown_attribute", cause, field=code, warning=True))
             return None
 
-        is_text = attribute.input not in ("select", "multiselect", "boolean")
         slot = self._slots[store_code][code] = Slot(
             places_of(self._structure, attribute, store),
             self._storer(attribute),
-            _FREE_TEXT.get(attribute.backend, 0) if is_text else 0,
+            _FREE_TEXT[attribute.backend] if _is_free_text(attribute) else 0,
         )
         return slot
 
@@ -76,12 +79,15 @@ class Slots:
         if attribute.backend == "decimal" and attribute.input != "select":
             return partial(values.number, attribute.code, signed=values.may_be_negative(attribute))
 
+        if _is_free_text(attribute):
+            table = f"catalog_product_entity_{attribute.backend}"
+            longest = _FREE_TEXT[attribute.backend]
+            return partial(self._context.text, table, attribute.code, longest=longest)
+
         store = partial(self._stored, attribute, values.normaliser(attribute))
-        if attribute.input not in ("select", "boolean", "date", "datetime"):
-            return store
 
         remembered = lru_cache(maxsize=4096, typed=True)(store)
-        return lambda value: store(value) if isinstance(value, list | dict) else remembered(value)
+        return lambda value: store(value) if isinstance(value, _UNHASHABLE) else remembered(value)
 
     def _stored(
         self, attribute: Attribute, normalise: Callable[[Value], Value], given: Value
@@ -106,6 +112,11 @@ class Slots:
         if moment.tzinfo is None:
             moment = moment.replace(tzinfo=ZoneInfo(self._structure.timezone))
         return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S}"
+
+
+def _is_free_text(attribute: Attribute) -> bool:
+    is_choice = attribute.input in ("select", "multiselect", "boolean")
+    return attribute.backend in _FREE_TEXT and not is_choice
 
 
 def find_store(structure: Structure, code: str) -> Store:

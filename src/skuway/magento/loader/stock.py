@@ -68,7 +68,7 @@ def write(batch: Batch, bereft_parents: set[int]) -> None:
 def _checked(name: str, value: Value) -> Value:
     if name not in NEW_ITEM:
         raise refusal("unknown_stock_field", name, "A stock item has no such field.")
-    if value is None or value == "":
+    if value is None:
         default: Value = NEW_ITEM[name]
         return default
     if name in QUANTITIES:
@@ -117,7 +117,9 @@ def _plan(
         _mirror(product, given, before, item, new_sources)
         if sources.set(product.sku, new_sources):
             batch.note(product, "sources", old_sources, new_sources, _in_words)
-    return before is None or _can_sell(item, new_sources) != _can_sell(before, old_sources)
+    if before is None or (item == before and new_sources == old_sources):
+        return before is None
+    return _can_sell(item, new_sources) != _can_sell(before, old_sources)
 
 
 def _sources_after(current: RowsByKey, members: Members[SourceItem] | None) -> RowsByKey:

@@ -27,7 +27,6 @@ from skuway.magento.loader.context import Context
 from skuway.magento.loader.draft import Draft, Entity, Waiting
 from skuway.magento.loader.placement import Placement
 from skuway.magento.loader.references import References
-from skuway.magento.loader.url_keys import may_move
 from skuway.magento.loader.urls import Urls
 from skuway.product.change import ProductChange
 from skuway.product.outcome import Outcome, Result
@@ -70,7 +69,7 @@ def _attempt(
     admission.admit(batch)
     values.refuse_duplicates(batch)
 
-    movable = [product for product in batch.products if may_move(batch.structure, product)]
+    movable = [product for product in batch.products if product.may_move]
     placement = Placement(batch, movable)
     urls = Urls(batch, placement, movable)
     references = References(batch)

@@ -3,7 +3,7 @@
 import hashlib
 
 from skuway.magento.loader.batch import Product
-from skuway.magento.loader.draft import Draft
+from skuway.magento.loader.draft import Draft, Place
 from skuway.magento.slug import slug
 from skuway.product.structure import Structure
 
@@ -12,32 +12,38 @@ URL_ATTRIBUTES = ("url_key", "url_path", "visibility", "name")
 LONGEST_MADE_KEY = 160
 
 
-def claimed_keys(structure: Structure, draft: Draft) -> frozenset[str]:
-    key_id = structure.attributes["url_key"].id
-    values = draft.values
-    keys = [key for store in structure.stores if (key := values.get((key_id, store.id)))]
-    if not values.get((key_id, 0)) and (name := values.get((structure.attributes["name"].id, 0))):
-        keys.append(name)
-    return frozenset(slug(str(key)) for key in keys)
+class AddressPlaces:
+    """Where the values are that a product's addresses depend on."""
 
+    def __init__(self, structure: Structure) -> None:
+        def places(code: str) -> list[Place]:
+            return [(structure.attributes[code].id, store.id) for store in structure.stores]
 
-def may_move(structure: Structure, product: Product) -> bool:
-    """Say whether a change names anything that the product's addresses depend on."""
-    change = product.change
-    if product.starts_afresh or change.websites is not None or change.categories is not None:
-        return True
-    ids = (structure.attributes["url_key"].id, structure.attributes["visibility"].id)
-    return any(place[0] in ids for place in product.values)
+        self._keys = places("url_key")
+        self._all = frozenset((*self._keys, *places("visibility")))
+        self._default_key = (structure.attributes["url_key"].id, 0)
+        self._name = (structure.attributes["name"].id, 0)
+
+    def mark(self, draft: Draft) -> None:
+        values, change = draft.values, draft.change
+        draft.may_move = (
+            change.websites is not None
+            or change.categories is not None
+            or not values.keys().isdisjoint(self._all)
+        )
+        if draft.may_move or self._name in values:
+            keys = [slug(str(key)) for key in map(values.get, self._keys) if key]
+            if not values.get(self._default_key) and values.get(self._name):
+                keys.append(slug(str(values[self._name])))
+            draft.url_keys = frozenset(keys)
 
 
 def settle_keys(structure: Structure, product: Product) -> bool:
     """Spell the given keys as URL keys. Return whether the default one had to be made."""
     key_id = structure.attributes["url_key"].id
-    for store in structure.stores:
-        place = (key_id, store.id)
-        given = product.values.get(place)
+    for place, given in product.values.items():
         # A key that the shop already has stays, however it is spelled.
-        if given is not None and given != product.stored.get(place, (0, None))[1]:
+        if place[0] == key_id and given is not None and given != product.stored.get(place):
             product.values[place] = slug(str(given)) or None
 
     default = (key_id, 0)

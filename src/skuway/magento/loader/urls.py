@@ -139,12 +139,9 @@ class Urls:
         )
 
     def _differs(self, product: Product, attribute_id: int) -> bool:
-        for store in self._structure.stores:
-            place = (attribute_id, store.id)
-            if place in product.values:
-                row = product.stored.get(place)
-                if product.values[place] != (row[1] if row else None):
-                    return True
+        for place, value in product.values.items():
+            if place[0] == attribute_id and value != product.stored.get(place):
+                return True
         return False
 
     def _paths_not_held(self) -> Iterator[str]:

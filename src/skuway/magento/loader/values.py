@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from decimal import Decimal
+from itertools import filterfalse
 
 from skuway.magento.connection import Row
 from skuway.magento.loader.batch import Batch, Product
 from skuway.magento.loader.draft import Place, Stored
-from skuway.magento.loader.url_keys import URL_ATTRIBUTES, may_move
+from skuway.magento.loader.url_keys import URL_ATTRIBUTES
 from skuway.magento.schema import VALUE_TYPES
 from skuway.product.change import Value
 from skuway.product.outcome import Difference
@@ -25,14 +26,22 @@ def read(batch: Batch) -> None:
     stored = {id_: product.stored for id_, product in products.items()}
     for backend, attribute_ids in _needed(batch.structure, list(products.values())).items():
         # `+ 0` keeps the server from planning a range for each pair of product and attribute.
-        for entity_id, attribute_id, store_id, value_id, value in batch.connection.rows(
-            "SELECT entity_id, attribute_id, store_id, value_id, value"
+        rows = batch.connection.rows(
+            "SELECT entity_id, attribute_id, store_id, value, value_id"
             f" FROM {{catalog_product_entity_{backend} by entity_id}}"
             " WHERE entity_id IN ? AND attribute_id + 0 IN ?",
             list(products),
             attribute_ids,
-        ):
-            stored[entity_id][attribute_id, store_id] = (value_id, value)
+        )
+        batch.value_rows += rows
+        for entity_id, attribute_id, store_id, value, _ in rows:
+            stored[entity_id][attribute_id, store_id] = value
+
+    # Most values of most files are what the shop has, and no later step need look at those.
+    for product in products.values():
+        if not product.starts_afresh:
+            held = product.stored.items()
+            product.values = dict(filterfalse(held.__contains__, product.values.items()))
 
 
 def refuse_duplicates(batch: Batch) -> None:
@@ -48,22 +57,23 @@ def write(batch: Batch) -> None:
     updates: dict[str, list[Row]] = defaultdict(list)
     deletes: dict[str, list[int]] = defaultdict(list)
 
+    updated = {product.id for product in batch.products if product.values}
+    row_ids = {row[:3]: row[4] for row in batch.value_rows if row[0] in updated}
+
     for product in batch.products:
         stored, changed, id_ = product.stored, product.changed_values, product.id
         for place, value in product.values.items():
-            row = stored.get(place)
-            if row is None:
+            attribute = attributes[place[0]]
+            if place not in stored:
                 if value is None:
                     continue
-                inserts[attributes[place[0]].backend].append((id_, *place, value))
-            elif (value is not None and row[1] == value) or _means_the_same(
-                attributes[place[0]], place, row[1], value
-            ):
+                inserts[attribute.backend].append((id_, *place, value))
+            elif _means_the_same(attribute, place, stored[place], value):
                 continue
             elif value is None:
-                deletes[attributes[place[0]].backend].append(row[0])
+                deletes[attribute.backend].append(row_ids[id_, *place])
             else:
-                updates[attributes[place[0]].backend].append((row[0], id_, *place, value))
+                updates[attribute.backend].append((row_ids[id_, *place], id_, *place, value))
             changed.append(place)
 
         if changed:
@@ -79,7 +89,7 @@ def write(batch: Batch) -> None:
 def _needed(structure: Structure, products: list[Product]) -> dict[str, list[int]]:
     ids = {place[0] for place in set().union(*(product.values for product in products))}
     codes: set[str] = set()
-    if any(may_move(structure, product) for product in products):
+    if any(product.may_move for product in products):
         codes.update(URL_ATTRIBUTES)
     if any(product.type_id == "bundle" for product in products):
         codes.add("price_type")
@@ -105,8 +115,10 @@ def _means_the_same(attribute: Attribute, place: Place, stored: Stored, value: S
         return place[1] == 0 and stored in (None, "", "no_selection")
     if attribute.input == "multiselect":
         return set(str(stored).split(",")) == set(str(value).split(","))
-    # Magento leaves a time of day on some plain dates.
-    return attribute.input == "date" and str(stored)[:10] == str(value)[:10]
+    if attribute.input == "date":
+        # Magento leaves a time of day on some plain dates.
+        return str(stored)[:10] == str(value)[:10]
+    return stored == value
 
 
 def _note(batch: Batch, attributes: dict[int, Attribute], product: Product) -> None:
@@ -119,12 +131,12 @@ def _note(batch: Batch, attributes: dict[int, Attribute], product: Product) -> N
         return
 
     for place in product.changed_values:
-        attribute, row = attributes[place[0]], product.stored.get(place)
+        attribute = attributes[place[0]]
         store = batch.structure.store(place[1]) if place[1] else None
         product.differences.append(
             Difference(
                 attribute.code,
-                _in_words(attribute, row[1] if row else None),
+                _in_words(attribute, product.stored.get(place)),
                 _in_words(attribute, product.values[place]),
                 store.code if store else None,
             )
@@ -152,8 +164,7 @@ def _refuse_duplicates(batch: Batch, attribute: Attribute) -> None:
     claims = {
         product: value
         for product in batch.products
-        if (value := product.values.get(place)) is not None
-        and value != product.stored.get(place, (0, None))[1]
+        if (value := product.values.get(place)) is not None and value != product.stored.get(place)
     }
     if not claims:
         return
