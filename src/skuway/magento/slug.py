@@ -1,6 +1,7 @@
 """URL keys, spelled as Magento spells them."""
 
 import re
+import unicodedata
 
 _SYMBOLS = str.maketrans({"@": "at", "©": "c", "®": "r", "™": "tm", "ß": "ss"})
 _SEPARATORS = re.compile(r"[^a-z0-9]+")
@@ -18,4 +19,5 @@ def _in_ascii(text: str) -> str:
 
     from anyascii import anyascii
 
-    return "".join(anyascii(one) if one.isalnum() else one for one in text.translate(_SYMBOLS))
+    letters = unicodedata.normalize("NFC", text).translate(_SYMBOLS)
+    return "".join(anyascii(one) if one.isalnum() else one for one in letters)

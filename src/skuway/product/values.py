@@ -40,17 +40,15 @@ def normaliser(attribute: Attribute) -> Callable[[Value], Value]:
     if attribute.input == "select":
         return partial(_option, attribute)
     if attribute.backend == "decimal":
-        return partial(number, attribute.code, signed=may_be_negative(attribute))
+        if attribute.input in ("price", "weight"):
+            return partial(number, attribute.code)
+        return partial(number, attribute.code, signed=True)
     if attribute.backend == "int":
         return partial(whole_number, attribute.code)
     if attribute.backend == "datetime":
         return partial(_moment, attribute.code, attribute.input == "datetime")
     longest = limits.CELL_CHARACTERS if attribute.backend == "text" else VARCHAR_CHARACTERS
     return partial(text, attribute.code, longest=longest)
-
-
-def may_be_negative(attribute: Attribute) -> bool:
-    return attribute.input not in ("price", "weight")
 
 
 def checked_sku(sku: str, field: str = "sku") -> str:

@@ -13,7 +13,7 @@ from skuway.magento.loader.draft import Draft
 from skuway.magento.metadata import read_structure
 from skuway.product.change import Action, ProductChange, Value
 from skuway.product.problem import Problem, Refused
-from skuway.product.structure import CategoryNode, Option, Structure
+from skuway.product.structure import CategoryNode, Option, Structure, name_key
 
 TAX_CLASS = "tax_class_id"
 
@@ -89,7 +89,7 @@ def _imagined(context: Context, needs: list[Need]) -> Structure:
 
     for code, names in dict.fromkeys(needs):
         if code:
-            options[code].setdefault(names[0].casefold(), Option(next(ids), names[0]))
+            options[code].setdefault(name_key(names[0]), Option(next(ids), names[0]))
         elif all(name.strip() for name in names):
             parent_id = 1
             for path in (names[:length] for length in range(1, len(names) + 1)):

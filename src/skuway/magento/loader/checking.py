@@ -9,7 +9,6 @@ from skuway.magento.loader import (
     downloads,
     gallery,
     links,
-    placement,
     stock,
     tier_prices,
     variants,
@@ -18,6 +17,7 @@ from skuway.magento.loader.batch import refused
 from skuway.magento.loader.context import Context
 from skuway.magento.loader.draft import Draft
 from skuway.magento.loader.image_roles import Roles
+from skuway.magento.loader.placement import PlaceNames
 from skuway.magento.loader.references import mentioned_keys
 from skuway.magento.loader.skus import shop_key
 from skuway.magento.loader.slots import Slots
@@ -49,6 +49,7 @@ class Checker:
         self._structure = structure
         self._slots = Slots(context, structure)
         self._addresses = AddressPlaces(structure)
+        self._places = PlaceNames(structure)
         self._roles = Roles(structure)
 
     def check(self, change: ProductChange) -> Draft | Outcome:
@@ -101,7 +102,7 @@ class Checker:
 
     def _check_aspects(self, draft: Draft) -> None:
         context, structure, change = self._context, self._structure, draft.change
-        placement.check(structure, change)
+        self._places.check(change)
         stock.check(structure, change)
         self._roles.take_from_values(draft)
 

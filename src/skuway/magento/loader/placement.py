@@ -1,5 +1,7 @@
 """Websites and categories."""
 
+from functools import cache, partial
+
 from skuway.magento.loader.amounts import optional_count
 from skuway.magento.loader.batch import Batch, Product, existing_ids
 from skuway.magento.loader.rows import Layout, OwnedRows, RowsByKey, merged
@@ -13,29 +15,35 @@ CATEGORIES = Layout(
 )
 
 
-def check(structure: Structure, change: ProductChange) -> None:
-    if (websites := change.websites) is not None:
-        put, remove = (
-            _website_ids(structure, websites.put),
-            _website_ids(structure, websites.remove),
-        )
-        change.websites = Members(put, remove, websites.exact)
-    elif change.websites_if_new:
-        change.websites_if_new = _website_ids(structure, change.websites_if_new)
+class PlaceNames:
+    """Turns names into ids, each once: a catalog has few websites and categories."""
 
-    if (categories := change.categories) is not None:
-        known = (structure.category(category.reference) for category in categories.remove)
-        change.categories = Members(
-            [
-                Category(
-                    _category_id(structure, category.reference),
-                    optional_count("categories", category.position, signed=True),
-                )
-                for category in categories.put
-            ],
-            [Category(node.id) for node in known if node],
-            categories.exact,
-        )
+    def __init__(self, structure: Structure) -> None:
+        self._structure = structure
+        self._website_id = cache(partial(website_id, structure, field="websites"))
+        self._category_id = cache(partial(_category_id, structure))
+
+    def check(self, change: ProductChange) -> None:
+        if (websites := change.websites) is not None:
+            put, remove = self._website_ids(websites.put), self._website_ids(websites.remove)
+            change.websites = Members(put, remove, websites.exact)
+        elif change.websites_if_new:
+            change.websites_if_new = self._website_ids(change.websites_if_new)
+
+        if (categories := change.categories) is not None:
+            known = [self._structure.category(one.reference) for one in categories.remove]
+            change.categories = Members(
+                list(map(self._category, categories.put)),
+                [Category(node.id) for node in known if node],
+                categories.exact,
+            )
+
+    def _website_ids(self, references: list[Reference]) -> list[Reference]:
+        return list(filter(None, map(self._website_id, references)))
+
+    def _category(self, category: Category) -> Category:
+        position = optional_count("categories", category.position, signed=True)
+        return Category(self._category_id(category.reference), position)
 
 
 def website_id(structure: Structure, reference: Reference, field: str) -> int:
@@ -105,11 +113,6 @@ class Placement:
             for (id_,), (position,) in sorted(rows.items())
             if (node := self._batch.structure.category(id_))
         ]
-
-
-def _website_ids(structure: Structure, references: list[Reference]) -> list[Reference]:
-    ids = (website_id(structure, reference, "websites") for reference in references)
-    return [id_ for id_ in ids if id_]
 
 
 def _category_id(structure: Structure, reference: CategoryReference) -> int:

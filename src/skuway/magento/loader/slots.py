@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from datetime import UTC, datetime
 from decimal import Decimal
-from functools import lru_cache, partial
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, cast
 
 from skuway.magento.loader.context import Context
 from skuway.magento.loader.draft import Draft, Place, Stored
@@ -17,7 +17,7 @@ from skuway.product.structure import Attribute, Scope, Store, Structure
 # The shop works these out by itself, and its exports list them all the same.
 _DERIVED = {"sku", "created_at", "updated_at", "has_options", "required_options", "url_path"}
 _FREE_TEXT = {"varchar": values.VARCHAR_CHARACTERS, "text": limits.CELL_CHARACTERS}
-_UNHASHABLE = (list, dict)
+_REMEMBERED = 4096
 
 
 class Slot(NamedTuple):
@@ -27,6 +27,8 @@ class Slot(NamedTuple):
     store: Callable[[Value], Stored]
     plain_length: int
     """ASCII text up to this length is stored as it is."""
+    known: dict[str | int, Stored]
+    """Options and dates come again and again, and each is checked once."""
 
 
 class Slots:
@@ -47,14 +49,12 @@ class Slots:
                 slot = slots.get(code) or self._new_slot(draft, store_code, code)
                 if slot is None:
                     continue
-                places, store, plain_length = slot
+                places, store, plain_length, known = slot
                 if type(value) is str:
-                    if not value:
-                        value = None
-                    elif len(value) > plain_length or not value.isascii():
-                        value = store(value)
+                    if not (0 < len(value) <= plain_length and value.isascii()):
+                        value = known[value] if value in known else store(value)
                 elif value is not None:
-                    value = store(value)
+                    value = known[value] if type(value) is int and value in known else store(value)
                 for place in places:
                     stored[place] = value
 
@@ -68,35 +68,40 @@ class Slots:
             draft.warnings.append(Problem("unknown_attribute", cause, field=code, warning=True))
             return None
 
+        known: dict[str | int, Stored] = {"": None}
         slot = self._slots[store_code][code] = Slot(
             places_of(self._structure, attribute, store),
-            self._storer(attribute),
+            self._storer(attribute, known),
             _FREE_TEXT[attribute.backend] if _is_free_text(attribute) else 0,
+            known,
         )
         return slot
 
-    def _storer(self, attribute: Attribute) -> Callable[[Value], Stored]:
-        if attribute.backend == "decimal" and attribute.input != "select":
-            return partial(values.number, attribute.code, signed=values.may_be_negative(attribute))
-
+    def _storer(
+        self, attribute: Attribute, known: dict[str | int, Stored]
+    ) -> Callable[[Value], Stored]:
         if _is_free_text(attribute):
             table = f"catalog_product_entity_{attribute.backend}"
             longest = _FREE_TEXT[attribute.backend]
             return partial(self._context.text, table, attribute.code, longest=longest)
 
-        store = partial(self._stored, attribute, values.normaliser(attribute))
+        normalise = values.normaliser(attribute)
+        if attribute.backend == "decimal":
+            return cast(Callable[[Value], Stored], normalise)
 
-        remembered = lru_cache(maxsize=4096, typed=True)(store)
-        return lambda value: store(value) if isinstance(value, _UNHASHABLE) else remembered(value)
+        def store(given: Value) -> Stored:
+            stored = self._stored(attribute, normalise(given))
+            if isinstance(given, str | int) and len(known) < _REMEMBERED:
+                known[given] = stored
+            return stored
 
-    def _stored(
-        self, attribute: Attribute, normalise: Callable[[Value], Value], given: Value
-    ) -> Stored:
-        value = normalise(given)
+        return store
+
+    def _stored(self, attribute: Attribute, value: Value) -> Stored:
         if isinstance(value, list):
             value = ",".join(map(str, value))
 
-        if value is None or attribute.backend in ("int", "decimal"):
+        if value is None or attribute.backend == "int":
             return value
         if attribute.backend == "datetime":
             has_time = attribute.input == "datetime"

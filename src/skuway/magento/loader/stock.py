@@ -106,7 +106,7 @@ def _plan(
     given = product.change.stock | _from_default_source(product, old_sources, new_sources)
 
     item = (before or NEW_ITEM) | given
-    if before is None or given:
+    if item != before:
         _settle_flag(items, product, given, before, item)
     if item != before:
         items.mark_if_low(item)
