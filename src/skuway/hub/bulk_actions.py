@@ -8,7 +8,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from skuway.hub.catalog.records import Cause, Kind
+from skuway.hub.catalog.fields import FieldChange, split_field
+from skuway.hub.catalog.records import Cause, Kind, Saved
 from skuway.hub.catalog.revision import DISABLED, ENABLED
 from skuway.hub.catalog.rows import batches, get_products, lock_catalog
 from skuway.hub.edits import Edit, Editing, record_results
@@ -171,10 +172,19 @@ def preview(tenant: Tenant, selection: Selection, action: BulkAction) -> Preview
     results = editing.catalog.save(map(changer, products), cause, dry_run=True)
     for product, saved in zip(products, results, strict=True):
         name = str(value_in(product, finder.store, "name") or "")
-        changes = saved.changes if saved.result is Result.UPDATED else []
-        differences = editing.wording.differences(changes)
+        differences = editing.wording.differences(_as_seen(product, saved))
         sample.append(Sampled(product.sku, name, saved.result, differences, saved.problems))
     return Preview(finder.count(), sample)
+
+
+def _as_seen(product: ProductChange, saved: Saved) -> list[FieldChange]:
+    """A store view without a value of its own showed the default one."""
+    changes = saved.changes if saved.result is Result.UPDATED else []
+    for change in changes:
+        code, store = split_field(change.field)
+        if store != ADMIN:
+            change.before = value_in(product, store, code)
+    return changes
 
 
 class Work(Struct):

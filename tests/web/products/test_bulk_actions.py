@@ -47,6 +47,14 @@ def test_a_preview_counts_and_shows_before_and_after_without_writing(act, client
     assert of_all(tenant, "color") == [4, None, 4]
 
 
+def test_a_preview_in_a_store_view_starts_from_the_default_that_it_shows(act, client):
+    body = {"operation": "change_by_amount", "field": "price", "value": 1, "store": "de"}
+
+    *_, last = client.post("/api/bulk-actions/preview", json=body).json()["sample"]
+
+    assert last["differences"] == [{"field": "price", "before": 100, "after": 101, "store": "de"}]
+
+
 def test_values_are_set_cleared_and_switched_on_the_matching_products_only(act, tenant):
     act("set", field="designer", value="Bo")
     act("clear", field="color")

@@ -5,7 +5,7 @@ import { differenceLine } from "./differences.js";
 import { byId, element, showRefusal } from "./dom.js";
 import { createInput, fieldOptions } from "./inputs.js";
 import { followJob } from "./jobs.js";
-import { fields } from "./layout.js";
+import { fields, stores } from "./layout.js";
 import { describeProblem } from "./publication.js";
 
 const attributes = [...fields.values()].filter((field) => field.is_attribute);
@@ -53,7 +53,8 @@ export class BulkAction {
     const { skus } = this.grid.selection;
     const { total } = this.grid.listing;
     const everything = total === null ? _("All matching products") : productCount(total);
-    byId("bulk-scope").textContent = skus.length ? productCount(skus.length) : everything;
+    const store = stores.get(this.grid.view.store).name;
+    byId("bulk-scope").textContent = `${skus.length ? productCount(skus.length) : everything} · ${store}`;
 
     this.#dialog.showModal();
     this.#showStep("choose");

@@ -8,8 +8,8 @@ import { NUMBER_KINDS, showValue, switchValues } from "./values.js";
 
 const SIZES = {
   sku: { width: 140, frozen: true },
-  name: { minWidth: 220, maxWidth: 520, widthGrow: 2 },
-  publication: { minWidth: 150 },
+  name: { minWidth: 220, maxWidth: 520, widthGrow: 3 },
+  publication: { minWidth: 150, widthGrow: 2 },
   status: { width: 92 },
   completeness: { width: 124 },
   updated_at: { width: 128 },

@@ -19,6 +19,7 @@ export function askAboutConflicts(conflicts) {
   }
   dialog.returnValue = "";
   dialog.showModal();
+  form.querySelector("input").focus();
 
   return new Promise((resolve) => {
     dialog.onclose = () => {

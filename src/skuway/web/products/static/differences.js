@@ -15,6 +15,7 @@ export const PART_NAMES = {
   variants: _("Variants"),
   tier_prices: _("Tier prices"),
   "stock.qty": _("Quantity"),
+  "stock.is_in_stock": _("In stock"),
   "links.related": _("Related products"),
   "links.upsell": _("Up-sells"),
   "links.crosssell": _("Cross-sells"),
@@ -33,6 +34,7 @@ export function sideText({ field: code, store = "admin" }, value = null) {
   if ([...NUMBER_KINDS, "date"].includes(field?.kind)) {
     return showValue(field, value, stores.get(store)?.currency);
   }
+  if (code === "stock.is_in_stock") return value ? _("Yes") : _("No");
   if (field?.kind === "boolean") return _(value);
   if (field?.kind === "select") return field.options.some(({ label }) => label === value) ? value : _(value);
 
