@@ -50,7 +50,9 @@ def main() -> None:
     for database in options.database or ["sqlite", "postgresql"]:
         with running_app(database, options.count) as (client, shop):
             rows = time_lists(client, options.count, options.calls)
-            rows.append(figures("Save, until the shop's database", time_saves(client, shop, options.count)))
+            rows.append(
+                figures("Save, until the shop's database", time_saves(client, shop, options.count))
+            )
             if options.bulk:
                 rows += time_bulk_action(client, options.count, options.bulk)
 
@@ -109,7 +111,11 @@ def wait_for(what: str, has_happened: Callable[[], bool]) -> None:
 
 def figures(what: str, seconds: list[float]) -> list[object]:
     slow = quantiles(seconds, n=20, method="inclusive")[-1] if len(seconds) > 1 else seconds[0]
-    return [what, len(seconds), *(round(1000 * one) for one in (median(seconds), slow, max(seconds)))]
+    return [
+        what,
+        len(seconds),
+        *(round(1000 * one) for one in (median(seconds), slow, max(seconds))),
+    ]
 
 
 def timed_page(client: httpx.Client, query: Query) -> tuple[float, str | None]:

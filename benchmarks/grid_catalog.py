@@ -6,7 +6,18 @@ from datetime import timedelta
 from decimal import Decimal
 from itertools import product
 
-from sqlalchemy import Connection, Integer, String, case, cast, delete, func, insert, literal, select
+from sqlalchemy import (
+    Connection,
+    Integer,
+    String,
+    case,
+    cast,
+    delete,
+    func,
+    insert,
+    literal,
+    select,
+)
 
 from skuway.hub.catalog.records import Cause, Kind
 from skuway.hub.catalog.tables import outbox, products, versions
@@ -17,10 +28,60 @@ from skuway.runtime.tables import UtcTime, now
 
 SUPPLIERS = [f"{one}{two}X" for one, two in product("BKMRV", "AEIOU")]
 """The starts of SKUs. Each supplier's products lie together, as they do after its files."""
-KINDS = "Sofa Armchair Table Desk Shelf Lamp Bench Stool Mirror Wardrobe Bed".split()
-COLOURS = "red blue green black ochre ivory walnut".split()
-STARTS = "Al Bru Cle Dag El Fri Gun Hed Ing Jor Kar Liv Mal Nor Od Pet Run".split()
-ENDS = "ba no vik mar ise da nar wig rid un in sten te dal holm ra berg lund by".split()
+KINDS = [
+    "Sofa",
+    "Armchair",
+    "Table",
+    "Desk",
+    "Shelf",
+    "Lamp",
+    "Bench",
+    "Stool",
+    "Mirror",
+    "Wardrobe",
+    "Bed",
+]
+COLOURS = ["red", "blue", "green", "black", "ochre", "ivory", "walnut"]
+STARTS = [
+    "Al",
+    "Bru",
+    "Cle",
+    "Dag",
+    "El",
+    "Fri",
+    "Gun",
+    "Hed",
+    "Ing",
+    "Jor",
+    "Kar",
+    "Liv",
+    "Mal",
+    "Nor",
+    "Od",
+    "Pet",
+    "Run",
+]
+ENDS = [
+    "ba",
+    "no",
+    "vik",
+    "mar",
+    "ise",
+    "da",
+    "nar",
+    "wig",
+    "rid",
+    "un",
+    "in",
+    "sten",
+    "te",
+    "dal",
+    "holm",
+    "ra",
+    "berg",
+    "lund",
+    "by",
+]
 FIRST_NUMBER = 1_000_000
 
 _TEMPLATE = ProductChange(
@@ -61,12 +122,16 @@ def seed(tenant: Tenant, count: int) -> None:
         columns = {name: literal(value, products.c[name].type) for name, value in template.items()}
         columns |= _varied_columns(template["document"], count)
         with _without_indexes(connection):
-            connection.execute(insert(products).from_select(list(columns), select(*columns.values())))
+            connection.execute(
+                insert(products).from_select(list(columns), select(*columns.values()))
+            )
 
     if not tenant.database.is_sqlite:
         # As autovacuum would have, while such a catalog grew.
         with tenant.database.engine.connect() as connection:
-            connection.execution_options(isolation_level="AUTOCOMMIT").exec_driver_sql("VACUUM ANALYZE")
+            connection.execution_options(isolation_level="AUTOCOMMIT").exec_driver_sql(
+                "VACUUM ANALYZE"
+            )
 
 
 def _varied_columns(document: str, count: int) -> dict:
@@ -75,7 +140,9 @@ def _varied_columns(document: str, count: int) -> dict:
     n = numbers.c.n
 
     def in_turn(words: Sequence[object], turn=n, kind=String):
-        return case({at: literal(one, kind) for at, one in enumerate(words)}, value=turn % len(words))
+        return case(
+            {at: literal(one, kind) for at, one in enumerate(words)}, value=turn % len(words)
+        )
 
     sku = in_turn(SUPPLIERS, n * len(SUPPLIERS) // count) + "-" + cast(n + FIRST_NUMBER, String)
     name = in_turn(KINDS) + " " + in_turn(STARTS) + in_turn(ENDS) + ", " + in_turn(COLOURS)

@@ -89,6 +89,7 @@ def test_each_kind_of_filter_keeps_the_products_that_it_describes(stocked):
         "updated_at<=2020-01-01": "",
         "publication=saved|held": "A-1 b_2 C-3 D-4",
         "publication=live": "",
+        "publication=refused|held": "",
         "attribute_set_id=Default": "",
         "type_id=simple": "A-1 b_2 C-3 D-4",
         "completeness>=101": "",

@@ -234,7 +234,9 @@ def test_the_view_is_in_the_address_and_can_be_saved(sofas, open_page):
 
     page.reload()
     expect(skus).to_have_text(["C", "B"])
-    assert "?filter=price%3E%3D199.5&store=de&sort=-price&columns=name,price,status,color" in page.url
+    assert (
+        "?filter=price%3E%3D199.5&store=de&sort=-price&columns=name,price,status,color" in page.url
+    )
 
     page.get_by_role("button", name="Vue personnalisée").click()
     page.get_by_role("button", name="Enregistrer cette vue…").click()

@@ -20,7 +20,9 @@ def published(tenant, sku):
 
 
 def upload(client, colour):
-    reply = client.post("/api/images", files={"file": (f"{colour}.png", image_bytes(colour, "PNG"))})
+    reply = client.post(
+        "/api/images", files={"file": (f"{colour}.png", image_bytes(colour, "PNG"))}
+    )
     return reply.json()["source"]
 
 

@@ -58,7 +58,9 @@ def test_a_product_is_created_completed_and_followed_into_the_shop(tenant, open_
 
     steps = ["Edited by hand", "Edited by hand", "Sent to the shop", "Taken by the shop"]
     expect(page.locator("#trace li")).to_contain_text(steps)
-    expect(page.locator("#in-shop")).to_have_attribute("href", "https://sandbox.invalid/alba-sofa.html")
+    expect(page.locator("#in-shop")).to_have_attribute(
+        "href", "https://sandbox.invalid/alba-sofa.html"
+    )
     assert [in_shop(tenant, "NEW/1", code) for code in ("price", "status", "material")] == [
         Decimal("12.5"),
         1,

@@ -33,8 +33,13 @@ def test_pasted_text_is_split_as_excel_wrote_it(call):
 
     chance = random.Random(5)
     cells = ["".join(chance.choices('a"\t\n é', k=chance.randint(1, 5))) for _ in range(1200)]
-    ranges = [[cells[start : start + 3], cells[start + 3 : start + 6]] for start in range(0, 1200, 6)]
-    assert call("clipboard", "parseRange", zip(call("clipboard", "formatRange", zip(ranges)))) == ranges
+    ranges = [
+        [cells[start : start + 3], cells[start + 3 : start + 6]] for start in range(0, 1200, 6)
+    ]
+    assert (
+        call("clipboard", "parseRange", zip(call("clipboard", "formatRange", zip(ranges))))
+        == ranges
+    )
 
 
 def test_numbers_and_dates_have_one_meaning_or_show_both(call):

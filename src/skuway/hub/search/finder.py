@@ -1,5 +1,6 @@
 """The products that a selection matches."""
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
@@ -24,6 +25,9 @@ from skuway.runtime.installation import Tenant
 
 GLANCE = 4000
 """A search first reads this many rows in order. Common words fill a page from those."""
+
+# These products are few, and without statistics SQLite would look for them among all in order.
+_EXCEPTIONS = re.compile(r"publication=(?:refused|held|\|)+")
 
 
 class Selection(Struct, frozen=True, omit_defaults=True):
@@ -65,6 +69,7 @@ class Finder:
 
         filters = Filters(self.fields, self._expressions, self.structure.timezone)
         self._conditions = [~products.c.deleted, *map(filters.condition, selection.filters)]
+        self._wants_exceptions = any(map(_EXCEPTIONS.fullmatch, selection.filters))
 
     def count(self) -> int:
         with self._tenant.database.read() as connection:
@@ -107,7 +112,7 @@ class Finder:
             query = select(rows.c.id, rows.c.key).where(*conditions).limit(count)
             return connection.execute(query.order_by(*order.clauses(rows.c.key, rows.c.id))).all()
 
-        if self._skus is None:
+        if self._skus is None and not self._wants_exceptions:
             ahead = self._of_tenant(*place).where(*stretch).order_by(*in_order)
             if not self._words.can_use_index:
                 return connection.execute(ahead.where(*self._words.found_in()).limit(count)).all()

@@ -3,25 +3,41 @@
 import { _ } from "/static/scripts/shell.js";
 import { byId, element, panel, showRefusal } from "./dom.js";
 import { createInput } from "./inputs.js";
-import { appliesTo, canWrite, families, fields } from "./layout.js";
+import { appliesTo, canWrite, families, fields, stores } from "./layout.js";
 import { isSameValue } from "./values.js";
 
 // Magento's order buries the fields that people change most.
 const FIRST = ["name", "price", "status", "visibility"];
-const SCOPES = { global: _("All store views"), website: _("This website"), store: _("This store view") };
+const SCOPES = {
+  global: _("All store views"),
+  website: _("This website"),
+  store: _("This store view"),
+};
 
 export function attributeForm(draft) {
   const { product } = draft;
-  const groups = (families.get(product.attribute_set_id)?.groups ?? []).map(({ name, attributes }) => {
-    const codes = new Set([...FIRST.filter((code) => attributes.includes(code)), ...attributes]);
-    const known = [...codes].map((code) => fields.get(code));
-    return { name, shown: known.filter((field) => field?.is_attribute && appliesTo(field, product)) };
-  });
+  const groups = (families.get(product.attribute_set_id)?.groups ?? []).map(
+    ({ name, attributes }) => {
+      const codes = new Set([...FIRST.filter((code) => attributes.includes(code)), ...attributes]);
+      const known = [...codes].map((code) => fields.get(code));
+      return {
+        name,
+        shown: known.filter((field) => field?.is_attribute && appliesTo(field, product)),
+      };
+    },
+  );
 
   return groups
     .filter(({ shown }) => shown.length)
     .map(({ name, shown }) =>
-      panel(name, element("div", { className: "field-grid" }, shown.map((field) => fieldRow(draft, field)))),
+      panel(
+        name,
+        element(
+          "div",
+          { className: "field-grid" },
+          shown.map((field) => fieldRow(draft, field)),
+        ),
+      ),
     );
 }
 
@@ -42,24 +58,45 @@ function fieldRow(draft, field) {
   const isLocal = store !== "admin" && field.scope !== "global";
   const isInherited = product.inherited.includes(code);
 
-  const label = element("label", { className: "form-label", htmlFor: `field-${code}` }, field.label);
-  const scope = store !== "admin" && element("small", {}, SCOPES[field.scope]);
-  const fault = element("div", { id: `fault-${code}`, className: "form-text text-danger", hidden: true });
+  const label = element(
+    "label",
+    { className: "form-label", htmlFor: `field-${code}` },
+    field.label,
+  );
+  const remarks = [
+    field.kind === "price" && stores.get(store).currency,
+    store !== "admin" && SCOPES[field.scope],
+  ];
+  const scope = element("small", {}, remarks.filter(Boolean).join(" · "));
+  const fault = element("div", {
+    id: `fault-${code}`,
+    className: "form-text text-danger",
+    hidden: true,
+  });
   const note = element("div", { className: "form-text" });
   const row = element("div", { className: `field is-${field.kind} field-${code}` });
   let input;
 
   function draw(value) {
     const required = field.required && !isLocal;
-    input = createInput({ ...field, required }, value, { id: `field-${code}`, disabled: !canWrite });
+    input = createInput({ ...field, required }, value, {
+      id: `field-${code}`,
+      disabled: !canWrite,
+    });
     input.control.setAttribute("aria-describedby", fault.id);
-    row.replaceChildren(element("div", { className: "field-head" }, label, scope), input.control, fault, note);
+    row.replaceChildren(
+      element("div", { className: "field-head" }, label, scope),
+      input.control,
+      fault,
+      note,
+    );
     showOrigin();
   }
 
   function take(reading) {
     const isUnchanged =
-      !reading.error && (isSameValue(reading.value, saved) || (reading.value === null && isInherited));
+      !reading.error &&
+      (isSameValue(reading.value, saved) || (reading.value === null && isInherited));
     draft.setValue(code, isUnchanged ? null : reading);
     row.classList.toggle("is-edited", !isUnchanged);
   }
@@ -72,7 +109,11 @@ function fieldRow(draft, field) {
 
   function showOrigin() {
     const hasOwn = draft.values.has(code) ? draft.values.get(code).value !== null : !isInherited;
-    const back = element("button", { type: "button", className: "link-button", onclick: useDefault });
+    const back = element("button", {
+      type: "button",
+      className: "link-button",
+      onclick: useDefault,
+    });
     back.append(_("Use the default value"));
 
     input.control.classList.toggle("is-blank", input.control.value === "");

@@ -54,7 +54,8 @@ export class BulkAction {
     const { total } = this.grid.listing;
     const everything = total === null ? _("All matching products") : productCount(total);
     const store = stores.get(this.grid.view.store).name;
-    byId("bulk-scope").textContent = `${skus.length ? productCount(skus.length) : everything} · ${store}`;
+    byId("bulk-scope").textContent =
+      `${skus.length ? productCount(skus.length) : everything} · ${store}`;
 
     this.#dialog.showModal();
     this.#showStep("choose");
@@ -62,7 +63,8 @@ export class BulkAction {
 
   #showStep(name) {
     showRefusal(this.#refusal);
-    for (const step of this.#dialog.querySelectorAll("[data-step]")) step.hidden = step.dataset.step !== name;
+    for (const step of this.#dialog.querySelectorAll("[data-step]"))
+      step.hidden = step.dataset.step !== name;
     this.#dialog.querySelector(`[data-step=${name}] [data-first]`).focus();
   }
 
@@ -103,8 +105,16 @@ export class BulkAction {
 
     const { operation, field } = this.#form.elements;
     const { view, selection } = this.grid;
-    const which = selection.skus.length ? { skus: selection.skus } : { search: view.search, filters: view.filters };
-    const request = { operation: operation.value, field: field.value || undefined, value, store: view.store, ...which };
+    const which = selection.skus.length
+      ? { skus: selection.skus }
+      : { search: view.search, filters: view.filters };
+    const request = {
+      operation: operation.value,
+      field: field.value || undefined,
+      value,
+      store: view.store,
+      ...which,
+    };
 
     const { count, sample } = await api("POST", "/api/bulk-actions/preview", request);
     this.#request = { ...request, expected_count: count };
@@ -119,7 +129,8 @@ export class BulkAction {
       ? ngettext("Delete %(num)s product", "Delete %(num)s products", count)
       : ngettext("Apply to %(num)s product", "Apply to %(num)s products", count);
 
-    byId("bulk-count").textContent = `${this.#form.elements.operation.selectedOptions[0].text} · ${productCount(count)}`;
+    byId("bulk-count").textContent =
+      `${this.#form.elements.operation.selectedOptions[0].text} · ${productCount(count)}`;
     byId("bulk-sample-size").textContent =
       sample.length < count ? _("Here are the first %(count)s.", { count: sample.length }) : "";
     byId("bulk-sample").replaceChildren(...sample.map(sampleRow));
@@ -137,7 +148,10 @@ export class BulkAction {
   async #follow(jobId) {
     const link = byId("bulk-job");
     const isWatched = () => link.pathname === `/jobs/${jobId}` && link.checkVisibility();
-    const job = await followJob(`/api/jobs/${jobId}`, (running) => isWatched() && showProgress(running));
+    const job = await followJob(
+      `/api/jobs/${jobId}`,
+      (running) => isWatched() && showProgress(running),
+    );
 
     const isClean = job.state === "finished" && !job.counts.refused;
     if (!isWatched()) toast(summary(job), isClean ? "good" : "bad");
@@ -165,13 +179,21 @@ function sampleRow({ sku, name, result, differences, problems }) {
     updated: () => differences.map(differenceLine),
   }[result]();
 
-  return element("tr", {}, element("th", { scope: "row" }, name, element("small", {}, sku)), element("td", {}, outcome));
+  return element(
+    "tr",
+    {},
+    element("th", { scope: "row" }, name, element("small", {}, sku)),
+    element("td", {}, outcome),
+  );
 }
 
 function showProgress({ done, total }) {
   if (total === null) return;
   Object.assign(byId("bulk-progress"), { max: total, value: done });
-  byId("bulk-done").textContent = _("%(done)s of %(total)s", { done: formatNumber(done), total: formatNumber(total) });
+  byId("bulk-done").textContent = _("%(done)s of %(total)s", {
+    done: formatNumber(done),
+    total: formatNumber(total),
+  });
 }
 
 function summary({ state, reason, counts: { updated = 0, deleted = 0, refused = 0 } }) {
@@ -179,7 +201,12 @@ function summary({ state, reason, counts: { updated = 0, deleted = 0, refused = 
     deleted
       ? ngettext("%(num)s product deleted.", "%(num)s products deleted.", deleted)
       : ngettext("%(num)s product changed.", "%(num)s products changed.", updated),
-    refused && ngettext("%(num)s was refused: its job says why.", "%(num)s were refused: their job says why.", refused),
+    refused &&
+      ngettext(
+        "%(num)s was refused: its job says why.",
+        "%(num)s were refused: their job says why.",
+        refused,
+      ),
     state !== "finished" && _("The action did not finish: %(reason)s", { reason }),
   ]
     .filter(Boolean)

@@ -12,7 +12,11 @@ const MARGIN = 12;
  */
 export function openEditor({ cell, field, value, typed, done }) {
   const { control, read } = createInput(field, value, { ariaLabel: field.label });
-  const editor = element("div", { className: `cell-editor is-${field.kind}`, tabIndex: -1 }, control);
+  const editor = element(
+    "div",
+    { className: `cell-editor is-${field.kind}`, tabIndex: -1 },
+    control,
+  );
   const watching = new AbortController();
   const listen = (target, type, listener, options) =>
     target.addEventListener(type, listener, { signal: watching.signal, ...options });

@@ -27,8 +27,18 @@ export function gridColumns(grid, onSort) {
   const thumbnailTitle = element("span", { className: "visually-hidden" }, _("Image"));
 
   return [
-    { ...gutter, width: 40, title: grid.selection.allBox, paint: (cell, row) => paintBox(grid, cell, row) },
-    { ...gutter, width: 44, title: thumbnailTitle, paint: (cell, row) => paintThumbnail(grid, cell, row) },
+    {
+      ...gutter,
+      width: 40,
+      title: grid.selection.allBox,
+      paint: (cell, row) => paintBox(grid, cell, row),
+    },
+    {
+      ...gutter,
+      width: 44,
+      title: thumbnailTitle,
+      paint: (cell, row) => paintThumbnail(grid, cell, row),
+    },
     ...grid.fields.map((field, column) => ({
       ...(SIZES[field.code] ?? SIZES_BY_KIND[field.kind] ?? { minWidth: 150 }),
       cssClass: isFigure(field) ? "number" : `is-${field.kind}`,
@@ -44,7 +54,8 @@ export function remarkOn({ product, field, edit, saved, isInherited }) {
   if (edit?.refusal) return edit.refusal;
   if (edit) return _("Not saved yet. It was: %(value)s", { value: showValue(field, saved) || "—" });
   if (field.code === "publication") return reasonsOf(product);
-  if (!appliesTo(field, product)) return _("This product’s family or type does not have this attribute.");
+  if (!appliesTo(field, product))
+    return _("This product’s family or type does not have this attribute.");
   return isInherited ? _("The default value. Type to give this store view its own.") : "";
 }
 
@@ -59,7 +70,12 @@ function columnTitle(field, sort, onSort) {
   const arrow = { [field.code]: "arrow-up", [`-${field.code}`]: "arrow-down" }[sort];
   const title = _("Sort by %(field)s", { field: field.label });
   const properties = { id: `sort-${field.code}`, type: "button", className: "column-title", title };
-  return element("button", { ...properties, onclick: () => onSort(field.code) }, label, arrow && icon(arrow));
+  return element(
+    "button",
+    { ...properties, onclick: () => onSort(field.code) },
+    label,
+    arrow && icon(arrow),
+  );
 }
 
 function paintBox(grid, cell, row) {
@@ -69,7 +85,13 @@ function paintBox(grid, cell, row) {
 
   cell.parentElement.classList.toggle("is-chosen", checked);
   cell.replaceChildren(
-    element("input", { type: "checkbox", className: "form-check-input", tabIndex: -1, checked, ariaLabel }),
+    element("input", {
+      type: "checkbox",
+      className: "form-check-input",
+      tabIndex: -1,
+      checked,
+      ariaLabel,
+    }),
   );
 }
 

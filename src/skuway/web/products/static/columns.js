@@ -11,19 +11,27 @@ export function setUpColumns(grid) {
 
   function showChoices() {
     const shown = grid.view.columns;
-    const others = [...fields.values()].filter(({ code }) => code !== "sku" && !shown.includes(code));
+    const others = [...fields.values()].filter(
+      ({ code }) => code !== "sku" && !shown.includes(code),
+    );
     const offered = [...shown.map((code) => fields.get(code)), ...byLabel(others)];
     const options = offered.map(({ code, label }) => ({ value: code, label }));
 
-    const { control, read } = createInput({ kind: "multiselect", label: _("Columns"), options }, shown);
+    const { control, read } = createInput(
+      { kind: "multiselect", label: _("Columns"), options },
+      shown,
+    );
     control.onchange = ({ target }) => {
-      if (target.type === "checkbox") grid.change({ columns: arrange(grid.view.columns, read().value ?? []) });
+      if (target.type === "checkbox")
+        grid.change({ columns: arrange(grid.view.columns, read().value ?? []) });
     };
     place.replaceChildren(control);
   }
 
   byId("choose-columns").addEventListener("show.bs.dropdown", showChoices);
-  byId("choose-columns").addEventListener("shown.bs.dropdown", () => place.querySelector("input").focus());
+  byId("choose-columns").addEventListener("shown.bs.dropdown", () =>
+    place.querySelector("input").focus(),
+  );
   byId("reset-columns").onclick = () => {
     grid.change({ columns: DEFAULT_COLUMNS });
     showChoices();
@@ -34,5 +42,9 @@ export function setUpColumns(grid) {
 function arrange(shown, chosen) {
   const kept = shown.filter((code) => chosen.includes(code));
   const added = chosen.filter((code) => !shown.includes(code));
-  return kept.toSpliced(kept.findLastIndex((code) => fields.get(code).is_attribute) + 1, 0, ...added);
+  return kept.toSpliced(
+    kept.findLastIndex((code) => fields.get(code).is_attribute) + 1,
+    0,
+    ...added,
+  );
 }

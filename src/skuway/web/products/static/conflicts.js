@@ -14,7 +14,8 @@ export function askAboutConflicts(conflicts) {
   for (const button of dialog.querySelectorAll("[data-choose]")) {
     button.hidden = conflicts.length === 1;
     button.onclick = () => {
-      for (const radio of form.querySelectorAll(`[value=${button.dataset.choose}]`)) radio.checked = true;
+      for (const radio of form.querySelectorAll(`[value=${button.dataset.choose}]`))
+        radio.checked = true;
     };
   }
   dialog.returnValue = "";
@@ -24,7 +25,9 @@ export function askAboutConflicts(conflicts) {
   return new Promise((resolve) => {
     dialog.onclose = () => {
       const choices = new FormData(form);
-      const theirs = conflicts.filter((_conflict, index) => choices.get(`conflict-${index}`) === "theirs");
+      const theirs = conflicts.filter(
+        (_conflict, index) => choices.get(`conflict-${index}`) === "theirs",
+      );
       resolve(dialog.returnValue ? theirs : null);
     };
   });
@@ -38,7 +41,13 @@ function conflictRow(conflict, index) {
       element(
         "label",
         { className: "choice" },
-        element("input", { type: "radio", className: "form-check-input", name: `conflict-${index}`, value: side, required: true }),
+        element("input", {
+          type: "radio",
+          className: "form-check-input",
+          name: `conflict-${index}`,
+          value: side,
+          required: true,
+        }),
         element("span", {}, sideText(conflict, conflict[side]), element("small", {}, note)),
       ),
     );

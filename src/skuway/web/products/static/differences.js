@@ -36,7 +36,8 @@ export function sideText({ field: code, store = "admin" }, value = null) {
   }
   if (code === "stock.is_in_stock") return value ? _("Yes") : _("No");
   if (field?.kind === "boolean") return _(value);
-  if (field?.kind === "select") return field.options.some(({ label }) => label === value) ? value : _(value);
+  if (field?.kind === "select")
+    return field.options.some(({ label }) => label === value) ? value : _(value);
 
   const text = String(value);
   return text.length > LONGEST_SHOWN ? `${text.slice(0, LONGEST_SHOWN)}…` : text;

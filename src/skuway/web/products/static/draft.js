@@ -61,7 +61,9 @@ export class Draft extends EventTarget {
   }
 
   #saved(name) {
-    return (name.startsWith("links.") ? this.product.links[linkType(name)] : this.product[name]) ?? [];
+    return (
+      (name.startsWith("links.") ? this.product.links[linkType(name)] : this.product[name]) ?? []
+    );
   }
 }
 

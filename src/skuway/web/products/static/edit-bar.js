@@ -38,7 +38,11 @@ export function setUpEditBar(grid, sheet, editing, onSaved) {
   }
 
   async function discard() {
-    const question = ngettext("Discard %(num)s unsaved change?", "Discard %(num)s unsaved changes?", pending.size);
+    const question = ngettext(
+      "Discard %(num)s unsaved change?",
+      "Discard %(num)s unsaved changes?",
+      pending.size,
+    );
     if (pending.size && !(await confirmAction(question, _("Discard")))) return;
 
     pending.reset();
@@ -71,5 +75,7 @@ function status({ pending, isSaving }) {
 
   const wrong = pending.all().filter(({ error, refusal }) => error || refusal).length;
   const unsaved = ngettext("%(num)s unsaved change", "%(num)s unsaved changes", pending.size);
-  return wrong ? `${unsaved} · ${ngettext("%(num)s to correct", "%(num)s to correct", wrong)}` : unsaved;
+  return wrong
+    ? `${unsaved} · ${ngettext("%(num)s to correct", "%(num)s to correct", wrong)}`
+    : unsaved;
 }

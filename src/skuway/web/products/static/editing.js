@@ -27,8 +27,14 @@ export class CellEditing {
       event.preventDefault();
       handle(event.clipboardData);
     };
-    document.addEventListener("copy", whenFocused((data) => data.setData("text/plain", this.#copied())));
-    document.addEventListener("paste", whenFocused((data) => this.#paste(data.getData("text/plain"))));
+    document.addEventListener(
+      "copy",
+      whenFocused((data) => data.setData("text/plain", this.#copied())),
+    );
+    document.addEventListener(
+      "paste",
+      whenFocused((data) => this.#paste(data.getData("text/plain"))),
+    );
   }
 
   /** Edit the active cell. */
@@ -37,7 +43,8 @@ export class CellEditing {
     const cell = grid.cell(sheet.range.active);
     const { product, field, edit, value } = cell;
 
-    if (field.code === "sku" && !typed) return location.assign(productPage(product.sku, grid.view.store));
+    if (field.code === "sku" && !typed)
+      return location.assign(productPage(product.sku, grid.view.store));
     if (!isEditable(field, product) || grid.isSaving) return;
     if (field.kind === "boolean") return this.#flip(cell, typed);
 
@@ -48,13 +55,22 @@ export class CellEditing {
       sheet.focus();
       sheet.move(...step);
     };
-    openEditor({ cell: sheet.cellAt(sheet.range.active), field, value, typed: typed || edit?.text, done });
+    openEditor({
+      cell: sheet.cellAt(sheet.range.active),
+      field,
+      value,
+      typed: typed || edit?.text,
+      done,
+    });
   }
 
   fillDown() {
     const { grid, sheet } = this;
-    const reading = ({ edit, value }) => (edit?.error ? { text: edit.text, error: edit.error } : { value });
-    grid.write(sheet.range.fillDown().map(({ from, to }) => [grid.cell(to), reading(grid.cell(from))]));
+    const reading = ({ edit, value }) =>
+      edit?.error ? { text: edit.text, error: edit.error } : { value };
+    grid.write(
+      sheet.range.fillDown().map(({ from, to }) => [grid.cell(to), reading(grid.cell(from))]),
+    );
   }
 
   #onKey(event) {
@@ -97,11 +113,14 @@ export class CellEditing {
     }
     if (key === " ") {
       const isSwitch = canWrite && grid.cell(sheet.range.active).field.kind === "boolean";
-      return () => (isSwitch && !shiftKey ? this.open() : this.#tick(sheet.range.top, sheet.range.bottom));
+      return () =>
+        isSwitch && !shiftKey ? this.open() : this.#tick(sheet.range.top, sheet.range.bottom);
     }
     if (key === "Enter" || key === "F2") return () => this.open();
     if (key === "Delete" || key === "Backspace") return () => this.#fill(sheet.range, () => "");
-    return key.length === 1 && grid.cell(sheet.range.active).field.is_attribute ? () => this.open(key) : null;
+    return key.length === 1 && grid.cell(sheet.range.active).field.is_attribute
+      ? () => this.open(key)
+      : null;
   }
 
   #onClick({ target, shiftKey }) {
@@ -128,13 +147,18 @@ export class CellEditing {
     const reading = typed ? tryReading(field, typed) : { value: value === on ? off : on };
     if (reading.error) return;
 
-    const cells = this.sheet.range.rows().flat().map((place) => this.grid.cell(place));
+    const cells = this.sheet.range
+      .rows()
+      .flat()
+      .map((place) => this.grid.cell(place));
     this.grid.write(cells.filter((cell) => cell.field === field).map((cell) => [cell, reading]));
   }
 
   #copied() {
     const textOf = ({ field, edit, value }) => edit?.text ?? valueText(field, value);
-    return formatRange(this.sheet.range.rows().map((row) => row.map((place) => textOf(this.grid.cell(place)))));
+    return formatRange(
+      this.sheet.range.rows().map((row) => row.map((place) => textOf(this.grid.cell(place)))),
+    );
   }
 
   async #paste(text) {
@@ -154,10 +178,15 @@ export class CellEditing {
     }
     sheet.select(target.active, target.corner);
 
-    const stranger = sheet.range.rows().find(([place]) => this.#namesOtherProduct(place, textAt(place)));
+    const stranger = sheet.range
+      .rows()
+      .find(([place]) => this.#namesOtherProduct(place, textAt(place)));
     if (stranger) {
       const skus = { pasted: textAt(stranger[0]), sku: grid.products[stranger[0].row].sku };
-      return toast(_("Nothing was pasted: the row for “%(pasted)s” would land on %(sku)s.", skus), "bad");
+      return toast(
+        _("Nothing was pasted: the row for “%(pasted)s” would land on %(sku)s.", skus),
+        "bad",
+      );
     }
 
     this.#fill(sheet.range, textAt);
@@ -170,7 +199,10 @@ export class CellEditing {
 
   #reportLeftOut(target) {
     const isTaken = ({ field, product }) => field.code === "sku" || isEditable(field, product);
-    const taken = this.sheet.range.rows().flat().filter((place) => isTaken(this.grid.cell(place)));
+    const taken = this.sheet.range
+      .rows()
+      .flat()
+      .filter((place) => isTaken(this.grid.cell(place)));
     const count = target.height * target.width - taken.length;
     if (!count) return;
 
@@ -185,10 +217,13 @@ export class CellEditing {
   }
 
   #fill(range, textAt) {
-    const entries = range.rows().flat().map((place) => {
-      const cell = this.grid.cell(place);
-      return [cell, tryReading(cell.field, textAt(place))];
-    });
+    const entries = range
+      .rows()
+      .flat()
+      .map((place) => {
+        const cell = this.grid.cell(place);
+        return [cell, tryReading(cell.field, textAt(place))];
+      });
     this.grid.write(entries);
   }
 }

@@ -15,10 +15,13 @@ export function setUpFilters(grid) {
 
   function showOperators() {
     const field = { ...fields.get(fieldChoice.value), required: false };
-    const options = Object.entries(operatorsOf(field)).map(([sign, words]) => new Option(words, sign));
+    const options = Object.entries(operatorsOf(field)).map(
+      ([sign, words]) => new Option(words, sign),
+    );
     operatorChoice.replaceChildren(...options);
 
-    const kind = { multiselect: "select", long_text: "text", datetime: "date" }[field.kind] ?? field.kind;
+    const kind =
+      { multiselect: "select", long_text: "text", datetime: "date" }[field.kind] ?? field.kind;
     input = createInput({ ...field, kind }, null, { id: "filter-value" });
     byId("filter-value").replaceWith(input.control);
     showValueInput();

@@ -26,7 +26,10 @@ export function galleryForm(draft) {
     const takes = !images()[index].roles.includes(role);
     const withRole = (image, at) => ({
       ...image,
-      roles: [...image.roles.filter((other) => other !== role), ...(takes && at === index ? [role] : [])],
+      roles: [
+        ...image.roles.filter((other) => other !== role),
+        ...(takes && at === index ? [role] : []),
+      ],
     });
     set(images().map(withRole), `role-${index}-${role}`);
   }
@@ -39,10 +42,15 @@ export function galleryForm(draft) {
       placeholder: _("Description"),
       ariaLabel: _("Description of image %(number)s", { number: index + 1 }),
       disabled: !canWrite,
-      oninput: () => draft.setPart("images", images().with(index, { ...images()[index], label: label.value })),
+      oninput: () =>
+        draft.setPart("images", images().with(index, { ...images()[index], label: label.value })),
     });
     const picture = image.preview
-      ? element("img", { src: image.preview, alt: image.label, ondragstart: () => (dragged = index) })
+      ? element("img", {
+          src: image.preview,
+          alt: image.label,
+          ondragstart: () => (dragged = index),
+        })
       : element("span", { className: "no-preview", title: image.source }, icon("image"));
     const ondrop = () => canWrite && dragged !== null && move(dragged, index);
 
@@ -78,7 +86,11 @@ export function galleryForm(draft) {
         },
         label,
       );
-    return element("div", { className: "roles", role: "group", ariaLabel: _("Roles") }, imageRoles.map(button));
+    return element(
+      "div",
+      { className: "roles", role: "group", ariaLabel: _("Roles") },
+      imageRoles.map(button),
+    );
   }
 
   async function upload(files) {
@@ -100,8 +112,13 @@ export function galleryForm(draft) {
   }
 
   function draw() {
-    const none = !canWrite && !images().length && element("li", { className: "text-secondary border-0" }, _("No images."));
-    list.replaceChildren(...[...images().map(card), canWrite && uploader(upload), none].filter(Boolean));
+    const none =
+      !canWrite &&
+      !images().length &&
+      element("li", { className: "text-secondary border-0" }, _("No images."));
+    list.replaceChildren(
+      ...[...images().map(card), canWrite && uploader(upload), none].filter(Boolean),
+    );
   }
 
   list.ondragover = (event) => event.preventDefault();
@@ -125,12 +142,21 @@ function uploader(upload) {
     multiple: true,
     onchange: () => upload([...input.files]),
   });
-  const words = [element("strong", {}, _("Add images")), element("small", {}, _("or drop them here"))];
-  return element("li", { className: "uploader" }, element("label", {}, icon("cloud-arrow-up"), words, input));
+  const words = [
+    element("strong", {}, _("Add images")),
+    element("small", {}, _("or drop them here")),
+  ];
+  return element(
+    "li",
+    { className: "uploader" },
+    element("label", {}, icon("cloud-arrow-up"), words, input),
+  );
 }
 
 /** The first image takes the main roles that no other has. */
 function withMainRoles(images) {
   const free = MAIN_ROLES.filter((role) => !images.some(({ roles }) => roles.includes(role)));
-  return images.map((image, index) => (index ? image : { ...image, roles: [...image.roles, ...free] }));
+  return images.map((image, index) =>
+    index ? image : { ...image, roles: [...image.roles, ...free] },
+  );
 }

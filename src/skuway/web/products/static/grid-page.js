@@ -45,7 +45,9 @@ function showLoaded() {
   if (drawnColumns !== `${columns} ${sort}`) {
     const focused = document.activeElement.id;
     drawnColumns = `${columns} ${sort}`;
-    sheet.setColumns(gridColumns(grid, (code) => grid.change({ sort: nextSort(grid.view.sort, code) })));
+    sheet.setColumns(
+      gridColumns(grid, (code) => grid.change({ sort: nextSort(grid.view.sort, code) })),
+    );
     if (focused) byId(focused)?.focus();
   }
 
@@ -57,7 +59,8 @@ function showLoaded() {
 
 function showState(name) {
   byId("grid").ariaBusy = null;
-  for (const state of document.querySelectorAll("[data-state]")) state.hidden = state.dataset.state !== name;
+  for (const state of document.querySelectorAll("[data-state]"))
+    state.hidden = state.dataset.state !== name;
 }
 
 function showCount() {
@@ -87,7 +90,8 @@ function repaint() {
 function loadAhead() {
   if (grid.isNarrowed) return;
   listing.loadAtLeast(Math.max(0, ...sheet.drawnRows) + ROWS_AHEAD).catch((error) => {
-    if (error.name !== "AbortError" && !document.querySelector(".toast-message")) toast(error.message, "bad");
+    if (error.name !== "AbortError" && !document.querySelector(".toast-message"))
+      toast(error.message, "bad");
   });
 }
 
@@ -100,7 +104,8 @@ function setUpSearch() {
   const searchNow = () => {
     const text = search.value.trim();
     // Typing on makes one step of the browser's history, not one for each letter.
-    if (text !== grid.view.search) grid.change({ search: text }, { replace: grid.view.search !== "" });
+    if (text !== grid.view.search)
+      grid.change({ search: text }, { replace: grid.view.search !== "" });
   };
   search.oninput = whenIdle(searchNow);
   search.onkeydown = ({ key }) => {
@@ -109,7 +114,12 @@ function setUpSearch() {
   };
 
   document.addEventListener("keydown", (event) => {
-    if (event.key !== "/" || event.defaultPrevented || event.target.closest("input, textarea, select")) return;
+    if (
+      event.key !== "/" ||
+      event.defaultPrevented ||
+      event.target.closest("input, textarea, select")
+    )
+      return;
     event.preventDefault();
     search.focus();
     search.select();

@@ -47,7 +47,11 @@ export class Grid extends EventTarget {
   /** Show the view with these parts changed, and put it in the address. */
   change(parts, { replace = false } = {}) {
     const query = writeView({ ...this.view, ...parts });
-    history[replace ? "replaceState" : "pushState"](null, "", query ? `?${query}` : location.pathname);
+    history[replace ? "replaceState" : "pushState"](
+      null,
+      "",
+      query ? `?${query}` : location.pathname,
+    );
     this.followAddress();
   }
 

@@ -1,6 +1,14 @@
 // A product's versions, with what each changed, and going back to one.
 
-import { _, api, confirmAction, formatMoment, ngettext, toast, toastOnNextPage } from "/static/scripts/shell.js";
+import {
+  _,
+  api,
+  confirmAction,
+  formatMoment,
+  ngettext,
+  toast,
+  toastOnNextPage,
+} from "/static/scripts/shell.js";
 import { differenceLine } from "./differences.js";
 import { element } from "./dom.js";
 import { canWrite } from "./layout.js";
@@ -25,11 +33,15 @@ export async function showHistory(place, sku) {
   const older = element("button", { className: "btn btn-secondary" }, _("Show older versions"));
 
   async function load(below) {
-    const { versions } = await api("GET", `${url}?${new URLSearchParams({ limit: PAGE, ...(below && { below }) })}`);
+    const { versions } = await api(
+      "GET",
+      `${url}?${new URLSearchParams({ limit: PAGE, ...(below && { below }) })}`,
+    );
     list.append(...versions.map((version, index) => entry(version, !below && !index, url)));
 
     older.hidden = versions.length < PAGE || versions.at(-1).version === 1;
-    older.onclick = () => load(versions.at(-1).version).catch((error) => toast(error.message, "bad"));
+    older.onclick = () =>
+      load(versions.at(-1).version).catch((error) => toast(error.message, "bad"));
   }
 
   await load();
@@ -63,7 +75,8 @@ function entry(version, isCurrent, url) {
       { className: "version-head" },
       title,
       isCurrent && element("span", { className: "text-secondary" }, _("Current")),
-      canRestore && element("button", { className: "btn btn-sm btn-secondary", onclick }, _("Restore")),
+      canRestore &&
+        element("button", { className: "btn btn-sm btn-secondary", onclick }, _("Restore")),
     ),
     differences(version),
   );
@@ -78,7 +91,10 @@ function differences({ differences: changed }) {
 }
 
 async function restore({ version }, url) {
-  const question = _("Go back to version %(version)s? It becomes a new version, and goes to the shop.", { version });
+  const question = _(
+    "Go back to version %(version)s? It becomes a new version, and goes to the shop.",
+    { version },
+  );
   if (!(await confirmAction(question, _("Restore")))) return;
 
   try {

@@ -14,7 +14,10 @@ export function createInput(field, value, properties = {}) {
   switch (field.kind) {
     case "boolean": {
       const { on, off } = switchValues(field);
-      const options = [on, off].map((choice) => ({ value: choice, label: valueText(field, choice) }));
+      const options = [on, off].map((choice) => ({
+        value: choice,
+        label: valueText(field, choice),
+      }));
       return selectInput({ ...field, options }, value, properties);
     }
     case "select":
@@ -50,13 +53,18 @@ function textInput(tag, field, value, properties) {
 
   // The browser respells line breaks, which is no edit.
   const untouched = control.value;
-  const read = () => (control.value === untouched && text ? { value } : tryReading(field, control.value));
+  const read = () =>
+    control.value === untouched && text ? { value } : tryReading(field, control.value);
   return { control, read };
 }
 
 function dateInput(field, value, properties) {
   const written = properties.type === "date" ? value?.slice(0, 10) : value?.slice(0, 19);
-  const control = element("input", { className: "form-control", ...properties, value: written ?? "" });
+  const control = element("input", {
+    className: "form-control",
+    ...properties,
+    value: written ?? "",
+  });
 
   const read = () =>
     control.validity.badInput
@@ -71,7 +79,9 @@ function selectInput(field, value, properties) {
   const control = element(
     "select",
     { className: "form-select", ...properties },
-    options.map((option) => new Option(option.label, option.value ?? "", false, option.value === value)),
+    options.map(
+      (option) => new Option(option.label, option.value ?? "", false, option.value === value),
+    ),
   );
 
   const read = () => {
@@ -84,7 +94,12 @@ function selectInput(field, value, properties) {
 function checklist(field, values, { disabled = false, ...properties }) {
   const choices = field.options.map((option) => {
     const checked = values.includes(option.value);
-    const box = element("input", { type: "checkbox", className: "form-check-input", checked, disabled });
+    const box = element("input", {
+      type: "checkbox",
+      className: "form-check-input",
+      checked,
+      disabled,
+    });
     return { option, box, label: element("label", {}, box, option.label) };
   });
 
@@ -103,7 +118,11 @@ function checklist(field, values, { disabled = false, ...properties }) {
     "div",
     { className: "checklist", role: "group", ariaLabel: field.label, ...properties },
     choices.length >= SEARCHABLE_FROM && search,
-    element("div", {}, choices.map(({ label }) => label)),
+    element(
+      "div",
+      {},
+      choices.map(({ label }) => label),
+    ),
   );
 
   const read = () => {

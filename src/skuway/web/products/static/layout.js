@@ -10,7 +10,10 @@ export const families = new Map(layout.families.map((family) => [family.id, fami
 export const imageRoles = layout.image_roles;
 
 const familyCodes = new Map(
-  layout.families.map(({ id, groups }) => [id, new Set(groups.flatMap(({ attributes }) => attributes))]),
+  layout.families.map(({ id, groups }) => [
+    id,
+    new Set(groups.flatMap(({ attributes }) => attributes)),
+  ]),
 );
 
 /** Tell whether a product has this field: it must be in its family and suit its type. */

@@ -60,18 +60,25 @@ async function lookWhileOnItsWay() {
 function showEditBar() {
   if (!canWrite) return;
   byId("edit-bar").hidden = draft.size === 0;
-  byId("edit-count").textContent = ngettext("%(num)s unsaved change", "%(num)s unsaved changes", draft.size);
+  byId("edit-count").textContent = ngettext(
+    "%(num)s unsaved change",
+    "%(num)s unsaved changes",
+    draft.size,
+  );
 }
 
 async function save() {
   const unreadable = [...draft.values].filter(([, { error }]) => error);
-  if (unreadable.length) return showFaults(unreadable.map(([field, { error }]) => ({ field, cause: error })));
+  if (unreadable.length)
+    return showFaults(unreadable.map(([field, { error }]) => ({ field, cause: error })));
   if (!draft.size || byId("product").inert) return;
 
   // What was typed during the call would be lost when the saved product is drawn.
   const focused = document.activeElement.id;
   byId("product").inert = true;
-  const refusal = await api("PATCH", url, draft.toBody()).then(load).catch((error) => error);
+  const refusal = await api("PATCH", url, draft.toBody())
+    .then(load)
+    .catch((error) => error);
   byId("product").inert = false;
 
   if (refusal?.reply?.conflicts) return resolve(refusal.reply.conflicts);
@@ -83,7 +90,9 @@ async function save() {
 }
 
 function showFaults(problems, message) {
-  const marked = problems.filter(({ field, cause, remedy = "" }) => markField(field, `${cause} ${remedy}`));
+  const marked = problems.filter(({ field, cause, remedy = "" }) =>
+    markField(field, `${cause} ${remedy}`),
+  );
   showRefusal(byId("refusal"), marked.length ? "" : message);
 
   if (!marked.length) return byId("refusal").scrollIntoView({ block: "center" });
@@ -93,7 +102,8 @@ function showFaults(problems, message) {
 
 async function resolve(conflicts) {
   // A website's value is in conflict in each of its store views: ask about the edited one.
-  const isEdited = ({ field, store: its }) => its === (fields.has(field) ? storeFor(fields.get(field), store) : "admin");
+  const isEdited = ({ field, store: its }) =>
+    its === (fields.has(field) ? storeFor(fields.get(field), store) : "admin");
   const dropped = await askAboutConflicts(conflicts.filter(isEdited));
   if (!dropped) return;
 
@@ -103,7 +113,11 @@ async function resolve(conflicts) {
 }
 
 async function discard() {
-  const question = ngettext("Discard %(num)s unsaved change?", "Discard %(num)s unsaved changes?", draft.size);
+  const question = ngettext(
+    "Discard %(num)s unsaved change?",
+    "Discard %(num)s unsaved changes?",
+    draft.size,
+  );
   if (await confirmAction(question, _("Discard"))) await load().catch(showFailure);
 }
 

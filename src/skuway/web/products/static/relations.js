@@ -26,8 +26,16 @@ export function linksForm(draft) {
   const options = [...fields.values()]
     .filter((field) => field.can_be_axis && appliesTo(field, { ...product, type_id: "simple" }))
     .map(({ code, label }) => ({ value: code, label }));
-  const axes = checklistFor(draft, "axes", { kind: "multiselect", label: PART_NAMES.axes, options });
-  return [panel(PART_NAMES.axes, axes), panel(PART_NAMES.variants, productList(draft, "variants")), ...lists];
+  const axes = checklistFor(draft, "axes", {
+    kind: "multiselect",
+    label: PART_NAMES.axes,
+    options,
+  });
+  return [
+    panel(PART_NAMES.axes, axes),
+    panel(PART_NAMES.variants, productList(draft, "variants")),
+    ...lists,
+  ];
 }
 
 function checklistFor(draft, name, field) {
@@ -39,7 +47,8 @@ function checklistFor(draft, name, field) {
 function productList(draft, name) {
   const list = element("ul", { className: "linked" });
   const axes = name === "variants" ? draft.product.axes : [];
-  const adder = canWrite && productFinder(draft, name, (sku) => set([...new Set([...draft.part(name), sku])]));
+  const adder =
+    canWrite && productFinder(draft, name, (sku) => set([...new Set([...draft.part(name), sku])]));
   let known = new Map();
 
   function set(skus) {
@@ -49,7 +58,9 @@ function productList(draft, name) {
 
   function row(sku) {
     const product = known.get(sku);
-    const options = axes.map((code) => fields.get(code)?.options.find(({ value }) => value === product?.values[code]));
+    const options = axes.map((code) =>
+      fields.get(code)?.options.find(({ value }) => value === product?.values[code]),
+    );
     const remove = () => {
       set(draft.part(name).filter((other) => other !== sku));
       adder.querySelector("input").focus();
@@ -70,13 +81,18 @@ function productList(draft, name) {
 
   function draw() {
     const rows = draft.part(name).map(row);
-    list.replaceChildren(...(rows.length ? rows : [element("li", { className: "text-secondary" }, _("None yet."))]));
+    list.replaceChildren(
+      ...(rows.length ? rows : [element("li", { className: "text-secondary" }, _("None yet."))]),
+    );
   }
 
   // The SKUs show at once, and their names and pictures follow if they can be had.
   async function load() {
     draw();
-    known = await fetchProducts(draft.part(name), { store: draft.store, columns: ["name", ...axes] }).catch(() => known);
+    known = await fetchProducts(draft.part(name), {
+      store: draft.store,
+      columns: ["name", ...axes],
+    }).catch(() => known);
     draw();
   }
 
@@ -86,7 +102,11 @@ function productList(draft, name) {
 
 function productFinder(draft, name, onFound) {
   const suggestions = element("datalist", { id: `suggestions-${name}` });
-  const fault = element("div", { className: "form-text text-danger w-100", role: "alert", hidden: true });
+  const fault = element("div", {
+    className: "form-text text-danger w-100",
+    role: "alert",
+    hidden: true,
+  });
   const input = element("input", {
     className: "form-control",
     maxLength: 200,
@@ -97,7 +117,10 @@ function productFinder(draft, name, onFound) {
   input.setAttribute("list", suggestions.id);
 
   async function find(query) {
-    const { products } = await api("GET", `/api/products?${new URLSearchParams({ ...query, limit: SUGGESTIONS })}`);
+    const { products } = await api(
+      "GET",
+      `/api/products?${new URLSearchParams({ ...query, limit: SUGGESTIONS })}`,
+    );
     return products.filter(({ sku }) => sku !== draft.product.sku);
   }
 
@@ -109,13 +132,18 @@ function productFinder(draft, name, onFound) {
   async function add() {
     const [named] = await find({ sku: input.value });
     const found = named ? [named] : await find({ search: input.value });
-    if (found.length !== 1) throw new Error(_("Choose a product from the suggestions, or give its SKU."));
+    if (found.length !== 1)
+      throw new Error(_("Choose a product from the suggestions, or give its SKU."));
 
     input.value = "";
     onFound(found[0].sku);
   }
 
-  const showingFaults = (action) => action().then(() => showRefusal(fault), (error) => showRefusal(fault, error.message));
+  const showingFaults = (action) =>
+    action().then(
+      () => showRefusal(fault),
+      (error) => showRefusal(fault, error.message),
+    );
   input.oninput = whenIdle(() => input.value && showingFaults(suggest));
   const onsubmit = (event) => {
     event.preventDefault();

@@ -24,14 +24,25 @@ export function setUpSavedViews(grid) {
   function choice(view) {
     const onclick = () => grid.change(readView(view.query));
     const name = element("span", { className: "text-truncate" }, view.name);
-    const open = element("button", { type: "button", className: "dropdown-item", onclick }, name, isShown(view) && icon("check2"));
+    const open = element(
+      "button",
+      { type: "button", className: "dropdown-item", onclick },
+      name,
+      isShown(view) && icon("check2"),
+    );
 
     const label = _("Delete the view %(name)s", view);
-    return element("li", {}, open, view.id && canWrite && iconButton("trash3", label, () => remove(view)));
+    return element(
+      "li",
+      {},
+      open,
+      view.id && canWrite && iconButton("trash3", label, () => remove(view)),
+    );
   }
 
   async function remove(view) {
-    if (!(await confirmAction(_("Delete the view “%(name)s” for everyone?", view), _("Delete")))) return;
+    if (!(await confirmAction(_("Delete the view “%(name)s” for everyone?", view), _("Delete"))))
+      return;
     await api("DELETE", `/api/views/${view.id}`).then(load, (error) => toast(error.message, "bad"));
   }
 

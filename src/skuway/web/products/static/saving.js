@@ -44,12 +44,17 @@ async function send(grid, edits, onWait) {
 
 /** A product is saved whole or not at all, so all of a refused product's edits come back. */
 function refusedEdits(edits, { problems }) {
-  const bySku = Map.groupBy(problems.filter(({ warning }) => !warning), ({ sku }) => sku);
+  const bySku = Map.groupBy(
+    problems.filter(({ warning }) => !warning),
+    ({ sku }) => sku,
+  );
 
   return edits
     .filter(({ sku }) => bySku.has(sku))
     .map((edit) => {
-      const own = bySku.get(edit.sku).find(({ field }) => !field || field.split("@")[0] === edit.code);
+      const own = bySku
+        .get(edit.sku)
+        .find(({ field }) => !field || field.split("@")[0] === edit.code);
       return { ...edit, refusal: own && `${own.cause} ${own.remedy ?? ""}` };
     });
 }
@@ -62,11 +67,20 @@ async function resolve(grid, conflicts, onWait) {
 
   const versions = new Map(conflicts.map(({ sku, version }) => [sku, version]));
   const isDropped = (edit) =>
-    dropped.some(({ sku, field, store }) => sku === edit.sku && field === edit.code && store === edit.store);
+    dropped.some(
+      ({ sku, field, store }) => sku === edit.sku && field === edit.code && store === edit.store,
+    );
   const rebased = (edit) =>
-    versions.has(edit.sku) ? { ...edit, version: versions.get(edit.sku), refusal: undefined } : edit;
+    versions.has(edit.sku)
+      ? { ...edit, version: versions.get(edit.sku), refusal: undefined }
+      : edit;
 
-  grid.pending.reset(grid.pending.all().filter((edit) => !isDropped(edit)).map(rebased));
+  grid.pending.reset(
+    grid.pending
+      .all()
+      .filter((edit) => !isDropped(edit))
+      .map(rebased),
+  );
   if (grid.pending.all().some(({ sku }) => versions.has(sku))) await save(grid, onWait);
 }
 

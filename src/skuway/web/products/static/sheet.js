@@ -57,7 +57,10 @@ export class Sheet extends EventTarget {
   setColumns(columns) {
     this.#columns = columns;
     this.#table.setColumns(
-      columns.map(({ title, paint, gutter, ...sizing }) => ({ titleFormatter: () => title, ...sizing })),
+      columns.map(({ title, paint, gutter, ...sizing }) => ({
+        titleFormatter: () => title,
+        ...sizing,
+      })),
     );
     this.#describe();
   }
@@ -66,7 +69,10 @@ export class Sheet extends EventTarget {
   async setRows(count) {
     const { scrollLeft } = this.#holder;
     this.rowCount = count;
-    this.range = new Range({ row: 0, column: Math.min(this.range.active.column, this.columnCount - 1) });
+    this.range = new Range({
+      row: 0,
+      column: Math.min(this.range.active.column, this.columnCount - 1),
+    });
 
     await this.#table.setData(numbered(0, count));
     this.#holder.scrollLeft = scrollLeft;
@@ -111,7 +117,8 @@ export class Sheet extends EventTarget {
     const holder = this.#holder;
     if (!this.cellAt({ row, column })) this.#table.scrollToRow(row, "top", true);
 
-    const top = this.cellAt({ row, column }).getBoundingClientRect().top - holder.getBoundingClientRect().top;
+    const top =
+      this.cellAt({ row, column }).getBoundingClientRect().top - holder.getBoundingClientRect().top;
     holder.scrollTop += Math.min(top, Math.max(0, top + ROW_HEIGHT - holder.clientHeight));
 
     const titles = [...this.element.querySelectorAll(".tabulator-col")];
@@ -173,7 +180,9 @@ export class Sheet extends EventTarget {
   }
 
   #rowElements() {
-    return [...this.element.querySelectorAll(".tabulator-row")].filter((one) => this.#drawn.has(one));
+    return [...this.element.querySelectorAll(".tabulator-row")].filter((one) =>
+      this.#drawn.has(one),
+    );
   }
 
   #paint() {

@@ -29,7 +29,8 @@ export function showSummary(product) {
     fact("completeness"),
     missing ? [element("dt", {}, _("Missing")), element("dd", {}, missing)] : null,
   );
-  const cover = picture?.preview && element("img", { className: "cover", src: picture.preview, alt: "" });
+  const cover =
+    picture?.preview && element("img", { className: "cover", src: picture.preview, alt: "" });
   byId("summary").replaceChildren(element("div", { className: "card panel" }, cover, facts));
 
   // The address comes from the shop's feedback, which anyone with the exchange could write.
@@ -41,9 +42,14 @@ export function showSummary(product) {
 function showReasons({ publication, problems }) {
   const notice = byId("reasons");
   const title = REASON_TITLES[publication] ?? _("The shop took this version, with a warning.");
-  const lines = problems.map((problem) => element("p", { className: "mb-0" }, describeProblem(problem)));
+  const lines = problems.map((problem) =>
+    element("p", { className: "mb-0" }, describeProblem(problem)),
+  );
 
   notice.hidden = problems.length === 0;
   notice.className = `notice tone-${publication === "refused" ? "bad" : "warn"}`;
-  notice.replaceChildren(icon("exclamation-triangle"), element("div", {}, element("strong", {}, title), lines));
+  notice.replaceChildren(
+    icon("exclamation-triangle"),
+    element("div", {}, element("strong", {}, title), lines),
+  );
 }

@@ -10,12 +10,20 @@ export async function showTrace(place, sku) {
   // Where it came from, then the way of its current version. History has those in between.
   const first = trace.steps.find(({ stage }) => stage === "saved");
   const last = trace.steps.findLastIndex(({ stage }) => stage === "saved");
-  const isCurrent = (step, index) => index >= last && (step.version ?? trace.version) === trace.version;
+  const isCurrent = (step, index) =>
+    index >= last && (step.version ?? trace.version) === trace.version;
   const steps = trace.steps.filter((step, index) => step === first || isCurrent(step, index));
 
   const isWaiting = trace.state === "saved" || trace.state === "sent";
   const waiting = isWaiting && entry("busy", _("Waiting for the shop’s answer"), trace.reason);
-  place.replaceChildren(element("ol", { className: "trace" }, steps.map((step) => stepEntry(step, trace)), waiting));
+  place.replaceChildren(
+    element(
+      "ol",
+      { className: "trace" },
+      steps.map((step) => stepEntry(step, trace)),
+      waiting,
+    ),
+  );
 }
 
 function stepEntry(step, trace) {
@@ -35,7 +43,12 @@ function stepEntry(step, trace) {
     default:
       return step.result === "refused"
         ? entry("bad", _("Refused by the shop"), when)
-        : entry("good", _("Taken by the shop"), trace.magento_id && _("Magento id %(magento_id)s", trace), when);
+        : entry(
+            "good",
+            _("Taken by the shop"),
+            trace.magento_id && _("Magento id %(magento_id)s", trace),
+            when,
+          );
   }
 }
 

@@ -85,7 +85,9 @@ export function showValue(field, value, currency) {
     case "percent":
       return formatNumber(value / 100, { style: "percent" });
     case "date":
-      return new Date(`${value.slice(0, 10)}T12:00`).toLocaleDateString(language, { dateStyle: "medium" });
+      return new Date(`${value.slice(0, 10)}T12:00`).toLocaleDateString(language, {
+        dateStyle: "medium",
+      });
     case "moment":
       return formatMoment(value);
     case "multiselect":
@@ -104,11 +106,17 @@ export function isSameValue(one, other) {
 
 /** Return text without letter case and accents, for matching what people type. */
 export function fold(text) {
-  return text.trim().normalize("NFD").replace(/\p{Mark}/gu, "").toLowerCase();
+  return text
+    .trim()
+    .normalize("NFD")
+    .replace(/\p{Mark}/gu, "")
+    .toLowerCase();
 }
 
 function optionLabel(field, value) {
-  return field.options.find((option) => String(option.value) === String(value))?.label ?? `${value}`;
+  return (
+    field.options.find((option) => String(option.value) === String(value))?.label ?? `${value}`
+  );
 }
 
 function readLine(text) {
@@ -124,7 +132,9 @@ function readNumber(field, text) {
   if (number === undefined) throw new UnreadableValue(_("“%(text)s” is not a number.", { text }));
   if (other !== undefined) {
     const [one, another] = [number, other].map((reading) => valueText(field, reading));
-    throw new UnreadableValue(_("“%(text)s” has two meanings. Write %(one)s or %(another)s.", { text, one, another }));
+    throw new UnreadableValue(
+      _("“%(text)s” has two meanings. Write %(one)s or %(another)s.", { text, one, another }),
+    );
   }
   if (isPrice && number < 0) throw new UnreadableValue(_("A price cannot be negative."));
   if (field.kind === "integer" && !Number.isInteger(number)) {
@@ -136,9 +146,12 @@ function readNumber(field, text) {
 function readDate(field, text) {
   const [one, another] = datesIn(text, language);
 
-  if (!one) throw new UnreadableValue(_("“%(text)s” is not a date. Write it like 2026-01-31.", { text }));
+  if (!one)
+    throw new UnreadableValue(_("“%(text)s” is not a date. Write it like 2026-01-31.", { text }));
   if (another) {
-    throw new UnreadableValue(_("“%(text)s” has two meanings. Write %(one)s or %(another)s.", { text, one, another }));
+    throw new UnreadableValue(
+      _("“%(text)s” has two meanings. Write %(one)s or %(another)s.", { text, one, another }),
+    );
   }
   return field.kind === "datetime" ? one : one.slice(0, 10);
 }
@@ -161,7 +174,9 @@ function findOption(field, text) {
 function readOption(field, text) {
   const option = findOption(field, text);
   if (option) return option.value;
-  throw new UnreadableValue(_("“%(text)s” is not one of the shop’s options.", { text: text.trim() }));
+  throw new UnreadableValue(
+    _("“%(text)s” is not one of the shop’s options.", { text: text.trim() }),
+  );
 }
 
 function readOptions(field, text) {
