@@ -12,7 +12,7 @@ from skuway.web.errors import Refusal, answer_errors
 from skuway.web.features import WEB, parts_named, routers_in
 from skuway.web.gate import Gate
 from skuway.web.headers import SecurityHeaders
-from skuway.web.replies import RECORD_SCHEMAS
+from skuway.web.replies import record_schemas
 
 DESCRIPTION = """
 Everything that the web app does is under `/api`. Magento's and Pacemaker's routes are under
@@ -29,7 +29,7 @@ class App(FastAPI):
 
     def openapi(self) -> dict[str, Any]:
         description = super().openapi()
-        description["components"]["schemas"].update(RECORD_SCHEMAS)
+        description["components"]["schemas"].update(record_schemas())
         return description
 
 

@@ -9,8 +9,10 @@ from fastapi.responses import Response, StreamingResponse
 
 from skuway.product.encoding import to_json
 
+SCHEMAS = "#/components/schemas/"
+
 RECORD_SCHEMAS: dict[str, Any] = {}
-"""What `documented` has met, for OpenAPI's components."""
+_documented: list[object] = []
 
 
 def json_reply(record: object, status: int = 200) -> Response:
@@ -19,11 +21,30 @@ def json_reply(record: object, status: int = 200) -> Response:
 
 def documented(kind: object, status: int = 200) -> dict[int | str, dict[str, Any]]:
     """A route's `responses`, for a reply that is a msgspec record and so unknown to FastAPI."""
-    (schema,), components = msgspec.json.schema_components(
-        [kind], ref_template="#/components/schemas/{name}"
+    return {status: {"content": json_content(kind)}}
+
+
+def json_content(kind: object) -> dict[str, Any]:
+    """OpenAPI's `content`, for a reply or a body that is a msgspec record."""
+    if kind not in _documented:
+        _documented.append(kind)
+    return {"application/json": {"schema": {"$ref": f"{SCHEMAS}shape.{_documented.index(kind)}"}}}
+
+
+def record_schemas() -> dict[str, Any]:
+    """OpenAPI's components for all that is `documented`.
+
+    They are made together, so that two records of one name are told apart, and under a prefix
+    that no name of FastAPI's has.
+    """
+    shapes, records = msgspec.json.schema_components(
+        _documented, ref_template=f"{SCHEMAS}record.{{name}}"
     )
-    RECORD_SCHEMAS.update(components)
-    return {status: {"content": {"application/json": {"schema": schema}}}}
+    return {
+        **RECORD_SCHEMAS,
+        **{f"shape.{index}": shape for index, shape in enumerate(shapes)},
+        **{f"record.{name}": record for name, record in records.items()},
+    }
 
 
 DOWNLOAD: dict[int | str, dict[str, Any]] = {200: {"content": {"application/octet-stream": {}}}}
