@@ -1,0 +1,52 @@
+import json
+
+from playwright.sync_api import expect
+
+from skuway.formats.table import open_table
+from tests.support.browser import accessibility_faults
+from tests.support.hub import sofa
+from tests.support.installations import run_due_work
+
+
+def test_a_viewer_downloads_the_filtered_products_of_either_side(site, make_client):
+    site.send(sofa("A", price=10), sofa("B", price=200))
+    client = make_client(site.tenant, "viewer")
+
+    for side in ("hub", "shop"):
+        query = {"from": side, "format": "jsonl", "filter": "price>=100"}
+        reply = client.get("/api/export", params=query)
+        assert (json.loads(reply.text)["sku"], json.loads(reply.text)["family"]) == (
+            "B",
+            "Furniture",
+        )
+        assert reply.headers["content-disposition"].endswith(f"{side}-products.jsonl")
+    assert client.get("/api/export?from=shop&filter=publication=live").status_code == 422
+
+
+def test_the_hubs_export_uploaded_again_changes_nothing(site, make_client):
+    site.send(sofa("A", {"color": "Red", "description": "=1+1"}))
+    client = make_client(site.tenant, "editor")
+    file = ("all.xlsx", client.get("/api/export?format=xlsx").content)
+
+    job_id = client.post("/api/dry-runs", files={"file": file}).json()["job_id"]
+    run_due_work(site.tenant)
+    job_id = client.post(f"/api/dry-runs/{job_id}/start").json()["job_id"]
+    run_due_work(site.tenant)
+
+    assert client.get(f"/api/jobs/{job_id}").json()["counts"] == {"unchanged": 1}
+
+
+def test_the_page_counts_the_grids_selection_and_downloads_it(open_page, site):
+    site.send(sofa("A", price=10), sofa("B", price=200))
+    page = open_page(site.tenant, "viewer", worker=False)
+    page.goto("/export?filter=price>=100&sort=name")
+    expect(page.get_by_role("heading", name="1 product to export")).to_be_visible()
+    assert accessibility_faults(page) == []
+
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download as Excel (XLSX)").click()
+    assert [row.cells[0] for row in open_table(download.value.path()).rows()] == ["B"]
+
+    page.get_by_label("Add a filter").fill("colour=Red")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text('There is no field "colour"')).to_be_visible()
