@@ -5,7 +5,9 @@ from decimal import Decimal
 
 import pytest
 
+from skuway.formats.naming import Naming
 from skuway.formats.table import open_table
+from skuway.magento.metadata import read_structure
 from skuway.magento.shop import open_shop
 from skuway.product import change as model
 from tests.support import loading
@@ -34,6 +36,11 @@ def awkward_products():
     ]
 
 
+def state_by_name(shop):
+    naming = Naming(read_structure(shop))
+    return [(naming.named(one), pages) for _, (one, pages) in sorted(loading.state(shop).items())]
+
+
 def records(path):
     table = open_table(path)
     return [table.record(row) for row in table.rows()]
@@ -59,7 +66,7 @@ def test_an_export_changes_nothing_in_its_shop_and_rebuilds_another(
 
     assert checksums(sandbox_url) == before
     with open_shop(other_url) as other:
-        assert loading.state(other) == loading.state(sandbox)
+        assert state_by_name(other) == state_by_name(sandbox)
 
 
 def test_an_ordinary_catalog_needs_no_details_and_its_quantity_can_be_edited(

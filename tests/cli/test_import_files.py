@@ -67,7 +67,7 @@ def test_json_gives_every_sku_its_outcome(run, write_file):
 def test_the_refused_rows_can_be_imported_again(run, write_file, write_workbook, sandbox, kind):
     rows = [
         ["sku", "store_view_code", "attribute_set_code", "name", "price", "color"],
-        ["B", "fr", "", "=Lit", "", ""],
+        ["B", "fr", "", "-Lit", "", ""],
         ["A", "", "Furniture", "Chair", "1", "Red"],
         ["B", "", "Furniture", "Bed", "2,5", "Purple"],
     ]
@@ -85,7 +85,7 @@ def test_the_refused_rows_can_be_imported_again(run, write_file, write_workbook,
     assert (again.exit_code, again.stderr) == (0, "")
     assert "1 created, 0 updated, 0 unchanged" in again.stdout
     assert price(sandbox, "B") == Decimal("2.5")
-    assert loading.stored(sandbox, "B", "name").get("fr") == (None if kind == "json" else "=Lit")
+    assert loading.stored(sandbox, "B", "name").get("fr") == (None if kind == "json" else "-Lit")
 
 
 def test_refused_rows_stay_out_of_the_inputs_folder(write_file, sandbox_url, tmp_path, monkeypatch):
@@ -96,7 +96,7 @@ def test_refused_rows_stay_out_of_the_inputs_folder(write_file, sandbox_url, tmp
 
     refused = Path(skuway("import", file, "--shop", sandbox_url).stdout.split()[-1])
 
-    assert os.listdir() == ["sofas.csv"]
+    assert list(file.parent.iterdir()) == [file]
     assert '""Purple"" is not an option' in refused.read_text()
 
 
@@ -229,4 +229,4 @@ def test_on_a_terminal_it_shows_progress_and_loads_no_heavy_library(write_file, 
         "PIL",
     }
     assert "Importing" in shown
-    assert heavy.isdisjoint(done.stdout.split())
+    assert heavy.intersection(done.stdout.split()) == set()

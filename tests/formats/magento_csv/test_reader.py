@@ -121,6 +121,11 @@ def test_an_image_that_several_columns_name_is_one_image(read_row):
     )
 
 
+def test_a_list_with_positions_gives_the_order_of_the_images(read_row):
+    change = read_row(base_image="b", additional_images="a,b", additional_image_positions="1,2")
+    assert change.images == put(Image("a", position=1), Image("b", position=2, roles=["image"]))
+
+
 def test_links_members_and_variants_are_read_with_their_positions(read_row):
     change = read_row(
         related_skus="B,C",

@@ -92,9 +92,9 @@ def test_a_workbooks_cells_become_the_text_that_it_shows(write_workbook):
     ]
 
 
-def test_a_cell_that_holds_an_error_makes_its_row_faulty(write_workbook):
-    path = write_workbook([["sku", "name"], ["A", "#N/A"], ["B"]])
-    assert records(path) == ["cell_error", {"sku": "B", "name": ""}]
+def test_an_error_or_an_uncomputed_formula_makes_its_row_faulty(write_workbook):
+    path = write_workbook([["sku", "name"], ["A", "#N/A"], ["C", "=A1"], ["B"]])
+    assert records(path) == ["cell_error", "cell_error", {"sku": "B", "name": ""}]
 
 
 def test_the_sheet_with_the_header_is_read_and_the_others_are_named(write_workbook):

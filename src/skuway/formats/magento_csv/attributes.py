@@ -4,7 +4,7 @@ from collections.abc import Callable
 from decimal import Decimal
 from functools import partial
 
-from skuway.formats.cells import CLEAR, split_list
+from skuway.formats.cells import CLEAR, quoted, split_list
 from skuway.formats.magento_csv.columns import ADDITIONAL, COLUMN_OF, NOT_ATTRIBUTES
 from skuway.formats.magento_csv.context import Rows, Spelling
 from skuway.formats.numbers import plain, without_zero_fraction
@@ -81,7 +81,10 @@ def _cell(attribute: Attribute | None, value: Value) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, list):
-        return ",".join(map(str, value))
+        labels = list(map(str, value))
+        if any("," in label or "|" in label for label in labels):
+            return "|".join(map(quoted, labels))  # As with Magento's "fields enclosure".
+        return ",".join(labels)
     if attribute and isinstance(value, int):
         if attribute.code in _SPELLED:
             return _SPELLED[attribute.code].get(value, str(value))

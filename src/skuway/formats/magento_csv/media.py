@@ -116,10 +116,11 @@ class _Gallery:
         self._by_source = {image.source: image for image in images if image.store == store}
 
     def add(self, new: Image) -> Image:
-        image = self._by_source.setdefault(new.source, new)
-        if image is new:
-            image.store = self._store
-            self.images.append(image)
+        if new.source not in self._by_source:
+            new.store = self._store
+            self._by_source[new.source] = new
+            self.images.append(new)
+        image = self._by_source[new.source]
         image.label = image.label or new.label
         image.position = new.position if image.position is None else image.position
         return image

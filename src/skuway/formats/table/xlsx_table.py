@@ -19,6 +19,9 @@ from skuway.formats.table.writing import write_xlsx_table
 from skuway.product import limits
 from skuway.product.problem import Origin, Problem, Unreadable
 
+# Programs that write formulas cannot compute them. They store 0 or nothing, and set this.
+_NOT_COMPUTED = b'fullCalcOnLoad="1"'
+
 
 class XlsxTable(Table):
     """The sheet is parsed once, into a spool: parsing is slow, and readers make several passes."""
@@ -53,7 +56,8 @@ def open_xlsx(path: Path, name: str, is_header: HeaderTest, expected: str) -> Ta
             warnings.filterwarnings("ignore", module="openpyxl")
             with ZipFile(file) as archive:
                 _check_expansion(archive, name)
-            workbook = load_workbook(file, read_only=True, data_only=True)
+                is_computed = _NOT_COMPUTED not in archive.read("xl/workbook.xml")
+            workbook = load_workbook(file, read_only=True, data_only=is_computed)
             return _first_table(workbook.worksheets, name, is_header, expected)
     except (Unreadable, MemoryError):
         raise
@@ -106,6 +110,10 @@ def _rows(sheet: Any, name: str) -> Iterator[Row]:
         if failed := next((cell for cell in cells if cell.data_type == "e"), None):
             cause = f"Cell {failed.coordinate} holds the error {failed.value}."
             row.fault = Problem("cell_error", cause, "Correct its formula.", origin=origin)
+        if formula := next((cell for cell in cells if cell.data_type == "f"), None):
+            cause = f"Cell {formula.coordinate} holds a formula that has never been computed."
+            remedy = "Open the workbook in a spreadsheet program and save it."
+            row.fault = Problem("cell_error", cause, remedy, origin=origin)
         if any(map(str.strip, row.cells)):
             yield row
 
