@@ -89,6 +89,13 @@ def test_a_parent_whose_child_is_refused_is_refused_whole(sandbox):
     assert state(sandbox).keys() == {"RED"}
 
 
+def test_a_product_cannot_become_its_own_variant(sandbox):
+    [itself] = create(sandbox, product("CHAIR", color="Red"))
+
+    for reference in ("CHAIR", itself.product_id):
+        assert results(sandbox, chair(reference)) == {"CHAIR": "bad_child"}
+
+
 def test_a_variant_can_be_named_by_its_id(sandbox):
     [child] = create(sandbox, product("RED", color="Red"))
 

@@ -83,6 +83,14 @@ def test_no_quantity_stays_in_stock_with_backorders_or_unmanaged_stock(sandbox, 
     assert stock(sandbox, "A") == both(0, 1)
 
 
+def test_stock_that_a_change_only_repeats_stays_as_magento_stored_it(sandbox):
+    create(sandbox, product("A", stock={"qty": 0}))
+    rows(sandbox, "UPDATE {cataloginventory_stock_item} SET is_in_stock = 1")
+    rows(sandbox, "UPDATE {inventory_source_item} SET status = 1")
+
+    assert results(sandbox, change("A", stock={"qty": 0, "is_in_stock": 1})) == {"A": "unchanged"}
+
+
 def test_only_the_default_source_reaches_the_stock_item(shop):
     create(shop, product("A", sources=source("berlin", 7)))
     assert stock(shop, "A") == {"item": (0, 0), "berlin": (7, 1)}

@@ -37,6 +37,7 @@ def addresses(shop, store="fr"):
     [
         ("A", "Größe Tür & Öl 50% (neu)", "grosse-tur-ol-50-neu"),
         ("A", "Стул™ 1/2", "stultm-1-2"),
+        ("A", "e\u0301te\u0301", "ete"),
         ("A-1", "★ !!! ★", "a-1"),
         ("?", "?", "8a8de823d5ed"),
     ],

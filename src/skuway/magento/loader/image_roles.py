@@ -51,7 +51,11 @@ class Roles:
 
         In a whole gallery, an image that lists its roles also loses those that it does not list.
         """
-        held = {place: str(file) for place, file in product.stored.items() if place in self._places}
+        held = {
+            place: str(file)
+            for place, file in product.stored.items()
+            if file and place in self._places
+        }
         stripped = {(file, store_id) for image, file, store_id in put if image.roles is not None}
 
         files: dict[Place, str | None] = {}
@@ -66,10 +70,10 @@ class Roles:
                 files.update(dict.fromkeys(places, file))
 
         labelled = {(file, store_id) for image, file, store_id in put if image.label is not None}
-        for place, file in files.items():
-            product.values[place] = file
-            if file != held.get(place) or (file, place[1]) in labelled:
-                self._set_label(product, place, details.get((file or "", place[1])))
+        for place, chosen in files.items():
+            product.values[place] = chosen
+            if chosen != held.get(place) or (chosen, place[1]) in labelled:
+                self._set_label(product, place, details.get((chosen or "", place[1])))
 
     def _set_label(self, product: Product, role: Place, details: Row | None) -> None:
         if label_id := self._label_ids.get(role[0]):

@@ -43,11 +43,13 @@ class References:
         """Return a product as it will be after this batch. A new one has no id until then."""
         if isinstance(reference, int):
             entity = self._by_id.get(reference)
+            key = shop_key(entity.sku) if entity else ""
         else:
             key = shop_key(reference)
-            if key in self._here:
-                return self._here[key]
             entity = self._by_key.get(key)
+
+        if key in self._here:
+            return self._here[key]
         return None if entity is None or entity.id in self._deleted else entity
 
     def id(self, reference: Reference) -> int:
