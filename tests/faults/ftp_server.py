@@ -1,6 +1,7 @@
 """An FTP server that fails when it is told to, and reports each change to its files."""
 
 import errno
+import logging
 import shutil
 from contextlib import ExitStack
 from pathlib import Path
@@ -9,6 +10,9 @@ from pyftpdlib.filesystems import AbstractedFS
 from pyftpdlib.handlers import DTPHandler, FTPHandler
 
 from tests.support.exchange_servers import free_port, serve_ftp
+
+# Without a handler of ours, the server prints a line for every command.
+logging.getLogger("pyftpdlib").addHandler(logging.NullHandler())
 
 
 class FtpServer:

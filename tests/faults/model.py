@@ -65,17 +65,21 @@ class Model:
             held = self._stamps.get((sku, channel), 0)
             require(held >= stamp, f"{sku} was called live with {stamp}; the shop holds {held}")
 
+    def files_on_their_way(self):
+        root = self._world.ftp.root
+        patterns = ("pending/[!.]*", "processing/[!.]*", "complete/updated_*")
+        sides = (self._world.logidav, self._world.menzzo)
+        paths = (path for side in sides for pattern in patterns for path in side.glob(pattern))
+        return sorted(str(path.relative_to(root)) for path in paths)
+
     def unfinished(self):
-        """List the files and jobs that are still on their way."""
-        world = self._world
-        folders = [
-            side / s for side in (world.logidav, world.menzzo) for s in ("pending", "processing")
-        ]
-        files = [path for folder in folders for path in folder.glob("[!.]*")]
-        files += world.menzzo.glob("complete/updated_*")
         jobs = self._jobs("queued", "running", "waiting", "held")
         unsettled = self._get("/api/products", filter="publication!=live")["products"]
-        return [*files, *jobs, *unsettled]
+        return [
+            *self.files_on_their_way(),
+            *(f"job {job['id']}: {job['title']}" for job in jobs),
+            *(f"{product['sku']} is {product['publication']}" for product in unsettled),
+        ]
 
     def check_at_rest(self):
         """Check what must hold once the faults have ended and the work is done."""

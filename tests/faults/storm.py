@@ -6,6 +6,7 @@ import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from tests.faults.faults import all_faults
 from tests.faults.model import Model, require
@@ -13,7 +14,9 @@ from tests.faults.traffic import Traffic
 from tests.support.installations import wait_until
 
 FAULT_GAP_SECONDS = 0.5
-SETTLING_SECONDS = 180
+STALL_SECONDS = 60
+BACKLOG = 12
+"""Senders pause at this many waiting files, so that a slow machine only takes longer."""
 
 
 class Storm:
@@ -29,9 +32,9 @@ class Storm:
         """Strike this many more faults, let the work finish, and check all of it."""
         calm = threading.Event()
         flows = {
-            self.traffic.send_file: 1.0,
-            self.traffic.send_edit: 0.8,
-            self.traffic.send_bulk: 1.2,
+            partial(self._unless_behind, self.traffic.send_file): 1.0,
+            partial(self._unless_behind, self.traffic.send_edit): 0.8,
+            partial(self._unless_behind, self.traffic.send_bulk): 1.2,
             self.watch: 0.4,
         }
         with ThreadPoolExecutor(32) as threads:
@@ -49,15 +52,20 @@ class Storm:
 
     def settle(self):
         wait_until(lambda: all(process.answers() for process in self._world.processes))
-        deadline, times_at_rest = time.monotonic() + SETTLING_SECONDS, 0
+        unfinished, changed_at, times_at_rest = None, time.monotonic(), 0
         # Work may pass from a folder to a job between our two looks, so look twice.
         while times_at_rest < 2:
             self.watch()
-            unfinished = self.model.unfinished()
+            if unfinished != (unfinished := self.model.unfinished()):
+                changed_at = time.monotonic()
+            require(time.monotonic() - changed_at < STALL_SECONDS, f"Stranded: {unfinished}")
             times_at_rest = 0 if unfinished else times_at_rest + 1
-            require(time.monotonic() < deadline, f"Stranded: {unfinished[:10]}")
             time.sleep(0.5)
         self.model.check_at_rest()
+
+    def _unless_behind(self, send):
+        if len(self.model.files_on_their_way()) < BACKLOG:
+            send()
 
     def _strike(self, threads, total, flowing):
         faults, lasting = all_faults(self._world), {}

@@ -26,7 +26,7 @@ exchange = "{exchange}"
 shop.database = "mysql://root@127.0.0.1:{shop_port}/shop"
 bulk.threshold = {threshold}
 logidav.interval_seconds = 0.5
-menzzo = {{ interval_seconds = 1, stale_seconds = 8 }}
+menzzo = {{ interval_seconds = 1, stale_seconds = 10 }}
 pipelines = {{ attempts = 1000, wait_seconds = 0.5 }}
 worker = {{ silence_seconds = {silence}, longest_wait_seconds = 1 }}
 web.requests_per_minute = 1000000
