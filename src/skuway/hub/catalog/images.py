@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Sequence
 from hashlib import sha256
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from msgspec.structs import replace
@@ -10,14 +11,16 @@ from sqlalchemy import select
 
 from skuway.hub.catalog.rows import batches
 from skuway.hub.catalog.tables import image_urls
-from skuway.images.download import download_images
-from skuway.images.picture import Picture, check_image
 from skuway.magento.slug import slug
 from skuway.product.change import Image, Members, ProductChange
 from skuway.product.problem import Problem, Refused
 from skuway.product.stored_images import stored_source
 from skuway.runtime.database import upsert
 from skuway.runtime.installation import Tenant
+
+# httpx and Pillow are imported late: they are slow to load, and most runs need neither.
+if TYPE_CHECKING:
+    from skuway.images.picture import Picture
 
 _NAME_CHARACTERS = 60
 _IMAGES_PER_TRANSACTION = 16
@@ -33,7 +36,7 @@ def store_images(tenant: Tenant, changes: Sequence[ProductChange], *, dry_run: b
     unwanted = [image.source for one in galleries for image in one.remove if _is_url(image)]
 
     sources = _remembered(tenant, [*wanted, *unwanted])
-    failures = {} if dry_run else _download(tenant, list(wanted), sources)
+    failures = _download(tenant, list(wanted), sources) if wanted and not dry_run else {}
 
     for change in changes:
         if change.images:
@@ -55,10 +58,7 @@ def _stored_gallery(
         source, problem = sources.get(image.source), failures.get(image.source)
         if image.content is not None:
             try:
-                picture = check_image(image.content, image.source)
-                source = _source(picture, image.source)
-                if not dry_run:
-                    tenant.files.put(picture.content, keep=True)
+                source = _store_upload(tenant, image.content, image.source, dry_run)
             except Refused as refused:
                 problem = refused.problem
 
@@ -73,7 +73,18 @@ def _stored_gallery(
     return Members(put, remove, gallery.exact and len(put) == len(gallery.put))
 
 
+def _store_upload(tenant: Tenant, content: bytes, name: str, dry_run: bool) -> str:
+    from skuway.images.picture import check_image
+
+    source = _source(check_image(content, name), name)
+    if not dry_run:
+        tenant.files.put(content, keep=True)
+    return source
+
+
 def _download(tenant: Tenant, urls: list[str], sources: dict[str, str]) -> dict[str, Problem]:
+    from skuway.images.download import download_images
+
     failures = {}
     downloads = download_images(urls, tenant.settings.images.allowed_hosts)
     for some in batches(downloads, _IMAGES_PER_TRANSACTION):
@@ -103,7 +114,7 @@ def _remembered(tenant: Tenant, urls: list[str]) -> dict[str, str]:
         }
 
 
-def _source(picture: Picture, path: str) -> str:
+def _source(picture: "Picture", path: str) -> str:
     stem = slug(posixpath.splitext(posixpath.basename(path))[0])[:_NAME_CHARACTERS]
     return stored_source(picture.digest, f"{stem or 'image'}.{picture.extension}")
 
