@@ -16,6 +16,7 @@ COLUMNS = (
     *("sku", "magento_id", "feedId", "availability", "shipping_amount", "type_id"),
     *("version", "result", "error", "page_url", "image_url"),
 )
+_AS_MATCHED = {name: column_name(name) for name in COLUMNS}
 
 
 class Verdict(StrEnum):
@@ -26,6 +27,9 @@ class Verdict(StrEnum):
     REFUSED = "refused"
     SUPERSEDED = "superseded"
     """The shop already has a later version, which holds all that this one did."""
+
+
+_VERDICTS = frozenset(Verdict)
 
 
 class Answer(Struct):
@@ -76,7 +80,7 @@ class Feedback:
     def __init__(self, path: Path, name: str) -> None:
         self._table: Table = open_table(path, name=name)
         self.headers = self._table.headers
-        self.count = sum(1 for _ in self._table.rows())
+        self.count = sum(1 for _ in self._table.scan())
 
     def rows(self) -> Iterator[FeedbackRow]:
         width = len(self.headers)
@@ -86,7 +90,7 @@ class Feedback:
 
     def _answer(self, row: Row) -> Answer | Problem:
         record = self._table.record(row)
-        cell = {name: record.get(column_name(name), "").strip() for name in COLUMNS}
+        cell = {name: record.get(column, "").strip() for name, column in _AS_MATCHED.items()}
         origin = self._table.origin(row)
 
         if not cell["sku"]:
@@ -102,7 +106,7 @@ class Feedback:
         if not result:
             # A receiver without our columns tells of a failure only by giving no id.
             result = Verdict.UPDATED if magento_id else Verdict.REFUSED
-        if result not in list(Verdict):
+        if result not in _VERDICTS:
             return _unreadable_cell(cell, "result", f"one of {', '.join(Verdict)}", origin)
 
         return Answer(

@@ -93,6 +93,7 @@ class _Reader:
         self._envelope = envelope
         self._attribute = lru_cache(maxsize=4096)(attribute)
         self._items = items
+        self._needing_no_spelling: set[str] = set()
         numbers = Numbers(options.decimal_mark, partial(self._texts, "decimal"), DecimalMark.DOT)
         dates = Dates(options.date_order, partial(self._texts, "datetime"), timezone)
         self._spellings: dict[str, Callable[[str], Value]] = {
@@ -110,9 +111,9 @@ class _Reader:
         store = ADMIN
         for key, given in item.items():
             try:
-                if plain_key(key) == "storeid":
+                if (name := plain_key(key)) == "storeid":
                     store = str(as_reference(key, given or ADMIN))
-                elif given is not None or plain_key(key) in _OWN_VALUES:
+                elif name in _OWN_VALUES or (given is not None and given != []):
                     self._read_member(change, values, key, given)
             except Refused as refused:
                 change.problems.append(refused.problem)
@@ -142,12 +143,16 @@ class _Reader:
 
     def _spell(self, change: ProductChange, values: dict[str, Value]) -> None:
         """Read the numbers and dates that came as text."""
-        for code, given in list(values.items()):
-            if not isinstance(given, str) or not (attribute := self._attribute(code)):
+        for code in [code for code in values if code not in self._needing_no_spelling]:
+            attribute, given = self._attribute(code), values[code]
+            if attribute is None:
                 continue
-            if read := self._spellings.get(attribute.backend):
+            if attribute.backend not in self._spellings:
+                self._needing_no_spelling.add(code)
+            elif isinstance(given, str):
                 try:
-                    values[code] = read(given.strip()) if given.strip() else None
+                    text = given.strip()
+                    values[code] = self._spellings[attribute.backend](text) if text else None
                 except Refused as refused:
                     del values[code]
                     change.problems.append(_spelling_problem(refused.problem, attribute, code))

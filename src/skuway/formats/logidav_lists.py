@@ -28,10 +28,10 @@ def wrong_type(field: str, given: Any, expected: str) -> Refused:
 
 def as_reference(field: str, given: Any) -> Reference:
     """PHP writes ids as numbers or as text, so digits are an id either way."""
-    if isinstance(given, Decimal) and abs(given) < 10**_ID_DIGITS and given == int(given):
-        return int(given)
     if type(given) is int:
         return given
+    if isinstance(given, Decimal) and abs(given) < 10**_ID_DIGITS and given == int(given):
+        return int(given)
     if not isinstance(given, str) or not (text := given.strip()):
         raise wrong_type(field, given, "an id")
     return int(text) if text.isascii() and text.isdigit() and len(text) <= _ID_DIGITS else text

@@ -1,5 +1,6 @@
 """How much of what its family needs a product has, by default and in each store view."""
 
+from functools import cache
 from hashlib import sha256
 
 from skuway.product.change import ADMIN, ProductChange
@@ -18,6 +19,7 @@ class Completeness:
         self._structure = structure
         self._stores = [store for store in structure.stores if store.code != ADMIN]
         self._needs = {one.id: self._family_needs(one) for one in structure.attribute_sets}
+        self._needs_of = cache(self._list_needs)
 
     @property
     def rules(self) -> str:
@@ -72,11 +74,7 @@ class Completeness:
     def _measure(self, product: ProductChange, store: str) -> tuple[int, list[str]]:
         family = int(product.attribute_set or self._structure.default_attribute_set_id)
         translated = self._settings.translated.get(store, [])
-        needs = [
-            code
-            for code in dict.fromkeys((*self._needs.get(family, ()), *translated))
-            if self._applies(code, product.type_id or "simple")
-        ]
+        needs = self._needs_of(family, product.type_id or "simple", store)
 
         own = product.values.get(store, {})
         defaults = product.values.get(ADMIN, {})
@@ -91,6 +89,10 @@ class Completeness:
                 missing.append(code)
 
         return 100 * (len(needs) - len(missing)) // len(needs) if needs else 100, missing
+
+    def _list_needs(self, family: int, type_id: str, store: str) -> list[str]:
+        needs = (*self._needs.get(family, ()), *self._settings.translated.get(store, ()))
+        return [code for code in dict.fromkeys(needs) if self._applies(code, type_id)]
 
     def _applies(self, code: str, type_id: str) -> bool:
         # These take their price from their children.

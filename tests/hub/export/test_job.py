@@ -105,6 +105,17 @@ def test_sending_again_puts_back_a_product_that_the_shop_lost(site):
     assert site.product().magento_id == site.in_shop().id
 
 
+def test_an_attribute_or_category_deleted_from_the_shop_does_not_block_its_products(site):
+    site.send(sofa("A", {"designer": "Aalto"}, categories=[3, 8]))
+    site.sql("DELETE FROM {eav_attribute} WHERE attribute_code = 'designer'")
+    site.sql("DELETE FROM {catalog_category_entity} WHERE entity_id = 8")
+    site.beat()
+
+    site.send(only(price=5))
+
+    assert (site.product().state, site.value("price")) == ("live", 5)
+
+
 def test_the_overview_counts_what_is_live_refused_and_held(make_site, each_database):
     site = make_site(database=each_database)
     site.send(sofa("A", {"url_key": "one"}), only("C", price=1))

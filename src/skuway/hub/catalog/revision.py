@@ -27,6 +27,10 @@ def revise(current: Product | None, change: ProductChange, *, live: bool) -> Sav
         return refuse(saved, _on_its_way(change))
 
     exists = current is not None and not current.deleted
+    if change.must_exist and not exists:
+        cause = "The hub has no product with this SKU."
+        return refuse(saved, Problem("unknown_sku", cause, sku=change.sku, origin=change.origin))
+
     document = _next_document(current.document if current and exists else None, change, live)
     old = flatten(current.document) if current and exists else {}
     new = flatten(document) if document else {}
@@ -109,13 +113,14 @@ def _next_product(
     if change.action is not Action.UPSERT:
         product.once = {one_time.REPLACE: version}
     # Stock goes whole: the shop's flag may have moved while ours stayed as it was.
-    if (change.stock or change.sources) and (_sets_stock(saved) or change.action is Action.REPLACE):
+    if change.action is Action.REPLACE or _sets_stock(change, saved):
         product.once = product.once | dict.fromkeys(one_time.stock_effects(change), version)
     return product
 
 
-def _sets_stock(saved: Saved) -> bool:
-    return any(field.startswith(("stock.", "product.sources")) for field in saved.after)
+def _sets_stock(change: ProductChange, saved: Saved) -> bool:
+    stock_fields = (f"stock.{column}" for column in change.stock)
+    return "product.sources" in saved.after or not saved.after.keys().isdisjoint(stock_fields)
 
 
 def _only(fields: Fields, names: list[str]) -> Fields:

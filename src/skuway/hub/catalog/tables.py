@@ -33,7 +33,7 @@ products = Table(
     Column("store_completeness", Text, nullable=False),
     Column("document", Text, nullable=False),
     Index("catalog_product_by_sku", "tenant", "sku_key", unique=True),
-    Index("catalog_product_by_state", "tenant", "state", "id"),
+    Index("catalog_product_by_state", "tenant", "state", "id", "deleted"),
     sqlite_autoincrement=True,
 )
 
@@ -87,6 +87,7 @@ waiting = Table(
     # How often something has happened that may let it go on, since it was last looked at.
     Column("nudges", Integer, nullable=False),
     Index("catalog_waiting_by_sku", "tenant", "sku_key"),
+    Index("catalog_waiting_in_order", "tenant", "id"),
     sqlite_autoincrement=True,
 )
 

@@ -5,14 +5,13 @@ same name, and the shop side knows them again.
 """
 
 from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 from sqlalchemy import (
     Connection,
     Row,
-    and_,
     bindparam,
     case,
     delete,
@@ -24,18 +23,14 @@ from sqlalchemy import (
 
 from skuway.exchange import Tree, open_tree
 from skuway.exchange.inbox import put_once
-from skuway.formats.jsonl import Publication, write_line
-from skuway.hub.catalog.records import Product, State
-from skuway.hub.catalog.rows import PRODUCT_COLUMNS, json_text, lock_catalog, product_of
+from skuway.hub.catalog.records import State
+from skuway.hub.catalog.rows import json_text, lock_catalog
 from skuway.hub.catalog.tables import outbox, products
 from skuway.hub.catalog.writing import EXPORT_SCAN
-from skuway.hub.completeness import Completeness
+from skuway.hub.export.draft import Draft, write_lines
 from skuway.hub.export.images import send_images
-from skuway.hub.export.links import linked_keys, note_early_links
+from skuway.hub.export.links import note_early_links
 from skuway.hub.export.tables import deliveries, exports
-from skuway.hub.structure import current_structure
-from skuway.product.change import Action, ProductChange
-from skuway.product.one_time import with_only
 from skuway.product.problem import Problem
 from skuway.runtime.database import upsert
 from skuway.runtime.files import StoredFile
@@ -48,23 +43,9 @@ from skuway.runtime.jobs.tables import State as JobState
 from skuway.runtime.settings.root import TenantSettings
 from skuway.runtime.tables import now
 
-_FILE_BYTES = 64 * 1024 * 1024
-
 
 class Export(Struct):
     pass
-
-
-class _Draft(Struct):
-    """What went into one file, by `sku_key`."""
-
-    outbox_ids: list[int] = []
-    dropped_ids: list[int] = []
-    """Rows whose product is held, or has a later row that carries their change."""
-    versions: dict[str, int] = {}
-    warnings: dict[str, str] = {}
-    links: dict[str, set[str]] = {}
-    held: dict[tuple[str, int], Problem] = {}
 
 
 def export_interval(settings: TenantSettings) -> float | None:
@@ -107,7 +88,7 @@ def _prepare(job: Job) -> bool:
     """Write the next file into the file store. False if the outbox has nothing for one."""
     tenant = job.tenant
     with TemporaryFile() as file:
-        draft = _write_lines(tenant, file)
+        draft = write_lines(tenant, file)
         if not draft.outbox_ids and not draft.dropped_ids:
             return False
         stored = tenant.files.put(file) if draft.versions else None
@@ -120,50 +101,6 @@ def _prepare(job: Job) -> bool:
             _record(job, connection, draft, stored)
         job.save_checkpoint(True)
     return True
-
-
-def _write_lines(tenant: Tenant, file: IO[bytes]) -> _Draft:
-    completeness = Completeness(tenant.settings.completeness, current_structure(tenant))
-    same_product = and_(
-        products.c.tenant == outbox.c.tenant, products.c.sku_key == outbox.c.sku_key
-    )
-    query = (
-        select(*PRODUCT_COLUMNS, outbox.c.id, outbox.c.sku_key, outbox.c.version.label("due"))
-        .join_from(outbox, products, same_product)
-        .where(outbox.c.tenant == tenant.name, outbox.c.export.is_(None))
-        .order_by(outbox.c.id)
-        .limit(tenant.settings.menzzo.products_per_file)
-    )
-
-    draft = _Draft()
-    with tenant.database.read() as connection:
-        for row in connection.execute(query):
-            if row.due < row.version:
-                draft.dropped_ids.append(row.id)
-                continue
-
-            product = product_of(row)
-            if not product.deleted and (reason := completeness.reason_to_hold(product.document)):
-                draft.dropped_ids.append(row.id)
-                draft.held[row.sku_key, product.version] = reason
-                continue
-
-            file.write(write_line(_publication(product)))
-            draft.outbox_ids.append(row.id)
-            draft.versions[row.sku_key] = product.version
-            if product.problems:
-                draft.warnings[row.sku_key] = " ".join(map(str, product.problems))
-            if not product.deleted and (targets := linked_keys(product.document)):
-                draft.links[row.sku_key] = targets
-            if file.tell() > _FILE_BYTES:
-                break
-    return draft
-
-
-def _publication(product: Product) -> Publication:
-    if product.deleted:
-        return Publication(ProductChange(product.document.sku, Action.DELETE), product.version)
-    return Publication(with_only(product.document, product.once), product.version, product.once)
 
 
 def _hold(job: Job, connection: Connection, held: dict[tuple[str, int], Problem]) -> None:
@@ -184,7 +121,7 @@ def _hold(job: Job, connection: Connection, held: dict[tuple[str, int], Problem]
     job.report(replace(reason, warning=True) for reason in held.values())
 
 
-def _record(job: Job, connection: Connection, draft: _Draft, stored: StoredFile) -> None:
+def _record(job: Job, connection: Connection, draft: Draft, stored: StoredFile) -> None:
     tenant, name, at = job.tenant.name, _new_name(), now()
     row = {"tenant": tenant, "name": name, "digest": stored.digest, "lines": len(draft.versions)}
     connection.execute(insert(exports).values(row))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from skuway.exchange.inbox import digest_of
 from skuway.formats import logidav
 from skuway.formats.options import DateOrder, DecimalMark, ReadOptions
 from skuway.hub.mapping.translation import Translator
@@ -14,6 +15,9 @@ from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.modules import load_job_modules
 
 LOGIDAV = "logidav"
+
+_ENVELOPES_KEPT = 100
+_envelopes: dict[tuple[str, ReadOptions], logidav.Envelope] = {}
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,16 @@ def find_source(tenant: Tenant, name: str) -> Source:
     return sources[name]
 
 
+def _envelope(path: Path, name: str, options: ReadOptions) -> logidav.Envelope:
+    """The scan has just read the file to its end, so its job need not do that again."""
+    key = digest_of(path), options
+    envelope = _envelopes.get(key) or logidav.read_envelope(path, name, options)
+    if len(_envelopes) >= _ENVELOPES_KEPT:
+        _envelopes.clear()
+    _envelopes[key] = envelope
+    return envelope
+
+
 def _read_logidav(tenant: Tenant, path: Path, name: str, translator: Translator) -> Contents:
     settings = tenant.settings.logidav
     options = ReadOptions(
@@ -73,7 +87,7 @@ def _read_logidav(tenant: Tenant, path: Path, name: str, translator: Translator)
         DecimalMark(settings.decimal_mark) if settings.decimal_mark else None,
         DateOrder(settings.date_order) if settings.date_order else None,
     )
-    envelope = logidav.read_envelope(path, name, options)
+    envelope = _envelope(path, name, options)
     timezone = translator.structure.timezone
     changes = partial(
         logidav.read_changes, path, name, envelope, options, translator.attribute, timezone

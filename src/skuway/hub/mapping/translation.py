@@ -53,6 +53,13 @@ class Translator:
                 for row in connection.execute(query)
             }
 
+        # Most values need no translating: their attribute has no mapping and no options.
+        self._as_they_are = {
+            code
+            for code, attribute in structure.attributes.items()
+            if not _has_options(attribute) and self._look_up(TermKind.ATTRIBUTE, code) == code
+        }
+
     def attribute(self, code: str) -> Attribute | None:
         """Return the shop's attribute for a supplier's code."""
         return self.structure.attributes.get(self._look_up(TermKind.ATTRIBUTE, code))
@@ -91,6 +98,10 @@ class Translator:
     ) -> dict[str, Value]:
         values = {}
         for name, value in given.items():
+            if name in self._as_they_are and not overtaken:
+                values[name] = value
+                continue
+
             code = self._term(TermKind.ATTRIBUTE, name, unknown)
             if code is None or (overtaken and value_field(code, store) in overtaken):
                 continue

@@ -9,7 +9,7 @@ from skuway.web.rendering import render
 
 router = APIRouter()
 
-SHOWN = 15
+SHOWN = 100
 
 
 @router.get("/jobs/{job_id}/differences")

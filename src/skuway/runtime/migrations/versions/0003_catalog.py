@@ -47,7 +47,9 @@ def _create_products() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("catalog_product_by_sku", "catalog_product", ["tenant", "sku_key"], unique=True)
-    op.create_index("catalog_product_by_state", "catalog_product", ["tenant", "state", "id"])
+    op.create_index(
+        "catalog_product_by_state", "catalog_product", ["tenant", "state", "id", "deleted"]
+    )
     op.create_table(
         "catalog_version",
         sa.Column("tenant", sa.String, primary_key=True),
@@ -93,6 +95,7 @@ def _create_outbox_and_waiting() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("catalog_waiting_by_sku", "catalog_waiting", ["tenant", "sku_key"])
+    op.create_index("catalog_waiting_in_order", "catalog_waiting", ["tenant", "id"])
 
 
 def _create_intake() -> None:
