@@ -10,9 +10,7 @@ from skuway.cli.job_text import print_job
 from skuway.cli.opening import command_line_actor, open_tenant
 from skuway.cli.options import ConfigOption, JsonOption, TenantOption
 from skuway.runtime.installation import Tenant
-from skuway.runtime.jobs import control
 from skuway.runtime.jobs.heartbeat import run_heartbeat, run_one_job
-from skuway.runtime.jobs.records import get_job
 from skuway.runtime.jobs.tables import State
 from skuway.runtime.settings.shop import ShopSettings
 from skuway.undo import start_undo
@@ -38,9 +36,6 @@ def undo(
     """Take back a supplier file, grid save, bulk action, import or bulk request."""
     with open_tenant(config, tenant) as opened:
         undo_id = start_undo(opened, job_id, command_line_actor())
-        if get_job(opened, undo_id).state is State.WAITING:
-            control.retry(opened, undo_id)
-
         job = run_one_job(_with_shop(opened, shop), undo_id)
         if job.kind == undo_in_hub.name:
             # The restored versions have yet to travel to the shop.

@@ -43,6 +43,9 @@ def back_up(database: Database, file: Path) -> None:
     if file.exists():
         raise Refused(Problem("file_exists", f"{file} exists.", "Give a new name."))
 
+    if not file.parent.is_dir():
+        raise Refused(Problem("no_folder", f"There is no folder {file.parent}."))
+
     database.migrate()
     with TemporaryDirectory(dir=file.parent, prefix=".skuway-") as folder:
         partial = Path(folder, "backup.db").absolute()

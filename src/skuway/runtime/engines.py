@@ -10,6 +10,7 @@ from sqlalchemy import URL, Engine, create_engine, event, make_url
 from skuway.runtime.settings.section import SQLITE
 
 LOCK_WAIT_SECONDS = 60
+FROZEN_QUEUE_SECONDS = 10
 
 
 def open_engine(url: str) -> Engine:
@@ -22,6 +23,21 @@ def open_engine(url: str) -> Engine:
         hide_parameters=True,
         connect_args={"connect_timeout": 10, "keepalives_idle": 10, "tcp_user_timeout": 30_000},
     )
+
+
+def open_queue_engine(url: str) -> Engine:
+    """Return the engine for DBOS's tables."""
+    if url.startswith(SQLITE):
+        return open_engine(f"{url}-queue")
+    engine = open_engine(url)
+    event.listen(engine, "connect", _end_frozen_transactions)
+    return engine
+
+
+def _end_frozen_transactions(connection: Any, _record: Any) -> None:
+    """A worker frozen while it offers a job would keep every other from offering that job."""
+    connection.execute(f"SET idle_in_transaction_session_timeout = '{FROZEN_QUEUE_SECONDS}s'")
+    connection.commit()
 
 
 def _sqlite_engine(file: Path) -> Engine:

@@ -43,6 +43,8 @@ def describe(error: BaseException) -> str:
     if isinstance(error, DBAPIError):
         cause = str(error.orig).partition("\n")[0]
         text = f"Skuway's own database cannot be used: {cause}"
+    elif isinstance(error, OSError) and error.filename:
+        text = f"{error.filename}: {error.strerror}."
     elif isinstance(error, ProblemError | OSError) or is_transient(error):
         text = str(error)
     else:

@@ -28,6 +28,8 @@ def start_undo(tenant: Tenant, job_id: int, actor: str) -> int:
             )
         )
 
-    kind = undo_in_shop if loaded_shop(tenant, job_id) else undo_in_hub
+    # An undo that waits for its own shop's address holds up none for another shop.
+    loaded = loaded_shop(tenant, job_id)
+    kind, lane = (undo_in_shop, f"undo in {loaded.shop}") if loaded else (undo_in_hub, None)
     title = f"Undo job {job_id}"
-    return kind.enqueue(tenant, job_id, title=title, actor=actor, key=str(job_id))
+    return kind.enqueue(tenant, job_id, title=title, actor=actor, key=str(job_id), lane=lane)

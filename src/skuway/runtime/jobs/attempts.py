@@ -23,15 +23,19 @@ log = logging.getLogger(__name__)
 Columns = dict[str, Any]
 
 
-def is_due() -> ColumnElement[bool]:
-    """The job's time has come, its lane is free, and it is first there or only cleans up."""
+def is_due(*, early: bool = False) -> ColumnElement[bool]:
+    """The job's time has come, its lane is free, and it is first there or only cleans up.
+
+    With `early`, the time of a job that waits on an outage has always come.
+    """
     other = jobs.alias("other")
     in_lane = and_(other.c.tenant == jobs.c.tenant, other.c.lane == jobs.c.lane)
     lets_pass = and_(other.c.aside, other.c.state == State.WAITING, other.c.due_at > now())
+    on_time = jobs.c.due_at <= now()
     return and_(
         jobs.c.ended_at.is_(None),
         jobs.c.state.in_([State.QUEUED, State.WAITING]),
-        jobs.c.due_at <= now(),
+        on_time | (jobs.c.outages > 0) if early else on_time,
         or_(
             jobs.c.ending.is_not(None),
             ~exists().where(
@@ -42,15 +46,18 @@ def is_due() -> ColumnElement[bool]:
     )
 
 
-def attempt_job(tenant: Tenant, job_id: int, worker: str, stopping: threading.Event) -> None:
-    """Do nothing unless the job is due, so that offering it twice is harmless."""
-    row = claim_job(tenant, job_id, worker)
+def attempt_job(
+    tenant: Tenant, job_id: int, worker: str, stopping: threading.Event, *, early: bool = False
+) -> bool:
+    """Do nothing unless the job is due, so that offering it twice is harmless. Say if it ran."""
+    row = claim_job(tenant, job_id, worker, early=early)
     if row is None:
-        return
+        return False
 
     job = Job(tenant, row, stopping)
     log.info("Started: %s", job.title)
     _record(job, _run(job, row))
+    return True
 
 
 def finish_by_hand(job: Job, failure: str | None) -> None:
@@ -58,10 +65,10 @@ def finish_by_hand(job: Job, failure: str | None) -> None:
     _record(job, _ended(State.FAILED if failure else State.FINISHED, failure))
 
 
-def claim_job(tenant: Tenant, job_id: int, worker: str) -> Row[Any] | None:
+def claim_job(tenant: Tenant, job_id: int, worker: str, *, early: bool = False) -> Row[Any] | None:
     claim = (
         update(jobs)
-        .where(jobs.c.id == job_id, jobs.c.tenant == tenant.name, is_due())
+        .where(jobs.c.id == job_id, jobs.c.tenant == tenant.name, is_due(early=early))
         .values(
             state=State.RUNNING,
             worker=worker,

@@ -48,20 +48,24 @@ def run_heartbeat(
 def run_one_job(tenant: Tenant, job_id: int) -> JobRecord:
     """See a job through, with those before it in its lane, unless a worker takes them first.
 
-    Return when it has ended, or when its lane waits or is held.
+    Return when it has ended, or when its lane is held or still waits after one try here:
+    this process may reach what the workers cannot.
     """
     lane = {"tenant": tenant.name, "lane": get_job(tenant, job_id).lane, "ended_at": None}
-    moving = select(jobs).filter_by(**lane).where(is_due() | (jobs.c.state == State.RUNNING))
+    tried: set[int] = set()
     with Runner(tenant.installation, only_scans=()) as runner:
         while not get_job(tenant, job_id).ended_at:
+            untried = is_due(early=True) & jobs.c.id.not_in(tried)
+            moving = is_due() | untried | (jobs.c.state == State.RUNNING)
             with tenant.database.read() as connection:
-                first = connection.execute(moving).first()
+                first = connection.scalar(select(jobs.c.id).filter_by(**lane).where(moving))
             if first is None:
                 break
-            if first.state == State.RUNNING:
-                time.sleep(POLL_SECONDS)
+
+            if attempt_job(tenant, first, runner.presence.id, runner.stopping, early=True):
+                tried.add(first)
             else:
-                attempt_job(tenant, first.id, runner.presence.id, runner.stopping)
+                time.sleep(POLL_SECONDS)
     return get_job(tenant, job_id)
 
 

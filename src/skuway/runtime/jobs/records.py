@@ -185,6 +185,6 @@ def list_workers(installation: Installation) -> list[WorkerRecord]:
 
 
 def _job_record(row: Row[Any]) -> JobRecord:
-    job = JobRecord(*row)
+    job = JobRecord(**row._asdict())
     job.state, job.counts = State(row.state), from_json(row.counts, dict[str, int])
     return job

@@ -13,7 +13,7 @@ from typing import Self
 
 from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetEnqueueOptions
 
-from skuway.runtime.engines import open_engine
+from skuway.runtime.engines import open_queue_engine
 from skuway.runtime.failures import describe, is_transient, outlast_outages
 from skuway.runtime.installation import Installation
 from skuway.runtime.jobs.records import list_workers
@@ -56,8 +56,7 @@ class Worker:
 
     @contextmanager
     def _dbos(self) -> Iterator[None]:
-        database = self._installation.database
-        engine = open_engine(f"{database.url}-queue" if database.is_sqlite else database.url)
+        engine = open_queue_engine(self._installation.database.url)
         # Given a handler, DBOS adds none of its own, and its lines take our format.
         logging.getLogger("dbos").handlers = [logging.NullHandler()]
         config = DBOSConfig(
