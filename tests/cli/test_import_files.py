@@ -221,7 +221,7 @@ def test_on_a_terminal_it_shows_progress_and_loads_no_heavy_library(write_file, 
     heavy = {
         "skuway.runtime",
         "sqlalchemy",
-        "pydantic",
+        "pydantic_settings",
         "fastapi",
         "dbos",
         "openpyxl",

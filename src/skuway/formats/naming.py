@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime
-from functools import partial
+from functools import lru_cache, partial
 from typing import TypeVar
 from zoneinfo import ZoneInfo
 
@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from skuway.product.change import (
     Axis,
     Category,
+    CategoryReference,
     Members,
     ProductChange,
     Reference,
@@ -24,6 +25,7 @@ from skuway.product.values import normaliser
 
 Member = TypeVar("Member")
 
+_TEXTS = ("text", "textarea")
 _BY_NUMBER = ("status", "shipment_type")
 """Selects that Magento's files do not write by label."""
 
@@ -34,13 +36,20 @@ class Naming:
     def __init__(self, structure: Structure) -> None:
         self._structure = structure
         self._namers = {code: self._namer(one) for code, one in structure.attributes.items()}
+        self._texts = {
+            code
+            for code, one in structure.attributes.items()
+            if one.input in _TEXTS and one.backend in ("varchar", "text")
+        }
+        # A catalog names the same few categories and options over and over.
+        self._path = lru_cache(maxsize=10_000)(self._find_path)
 
     def named(self, change: ProductChange) -> ProductChange:
         return replace(
             change,
-            attribute_set=self._attribute_set(change.attribute_set),
+            attribute_set=self.attribute_set(change.attribute_set),
             values={store: self._values(one) for store, one in change.values.items() if one},
-            websites=_each(change.websites, self._website),
+            websites=_each(change.websites, self.website),
             categories=_each(change.categories, self._category),
             tier_prices=_each(change.tier_prices, self._tier_price),
             axes=_each(change.axes, self._axis),
@@ -52,7 +61,7 @@ class Naming:
         for code, value in values.items():
             if value is None or value == "":
                 named[code] = None
-            elif code in self._namers:
+            elif code in self._namers and not (code in self._texts and type(value) is str):
                 try:
                     named[code] = self._namers[code](value)
                 except Refused:
@@ -64,7 +73,7 @@ class Naming:
         if attribute.input == "datetime":
             return lambda value: self._in_shop_time(str(normalise(value)))
         if attribute.input in ("select", "multiselect") and attribute.code not in _BY_NUMBER:
-            return lambda value: _labels(attribute, normalise(value))
+            return _remembering(lambda value: _labels(attribute, normalise(value)))
         return normalise
 
     def _in_shop_time(self, text: str) -> str:
@@ -75,25 +84,26 @@ class Naming:
         # The hour that comes twice in autumn can only be told by its offset.
         return text if local.fold else str(local.replace(tzinfo=None))
 
-    def _attribute_set(self, reference: Reference | None) -> Reference | None:
+    def attribute_set(self, reference: Reference | None) -> Reference | None:
         found = None if reference is None else self._structure.attribute_set(reference)
         return found.name if found else reference
 
-    def _website(self, reference: Reference) -> Reference:
+    def website(self, reference: Reference) -> Reference:
         found = self._structure.website(reference)
         return found.code if found else reference
 
     def _category(self, category: Category) -> Category:
-        found = self._structure.category(category.reference)
-        if found and self._structure.category(found.path) is found:
-            return Category(found.path, category.position)
-        return category
+        return Category(self._path(category.reference), category.position)
+
+    def _find_path(self, reference: CategoryReference) -> CategoryReference:
+        found = self._structure.category(reference)
+        return found.path if found and self._structure.category(found.path) is found else reference
 
     def _tier_price(self, tier: TierPrice) -> TierPrice:
         group = tier.group
         if isinstance(group, int):
             group = self._structure.customer_groups.get(group, group)
-        return replace(tier, website=self._website(tier.website), group=group)
+        return replace(tier, website=self.website(tier.website), group=group)
 
     def _axis(self, axis: Axis) -> Axis:
         found = self._structure.attribute(axis.attribute)
@@ -114,6 +124,11 @@ def _each(
     if members is None:
         return None
     return Members(list(map(name, members.put)), list(map(name, members.remove)), members.exact)
+
+
+def _remembering(name: Callable[[Value], Value]) -> Callable[[Value], Value]:
+    remembered = lru_cache(maxsize=1000)(name)
+    return lambda value: remembered(value) if type(value) is int else name(value)
 
 
 def _labels(attribute: Attribute, value: Value) -> Value:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from decimal import Decimal
-from functools import partial
+from functools import lru_cache, partial
 
 from skuway.formats.cells import CLEAR, quoted, split_list
 from skuway.formats.magento_csv.columns import ADDITIONAL, COLUMN_OF, NOT_ATTRIBUTES
@@ -64,11 +64,18 @@ def convert(change: ProductChange, rows: Rows, structure: Structure) -> None:
     for store, values in change.values.items():
         row = rows.setdefault(store, {})
         for code, value in values.items():
-            text = _cell(structure.attributes.get(code), value)
-            if code in NOT_ATTRIBUTES or not code.islower() or not code.isidentifier():
-                add_to_additional(row, code, text)
+            text = value if isinstance(value, str) else _cell(structure.attributes.get(code), value)
+            if column := _column_for(code):
+                row[column] = text
             else:
-                row[COLUMN_OF.get(code, code)] = text
+                add_to_additional(row, code, text)
+
+
+@lru_cache(maxsize=4096)
+def _column_for(code: str) -> str | None:
+    if code in NOT_ATTRIBUTES or not code.islower() or not code.isidentifier():
+        return None
+    return COLUMN_OF.get(code, code)
 
 
 def add_to_additional(row: dict[str, str], code: str, text: str) -> None:
@@ -78,8 +85,6 @@ def add_to_additional(row: dict[str, str], code: str, text: str) -> None:
 def _cell(attribute: Attribute | None, value: Value) -> str:
     if value is None:
         return CLEAR
-    if isinstance(value, str):
-        return value
     if isinstance(value, list):
         labels = list(map(str, value))
         if any("," in label or "|" in label for label in labels):

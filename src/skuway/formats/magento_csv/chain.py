@@ -32,7 +32,7 @@ from skuway.formats.naming import Naming
 from skuway.formats.numbers import Numbers
 from skuway.formats.options import DecimalMark
 from skuway.product import limits
-from skuway.product.change import ADMIN, Members, ProductChange
+from skuway.product.change import ADMIN, Members, ProductChange, Value
 from skuway.product.problem import Problem
 from skuway.product.structure import Structure
 
@@ -56,6 +56,11 @@ CONVERTERS: tuple[Converter, ...] = (
     grouped.convert,
     downloadable.convert,
 )
+
+_BUNDLE_DEFAULTS: dict[str, Value] = {
+    **dict.fromkeys(("price_type", "sku_type", "weight_type", "shipment_type"), 0),
+    "price_view": "Price Range",
+}
 
 
 @cache
@@ -88,7 +93,7 @@ class Chain:
                 return self._refusal(change, Problem("converter_failed", cause))
 
         if (
-            max(len(cell) for row in rows.values() for cell in row.values())
+            max(max(map(len, row.values()), default=0) for row in rows.values())
             > limits.CELL_CHARACTERS
         ):
             cause = f"A value is longer than {limits.CELL_CHARACTERS:,} characters."
@@ -119,17 +124,17 @@ class Chain:
 
     def _as_new(self, change: ProductChange) -> ProductChange:
         """Spell out what REST takes for granted of a new product, and Magento's importer needs."""
-        usual = self._naming.named(
-            ProductChange(
-                change.sku,
-                attribute_set=self._structure.default_attribute_set_id,
-                websites=Members(change.websites_if_new) if change.websites_if_new else None,
-            )
+        defaults = change.values.get(ADMIN) or next(iter(change.values.values()), {})
+        if change.type_id == "bundle":
+            defaults = _BUNDLE_DEFAULTS | defaults
+        websites = change.websites or Members(
+            list(map(self._naming.website, change.websites_if_new))
         )
         return replace(
             change,
             type_id=change.type_id or "simple",
-            attribute_set=change.attribute_set or usual.attribute_set,
-            values={ADMIN: next(iter(change.values.values()), {})} | change.values,
-            websites=change.websites or usual.websites,
+            attribute_set=change.attribute_set
+            or self._naming.attribute_set(self._structure.default_attribute_set_id),
+            values=change.values | {ADMIN: defaults},
+            websites=websites,
         )
