@@ -1,5 +1,7 @@
 """A large catalog for the grid's benchmark, made in the database from one real product's row."""
 
+# ruff: noqa: SIM905
+
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
@@ -28,60 +30,10 @@ from skuway.runtime.tables import UtcTime, now
 
 SUPPLIERS = [f"{one}{two}X" for one, two in product("BKMRV", "AEIOU")]
 """The starts of SKUs. Each supplier's products lie together, as they do after its files."""
-KINDS = [
-    "Sofa",
-    "Armchair",
-    "Table",
-    "Desk",
-    "Shelf",
-    "Lamp",
-    "Bench",
-    "Stool",
-    "Mirror",
-    "Wardrobe",
-    "Bed",
-]
+KINDS = "Sofa Armchair Table Desk Shelf Lamp Bench Stool Mirror Wardrobe Bed".split()
 COLOURS = ["red", "blue", "green", "black", "ochre", "ivory", "walnut"]
-STARTS = [
-    "Al",
-    "Bru",
-    "Cle",
-    "Dag",
-    "El",
-    "Fri",
-    "Gun",
-    "Hed",
-    "Ing",
-    "Jor",
-    "Kar",
-    "Liv",
-    "Mal",
-    "Nor",
-    "Od",
-    "Pet",
-    "Run",
-]
-ENDS = [
-    "ba",
-    "no",
-    "vik",
-    "mar",
-    "ise",
-    "da",
-    "nar",
-    "wig",
-    "rid",
-    "un",
-    "in",
-    "sten",
-    "te",
-    "dal",
-    "holm",
-    "ra",
-    "berg",
-    "lund",
-    "by",
-]
+STARTS = "Al Bru Cle Dag El Fri Gun Hed Ing Jor Kar Liv Mal Nor Od Pet Run".split()
+ENDS = "ba no vik mar ise da nar wig rid un in sten te dal holm ra berg lund by".split()
 FIRST_NUMBER = 1_000_000
 
 _TEMPLATE = ProductChange(

@@ -1,11 +1,12 @@
 """What the products' routes take."""
 
 from decimal import Decimal
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from skuway.product import limits
+from skuway.product.change import Value
 
 LARGEST_NUMBER = 2**31 - 1
 SEARCH_CHARACTERS = 200
@@ -23,10 +24,13 @@ def _exact(value: object) -> object:
     return Decimal(repr(value)) if isinstance(value, float) else value
 
 
-AnyValue = Annotated[
-    Text | bool | int | Annotated[float, Field(allow_inf_nan=False)] | list[int | Name] | None,
-    AfterValidator(_exact),
-]
+if TYPE_CHECKING:
+    AnyValue = Value
+else:
+    _Finite = Annotated[float, Field(allow_inf_nan=False)]
+    _AsSent = Text | bool | int | _Finite | list[int | Name] | None
+    AnyValue = Annotated[_AsSent, AfterValidator(_exact)]
+
 Values = Annotated[
     dict[Name, AnyValue],
     Field(

@@ -1,6 +1,7 @@
 import { TabulatorFull as Tabulator } from "/static/vendor/tabulator-tables/dist/js/tabulator_esm.min.js";
 import { Range } from "./range.js";
 
+// As in sheet.css.
 const ROW_HEIGHT = 44;
 
 /**
@@ -67,25 +68,20 @@ export class Sheet extends EventTarget {
 
   /** Show this many rows, from the top. */
   async setRows(count) {
-    const { scrollLeft } = this.#holder;
-    this.rowCount = count;
-    this.range = new Range({
-      row: 0,
-      column: Math.min(this.range.active.column, this.columnCount - 1),
-    });
-
-    await this.#table.setData(numbered(0, count));
-    this.#holder.scrollLeft = scrollLeft;
-    this.#paint();
+    const column = Math.min(this.range.active.column, this.columnCount - 1);
+    this.range = new Range({ row: 0, column });
+    await this.#draw(count);
   }
 
-  /** Add rows at the end, up to this many. */
+  /** Show this many rows, and stay at the same place. */
   async extendRows(count) {
-    const added = this.#table.addData(numbered(this.rowCount, count));
-    this.rowCount = count;
+    const inView = this.drawnRows.find((row) => this.#distanceFromTop(row) >= 0) ?? 0;
+    const distance = this.#distanceFromTop(inView);
 
-    await added;
-    this.#paint();
+    // Rows that are only added do not count in Tabulator's scroll height.
+    await this.#draw(count);
+    const shift = this.#distanceFromTop(inView) - distance;
+    this.#holder.scrollTop += shift;
   }
 
   repaint() {
@@ -115,10 +111,7 @@ export class Sheet extends EventTarget {
 
   reveal({ row, column }) {
     const holder = this.#holder;
-    if (!this.cellAt({ row, column })) this.#table.scrollToRow(row, "top", true);
-
-    const top =
-      this.cellAt({ row, column }).getBoundingClientRect().top - holder.getBoundingClientRect().top;
+    const top = this.#distanceFromTop(row);
     holder.scrollTop += Math.min(top, Math.max(0, top + ROW_HEIGHT - holder.clientHeight));
 
     const titles = [...this.element.querySelectorAll(".tabulator-col")];
@@ -139,6 +132,26 @@ export class Sheet extends EventTarget {
   placeOf(target) {
     const [, row, column] = /^cell-(\d+)-(.+)/.exec(target.closest(".tabulator-cell")?.id) ?? [];
     return row && { row: Number(row), column: Number(column) };
+  }
+
+  async #draw(count) {
+    const { scrollLeft } = this.#holder;
+    this.rowCount = count;
+
+    await this.#table.setData(Array.from({ length: count }, (_, id) => ({ id })));
+    this.#holder.scrollLeft = scrollLeft;
+    this.#paint();
+  }
+
+  /** A row that is not drawn is scrolled to first. */
+  #distanceFromTop(row) {
+    if (!this.cellAt({ row, column: 0 })) {
+      this.#table.scrollToRow(row, "top", true);
+      this.#paint();
+    }
+
+    const { top } = this.cellAt({ row, column: 0 }).getBoundingClientRect();
+    return top - this.#holder.getBoundingClientRect().top;
   }
 
   #listen() {
@@ -215,8 +228,4 @@ export class Sheet extends EventTarget {
     const clamp = (index, count) => Math.max(0, Math.min(index, count - 1));
     return { row: clamp(row, this.rowCount), column: clamp(column, this.columnCount) };
   }
-}
-
-function numbered(from, to) {
-  return Array.from({ length: to - from }, (_, index) => ({ id: from + index }));
 }
