@@ -37,4 +37,4 @@ class Outcome(Struct, omit_defaults=True):
     earlier: ProductChange | None = None
     """The whole product before the change, where that was asked for and it existed."""
     written: ProductChange | None = None
-    """The whole product after the change, likewise."""
+    """The whole product after the change, likewise. Of a new product, only its status."""

@@ -125,6 +125,6 @@ def test_the_states_before_and_after_are_handed_over_before_the_commit(shop):
     after = state(shop)
     assert {one.sku: (one.earlier, one.written) for one in kept} == {
         "RED": (before["RED"][0], after["RED"][0]),
-        "NEW": (None, after["NEW"][0]),
+        "NEW": (None, change("NEW", status=1)),
         "SET": (before["SET"][0], None),
     }

@@ -16,13 +16,14 @@ from skuway.magento.loader import (
     gallery,
     links,
     relations,
+    snapshots,
     stock,
     tier_prices,
     values,
     variants,
 )
 from skuway.magento.loader.announcing import announce
-from skuway.magento.loader.batch import Batch, Product, existing_ids, located, refused
+from skuway.magento.loader.batch import Batch, Product, located, refused
 from skuway.magento.loader.context import Context
 from skuway.magento.loader.draft import Draft, Entity, Waiting
 from skuway.magento.loader.placement import Placement
@@ -81,19 +82,9 @@ def _attempt(
         references.refuse_childless()
         urls.refuse_taken()
 
-    earlier = _states(batch, existing_ids((*batch.products, *batch.deleted)))
+    earlier = snapshots.before(batch)
     _write(batch, placement, urls, references)
     return _conclude(batch, earlier)
-
-
-def _states(batch: Batch, ids: list[int]) -> dict[int, ProductChange]:
-    """Read whole products, if the caller keeps them for undo."""
-    if not ids or batch.is_dry or batch.context.options.keep_earlier is None:
-        return {}
-
-    from skuway.magento.reader import read_batch
-
-    return {one.id: one.change for one in read_batch(batch.connection, batch.structure, ids)}
 
 
 def _write(batch: Batch, placement: Placement, urls: Urls, references: References) -> None:
@@ -122,7 +113,7 @@ def _write(batch: Batch, placement: Placement, urls: Urls, references: Reference
 
 
 def _conclude(batch: Batch, earlier: dict[int, ProductChange]) -> Settled:
-    written = _states(batch, [product.id for product in batch.products if product.changed])
+    written = snapshots.after(batch)
     results = dict.fromkeys(batch.deleted, Result.DELETED)
     results |= {product: _result(product) for product in batch.products}
 
