@@ -26,7 +26,7 @@ from skuway.runtime.installation import Installation
 from tests.support.exchange_servers import free_port
 from tests.support.installations import postgresql_database
 
-DEFAULT_COLUMNS = ("sku", "name", "price", "status", "publication", "completeness", "updated_at")
+INDEXED_COLUMNS = ("sku", "name", "price", "status", "publication", "completeness", "updated_at")
 SAVE_ROUTE = "/api/bulk-update-products-excel"
 STATUS_IN_SHOP = """
     SELECT value FROM {catalog_product_entity_int}
@@ -148,7 +148,7 @@ def time_lists(client: httpx.Client, count: int, calls: int) -> list[list[object
     }
 
     rows = [figures("A page of 100", list(walk({}, calls)))]
-    for code in DEFAULT_COLUMNS:
+    for code in INDEXED_COLUMNS:
         seconds = [one for sort in (code, f"-{code}") for one in walk({"sort": sort}, calls // 2)]
         rows.append(figures(f"Sort by {code}, both ways, page after page", seconds))
     for what, words in searches.items():
@@ -193,7 +193,7 @@ def time_bulk_action(client: httpx.Client, count: int, bulk: int) -> list[list[o
     job = f"/api/jobs/{client.post('/api/bulk-actions', json=action).json()['job_id']}"
     pages = []
     while not (record := client.get(job).json())["ended_at"]:
-        pages.append(timed_page(client, {"sort": chance.choice(DEFAULT_COLUMNS)})[0])
+        pages.append(timed_page(client, {"sort": chance.choice(INDEXED_COLUMNS)})[0])
         time.sleep(0.2)
     seconds = time.perf_counter() - start
 

@@ -44,7 +44,12 @@ function read() {
 }
 
 function showPast() {
-  return Promise.all([showHistory(byId("history"), sku), showTrace(byId("trace"), sku)]);
+  return Promise.all([fill(byId("history"), showHistory), fill(byId("trace"), showTrace)]);
+}
+
+/** A part that cannot be loaded says so in its own place: the form still works. */
+function fill(place, show) {
+  return show(place, sku).catch((error) => place.replaceChildren(error.message));
 }
 
 async function lookWhileOnItsWay() {
@@ -54,7 +59,7 @@ async function lookWhileOnItsWay() {
   if (latest !== earlier || fresh.publication === earlier.publication) return;
   latest = fresh;
   showSummary(latest);
-  await showTrace(byId("trace"), sku);
+  await fill(byId("trace"), showTrace);
 }
 
 function showEditBar() {
@@ -140,7 +145,7 @@ if (deleted === undefined) {
   }
   load().catch(showFailure);
 } else {
-  showPast().catch(showFailure);
+  showPast();
 }
 
 // Going back keeps the grid's view, which a plain link would lose.
