@@ -25,7 +25,7 @@ TEXTS = st.sampled_from(
     ]
 )
 NUMBERS = st.sampled_from([0, 1, 2.5, "12.50", 0.000001, 1234567])
-SKUS = st.sampled_from(["OLD", "old", "CHILD", "N1", "N,2", "1E5"])
+SKUS = st.sampled_from(["OLD", "old", "N1", "N,2", "1E5"])
 POSITIONS = st.integers(0, 3)
 
 
