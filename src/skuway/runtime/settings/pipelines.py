@@ -24,7 +24,7 @@ class PipelinesSettings(Section):
     """The folder in the exchange where CSV files and their .ok files are dropped."""
     scan_seconds: PositiveFloat = 60
     """How often the drop folder is looked at."""
-    images: LocalPath | None = Field(None, examples=["/var/www/magento/pub/media/import"])
+    images: LocalPath | None = Field(default=None, examples=["/var/www/magento/pub/media/import"])
     """The folder of the images that imported files name by a path."""
     attempts: PositiveInt = 10
     """How often a step is tried when the shop is away or the reindex command fails."""

@@ -6,7 +6,7 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, Annotated, Any, TypeVar
 
 from fastapi import Depends, Request
-from msgspec import ValidationError, convert, json
+from msgspec import ValidationError, convert
 from pydantic.alias_generators import to_snake
 from starlette.requests import ClientDisconnect
 
@@ -14,7 +14,7 @@ from skuway.formats.json_items import read_items
 from skuway.product import limits
 from skuway.product.problem import Unreadable
 from skuway.web.errors import ApiError
-from skuway.web.replies import RECORD_SCHEMAS
+from skuway.web.replies import json_content
 from skuway.web.rest.errors import in_magentos_words, missing_field
 
 Record = TypeVar("Record")
@@ -50,11 +50,7 @@ def read_object(body: IO[bytes], kind: type[Record]) -> Record:
 
 def documented_body(kind: object) -> dict[str, Any]:
     """A route's `openapi_extra`, for a body that FastAPI does not read."""
-    (schema,), components = json.schema_components(
-        [kind], ref_template="#/components/schemas/{name}"
-    )
-    RECORD_SCHEMAS.update(components)
-    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
+    return {"requestBody": {"required": True, "content": json_content(kind)}}
 
 
 def _in_snake_case(value: Any) -> Any:
