@@ -119,6 +119,7 @@ def test_folders_for_store_views_load_once_the_shop_has_them(luma):
     assert refusals(luma.load(*patterns)).keys() == {"unknown_store"}
 
     luma.database.run(
+        "INSERT INTO core_config_data (path, value) VALUES ('catalog/price/scope', '1');"
         "INSERT INTO store_website (code, name) VALUES ('additional_base', 'Additional');"
         "INSERT INTO store (code, website_id, group_id, name, is_active)"
         " VALUES ('de_de', 1, 1, 'Deutsch', 1), ('en_us', 1, 1, 'English', 1),"
