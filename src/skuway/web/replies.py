@@ -11,7 +11,6 @@ from skuway.product.encoding import to_json
 
 SCHEMAS = "#/components/schemas/"
 
-RECORD_SCHEMAS: dict[str, Any] = {}
 _documented: list[object] = []
 
 
@@ -41,7 +40,6 @@ def record_schemas() -> dict[str, Any]:
         _documented, ref_template=f"{SCHEMAS}record.{{name}}"
     )
     return {
-        **RECORD_SCHEMAS,
         **{f"shape.{index}": shape for index, shape in enumerate(shapes)},
         **{f"record.{name}": record for name, record in records.items()},
     }
