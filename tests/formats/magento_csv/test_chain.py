@@ -157,10 +157,13 @@ def test_ids_are_written_as_the_names_that_magento_wants(write):
     ]
 
 
-def test_no_empty_cell_makes_magento_disable_a_product_or_reset_its_stock(write):
+def test_no_empty_cell_makes_magento_refuse_disable_or_destock_a_product(write):
     first, second = rows_of(write(change("A", status=2, stock={"qty": 3}), change("B", price=1)))
-    assert not {"product_online", "qty"} & first.keys()
-    assert [row["additional_attributes"] for row in (first, second)] == ["status=2,qty=3", ""]
+    assert not {"product_online", "qty", "price"} & first.keys()
+    assert [row["additional_attributes"] for row in (first, second)] == [
+        "status=2,qty=3",
+        "price=1",
+    ]
 
 
 def test_a_product_made_under_a_store_view_has_a_default_row_for_magento(write):

@@ -127,6 +127,8 @@ class Chain:
         defaults = change.values.get(ADMIN) or next(iter(change.values.values()), {})
         if change.type_id == "bundle":
             defaults = _BUNDLE_DEFAULTS | defaults
+        # Magento wants a new downloadable's links on each row, and then makes them for each row.
+        views = {} if change.type_id == "downloadable" else change.values
         websites = change.websites or Members(
             list(map(self._naming.website, change.websites_if_new))
         )
@@ -135,6 +137,6 @@ class Chain:
             type_id=change.type_id or "simple",
             attribute_set=change.attribute_set
             or self._naming.attribute_set(self._structure.default_attribute_set_id),
-            values=change.values | {ADMIN: defaults},
+            values=views | {ADMIN: defaults},
             websites=websites,
         )

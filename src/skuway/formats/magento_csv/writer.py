@@ -25,7 +25,7 @@ _HARMED_BY_AN_EMPTY_CELL = {
     **{column: field for field, column in columns.STOCK_COLUMN_OF.items()},
 }
 """Given an empty cell, Magento disables the product, makes a new URL key, or resets its stock."""
-_FITS_IN_A_PAIR = re.compile(r"[\w.-]+")
+_FITS_IN_A_PAIR = re.compile(r'(?!.*,,)[^\s=",]([^="]*[^\s=",])?', re.DOTALL)
 
 
 class Sheet:
@@ -64,7 +64,13 @@ class ImportCsv:
         self._chain = Chain(structure, site_converters())
         self._keep_image = keep_image
         self._sheet = Sheet()
-        self._on_default_rows: Counter[str] = Counter()
+        # Magento refuses an update in which the cell of a required attribute is empty.
+        self._required = {
+            columns.COLUMN_OF.get(code, code): code
+            for code, attribute in structure.attributes.items()
+            if attribute.required and attribute.backend != "static"
+        }
+        self._sparse: set[str] = set()
 
     @property
     def count(self) -> int:
@@ -79,27 +85,29 @@ class ImportCsv:
         rows = self._chain.rows(change, is_new=is_new)
         for row in rows:
             row[columns.ITEM] = str(item)
-        self._on_default_rows.update(_HARMED_BY_AN_EMPTY_CELL.keys() & rows[0].keys())
+        self._sparse |= _HARMED_BY_AN_EMPTY_CELL.keys() - rows[0].keys()
+        if not is_new:
+            self._sparse |= self._required.keys() - rows[0].keys()
         self._sheet.add(rows)
         return self._sheet.row_count - len(rows) + 2
 
     def write(self, path: Path) -> None:
-        sparse = [
-            column
-            for column in _HARMED_BY_AN_EMPTY_CELL
-            if self._sheet.filled[column] and self._on_default_rows[column] < self.count
-        ]
+        sparse = {
+            column: code
+            for column, code in (self._required | _HARMED_BY_AN_EMPTY_CELL).items()
+            if column in self._sparse and self._sheet.filled[column]
+        }
         sheet = self._without(sparse) if sparse else self._sheet
         header = sheet.header()
         write_csv_table(path, header, sheet.cells(header))
 
-    def _without(self, sparse: list[str]) -> Sheet:
+    def _without(self, sparse: dict[str, str]) -> Sheet:
         """Move the columns that some products leave empty into `additional_attributes`."""
         sheet = Sheet()
         for row in self._sheet:
-            for column in sparse:
+            for column, code in sparse.items():
                 if _FITS_IN_A_PAIR.fullmatch(row.get(column, "")):
-                    add_to_additional(row, _HARMED_BY_AN_EMPTY_CELL[column], row.pop(column))
+                    add_to_additional(row, code, row.pop(column))
             sheet.add([row])
         return sheet
 
