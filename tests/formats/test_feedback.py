@@ -24,7 +24,7 @@ def test_answers_come_back_as_they_were_written(tmp_path, answers):
 
 def test_a_file_as_a_spreadsheet_saves_it_gives_the_same(tmp_path):
     path = tmp_path / "updated_a.csv"
-    path.write_bytes(b"\xef\xbb\xbfSKU;Magento ID;Result\r\n\r\n00123;7;Created\r\n")
+    path.write_bytes(b"\xef\xbb\xbfSKU;Magento ID;Result\r\n\r\n00123;7.0;Created\r\n")
 
     assert answers_in(path) == [Answer("00123", 7, result=Verdict.CREATED)]
 

@@ -61,6 +61,11 @@ def test_every_beginning_of_a_line_is_known_to_be_cut_short():
         assert error.value.problem.code in ("cut_short", "empty_file")
 
 
+def test_lines_that_run_together_are_not_taken_for_an_upload_under_way():
+    with pytest.raises(Unreadable, match="trailing characters"):
+        check_lines(BytesIO(LINE.replace(b"\n", b"\r") * 2), "a.jsonl")
+
+
 @settings(max_examples=300)
 @given(
     st.integers(0, len(LINE)),

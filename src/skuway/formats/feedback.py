@@ -60,7 +60,9 @@ def feedback_name(input_name: str) -> str:
 
 
 def input_name(feedback_name: str) -> str:
-    return f"{Path(feedback_name).stem[len('updated_') :]}.jsonl"
+    """Another receiver may have left the input's extension in the name."""
+    stem = Path(feedback_name).stem[len("updated_") :]
+    return f"{stem.removesuffix('.jsonl')}.jsonl"
 
 
 def write_rows(path: Path, header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
@@ -98,6 +100,7 @@ class Feedback:
         if "\0" in "".join(row.cells):
             return Problem("bad_feedback", "The row holds a NUL character.", origin=origin)
         for name in ("magento_id", "version"):
+            cell[name] = cell[name].removesuffix(".0")
             if cell[name] and not _is_whole_number(cell[name]):
                 return _unreadable_cell(cell, name, "a whole number", origin)
 

@@ -148,7 +148,7 @@ def _identity(text: bytes, origin: Origin) -> _Identity:
     try:
         return from_json(text, _Identity)
     except (ValueError, RecursionError) as error:
-        if text.endswith(b"\n"):
+        if text.endswith(b"\n") or "truncated" not in str(error):
             cause = f"The line is not a product: {error}."
             raise Unreadable(Problem("invalid_json", cause, _REMEDY, origin=origin)) from None
         cause = "The file ends inside a line."

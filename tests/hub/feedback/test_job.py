@@ -33,7 +33,7 @@ def test_a_quoted_comma_shifts_no_column_and_the_magento_id_is_linked(site):
 
 
 def test_old_feedback_without_an_id_is_a_refusal(site):
-    answer(site, sent(site), OLD_HEADER + "A,,,,,simple\n")
+    answer(site, sent(site).replace(".csv", ".jsonl.csv"), OLD_HEADER + "A,,,,,simple\n")
 
     assert site.product().state == "refused"
 

@@ -82,6 +82,12 @@ def test_every_kind_of_term_waits_and_maps(make_site, each_database):
     assert (version.origin.file, version.cause.job_id) == ("sofas.json", job.id)
 
 
+def test_a_categorys_closest_match_goes_by_its_own_name(site):
+    site.send(sofa(categories=["Default Category/Furnitures"]))
+
+    assert unknown_values(site.tenant)[0].matches[0].label == "Default Category/Furniture"
+
+
 def test_a_mapping_wins_over_the_shops_own_id(site):
     set_mapping(site.tenant, "logidav", colour("4"), "Green", "anna")
 

@@ -29,7 +29,7 @@ from skuway.runtime.tables import now
 CREATABLE = (TermKind.OPTION, TermKind.CATEGORY)
 
 _MATCHES = 3
-_LIKENESS = 0.5
+_LIKENESS = 0.6
 
 
 class Mapping(Struct):
@@ -198,19 +198,19 @@ def _resolved(structure: Structure, term: Term, target: str | int) -> Target:
 
 
 def _closest(structure: Structure, term: Term) -> list[Choice]:
-    """A category's own name counts as much as its whole path."""
-    by_name: dict[str, Choice] = {}
+    def own_name(text: str) -> str:
+        """Categories are compared without their parents, which most of them share."""
+        return (text.rpartition("/")[2] if term.kind is TermKind.CATEGORY else text).casefold()
+
+    by_name: dict[str, list[Choice]] = {}
     for choice in choices(structure, term.kind, term.attribute):
-        label = choice.label.casefold()
-        by_name.setdefault(label, choice)
-        if term.kind is TermKind.CATEGORY:
-            by_name.setdefault(label.rpartition("/")[2], choice)
+        by_name.setdefault(own_name(choice.label), []).append(choice)
 
     # "Dark red" and "Red" are alike to a person, however little they are to difflib.
-    words = set(term.key.split())
-    names = [name for name in by_name if name in words]
-    names += get_close_matches(term.key, by_name, 2 * _MATCHES, _LIKENESS)
-    return list(dict.fromkeys(by_name[name] for name in names))[:_MATCHES]
+    wanted = own_name(term.value)
+    names = [word for word in wanted.split() if word in by_name]
+    names += get_close_matches(wanted, by_name, _MATCHES, _LIKENESS)
+    return [choice for name in dict.fromkeys(names) for choice in by_name[name]][:_MATCHES]
 
 
 def _under_a_root(structure: Structure, path: tuple[str, ...]) -> tuple[str, ...]:
