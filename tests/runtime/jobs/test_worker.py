@@ -102,6 +102,20 @@ def test_a_job_whose_result_could_not_be_written_runs_again(make_installation, m
         assert reaches(tenant, kind.enqueue(tenant, 1, title="One"), "finished").attempts == 2
 
 
+def test_a_job_that_the_queue_failed_to_start_is_offered_again(make_installation, monkeypatch):
+    tenant = make_installation(QUICK).tenant()
+
+    def fail_once(*_):
+        monkeypatch.undo()
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr("dbos._queue.execute_dequeued_workflow", fail_once)
+    kind = job_kind("test", int, lane="test")(lambda job, number: None)
+
+    with Worker(tenant.installation, []):
+        assert reaches(tenant, kind.enqueue(tenant, 1, title="One"), "finished").attempts == 1
+
+
 def test_a_worker_waits_out_outages_during_its_start(tenant, monkeypatch, caplog):
     def fail_once(owner, name):
         working = getattr(owner, name)

@@ -125,9 +125,12 @@ class Worker:
                     return
 
     def _offer(self, task: Task) -> None:
+        # DBOS leaves a workflow pending for good if it fails to start it or to record its end.
+        # So an offer keeps others of the same task away only for a while.
+        period = time.time() // self._installation.settings.worker.silence_seconds
         with SetEnqueueOptions(
             queue_partition_key=task.tenant,
-            deduplication_id="/".join(map(str, task)),
+            deduplication_id="/".join(map(str, (*task, period))),
             duplication_policy="return-existing",
         ):
             DBOS.enqueue_workflow(QUEUE, self._run_task, *task)
