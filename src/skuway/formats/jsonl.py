@@ -6,6 +6,7 @@ from typing import IO, Annotated, Any, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
+from skuway.formats.json_items import too_many_values
 from skuway.product import limits
 from skuway.product.change import (
     ADMIN,
@@ -140,6 +141,8 @@ def _lines(stream: IO[bytes], name: str) -> Iterator[tuple[Origin, bytes]]:
         if len(text) > limits.PRODUCT_BYTES:
             cause = f"The line is longer than {limits.PRODUCT_BYTES // limits.MEGABYTE} MB."
             raise Unreadable(Problem("item_too_large", cause, _REMEDY, origin=origin))
+        if text.count(b",") > limits.PRODUCT_VALUES:
+            raise too_many_values(origin)
         if not (text := text.removeprefix(_BYTE_ORDER_MARK)).isspace():
             yield origin, text
 

@@ -17,7 +17,6 @@ from skuway.product.problem import Problem, Refused
 _PARALLEL = 32
 _WAITS_SECONDS = (0.0, 0.2, 1.0)
 _TIMEOUTS = {"timeout": dict.fromkeys(("connect", "read", "write"), 15.0)}
-_DEADLINE_SECONDS = 120
 _GIVE_UP_ON_HOST_AFTER = 100
 """Failures to connect in a row. Past it, a dead host no longer costs a timeout an image."""
 _HEADERS = {"User-Agent": "Skuway", "Accept": "image/jpeg,image/png,image/gif,*/*;q=0.1"}
@@ -123,14 +122,14 @@ def _headers(url: httpx.URL) -> list[tuple[bytes, bytes]]:
 def _body(response: httpcore.Response, announced: int, name: str) -> bytes:
     if announced > limits.IMAGE_BYTES:
         raise too_many_bytes(name)
-    deadline = time.monotonic() + _DEADLINE_SECONDS
+    deadline = time.monotonic() + limits.IMAGE_SECONDS
     content = bytearray()
     for chunk in response.iter_stream():
         content += chunk
         if len(content) > limits.IMAGE_BYTES:
             raise too_many_bytes(name)
         if time.monotonic() > deadline:
-            raise _unavailable(name, f"it takes more than {_DEADLINE_SECONDS} seconds")
+            raise _unavailable(name, f"it takes more than {limits.IMAGE_SECONDS} seconds")
     return bytes(content)
 
 

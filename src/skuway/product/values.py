@@ -10,7 +10,6 @@ from skuway.product.change import Reference, Value
 from skuway.product.problem import Problem, Refused
 from skuway.product.structure import Attribute
 
-VARCHAR_CHARACTERS = 255
 LARGEST_INTEGER = 2**31 - 1
 LARGEST_DECIMAL = Decimal(10**14)
 SMALLEST_STEP = Decimal("0.000001")
@@ -47,7 +46,7 @@ def normaliser(attribute: Attribute) -> Callable[[Value], Value]:
         return partial(whole_number, attribute.code)
     if attribute.backend == "datetime":
         return partial(_moment, attribute.code, attribute.input == "datetime")
-    longest = limits.CELL_CHARACTERS if attribute.backend == "text" else VARCHAR_CHARACTERS
+    longest = limits.CELL_CHARACTERS if attribute.backend == "text" else limits.VARCHAR_CHARACTERS
     return partial(text, attribute.code, longest=longest)
 
 
@@ -61,7 +60,7 @@ def checked_sku(sku: str, field: str = "sku") -> str:
     return text(field, sku, longest=limits.SKU_CHARACTERS)
 
 
-def text(field: str, value: Value, longest: int = VARCHAR_CHARACTERS) -> str:
+def text(field: str, value: Value, longest: int = limits.VARCHAR_CHARACTERS) -> str:
     if not isinstance(value, str):
         if isinstance(value, list | dict):
             raise refusal("not_text", field, "A list is given where one text is needed.")

@@ -99,9 +99,9 @@ def _read(
 def _lines(file: CsvFile) -> Generator[str, None, None]:
     try:
         with file.path.open(encoding=codec(file.encoding, file.name), newline="") as text:
-            while line := text.readline(limits.PRODUCT_BYTES):
-                if len(line) == limits.PRODUCT_BYTES:
-                    cause = f"A row is longer than {limits.PRODUCT_BYTES:,} characters."
+            while line := text.readline(limits.ROW_CHARACTERS + 1):
+                if len(line) > limits.ROW_CHARACTERS:
+                    cause = f"A row is longer than {limits.ROW_CHARACTERS:,} characters."
                     raise Unreadable(Problem("row_too_long", cause, origin=Origin(file.name)))
                 yield line
     except UnicodeError as error:

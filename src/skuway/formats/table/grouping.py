@@ -4,9 +4,11 @@ import pickle
 import sqlite3
 import weakref
 from collections.abc import Callable, Iterator
-from itertools import groupby
+from itertools import groupby, islice
 
 from skuway.formats.table.rows import Row, Table
+from skuway.product import limits
+from skuway.product.problem import Problem, Unreadable
 
 _SLOTS = 1 << 25
 
@@ -25,7 +27,7 @@ class Groups:
         self._has_waiting = _Bitmap()
         self._waiting = sqlite3.connect("", check_same_thread=False)
         weakref.finalize(self, self._waiting.close)
-        self._waiting.execute("CREATE TABLE runs (key, rows, taken)")
+        self._waiting.execute("CREATE TABLE runs (key, rows, size, taken)")
         self._waiting.execute("CREATE INDEX by_key ON runs (key)")
 
         self.runs = 0
@@ -35,8 +37,12 @@ class Groups:
             if is_repeat:
                 self._has_waiting.add(key)
                 self._waiting.execute(
-                    "INSERT INTO runs VALUES (?, ?, 0)", (key, pickle.dumps(rows))
+                    "INSERT INTO runs VALUES (?, ?, ?, 0)", (key, pickle.dumps(rows), len(rows))
                 )
+
+        too_many = "SELECT rows FROM runs GROUP BY key HAVING sum(size) >= ?"
+        if found := self._waiting.execute(too_many, (limits.PRODUCT_ROWS,)).fetchone():
+            raise self._too_many(pickle.loads(found[0]))
 
     def __iter__(self) -> Iterator[list[Row]]:
         self._waiting.execute("UPDATE runs SET taken = FALSE WHERE taken")
@@ -50,7 +56,15 @@ class Groups:
     def _runs(self, rows: Iterator[Row]) -> Iterator[tuple[str, list[Row], bool]]:
         seen = _Bitmap()
         for key, run in groupby(rows, self._key_of):
-            yield key, list(run), seen.add(key)
+            together = list(islice(run, limits.PRODUCT_ROWS + 1))
+            if len(together) > limits.PRODUCT_ROWS:
+                raise self._too_many(together)
+            yield key, together, seen.add(key)
+
+    def _too_many(self, rows: list[Row]) -> Unreadable:
+        cause = f"One product has more than {limits.PRODUCT_ROWS:,} rows."
+        origin = self._table.origin(rows[0])
+        return Unreadable(Problem("too_many_rows", cause, "Check the SKUs.", origin=origin))
 
     def _take_waiting(self, key: str) -> list[Row]:
         found = self._waiting.execute(

@@ -18,7 +18,6 @@ HeaderTest: TypeAlias = Callable[[list[str]], bool]
 
 PROBLEM = "skuway_problem"
 """The column that says why a row was refused. Readers pass over it."""
-HEADER_SEARCH_ROWS = 30
 CONTINUED = " (continued)"
 """Ends the header of a column that holds the rest of a text too long for one cell."""
 
@@ -146,7 +145,8 @@ def column_name(header: str) -> str:
 
 def find_header(rows: Iterable[Row], is_header: HeaderTest) -> Row | None:
     """Look for the header among the first rows: titles and notes may stand above it."""
-    for row in islice(rows, HEADER_SEARCH_ROWS):
+    for row in islice(rows, limits.HEADER_SEARCH_ROWS):
+        del row.cells[limits.COLUMNS + 1 :]  # One too many is enough to refuse the header.
         if is_header([column_name(cell) for cell in row.cells]):
             return row
     return None
@@ -159,7 +159,7 @@ def no_header(name: str, first_row: str, expected: str) -> Unreadable:
         Problem(
             "no_header",
             f'No header was found. The file starts with "{" ".join(first_row[:80].split())}".',
-            f"One of its first {HEADER_SEARCH_ROWS} rows must name {expected}.",
+            f"One of its first {limits.HEADER_SEARCH_ROWS} rows must name {expected}.",
             origin=Origin(name),
         )
     )

@@ -10,9 +10,9 @@ from skuway.formats.numbers import NumberCell
 from skuway.formats.spool import Spool
 from skuway.formats.spreadsheet import as_text
 from skuway.formats.table.rows import CONTINUED
+from skuway.product import limits
 from skuway.product.values import refusal
 
-XLSX_ROWS = 1_048_576
 XLSX_CELL_CHARACTERS = 32_767
 
 # A cell's text is escaped as in `_x000D_`, where XML would refuse or change a character.
@@ -49,8 +49,8 @@ def write_xlsx_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[
     widths = [1] * len(header)
     spool: Spool[list[list[str]]] = Spool()
     for number, cells in enumerate(rows, 2):
-        if number > XLSX_ROWS:
-            cause = f"A worksheet holds {XLSX_ROWS:,} rows, and there are more."
+        if number > limits.XLSX_ROWS:
+            cause = f"A worksheet holds {limits.XLSX_ROWS:,} rows, and there are more."
             raise refusal("too_many_rows", None, cause, "Choose CSV, or fewer products.")
         pieces = list(map(_pieces, cells))
         widths[: len(pieces)] = map(max, [*widths, *[1] * len(pieces)], map(len, pieces))

@@ -16,6 +16,7 @@ from skuway.formats.numbers import NumberCell
 from skuway.formats.spool import Spool
 from skuway.formats.table.rows import CONTINUED, HeaderTest, Row, Table, find_header, no_header
 from skuway.formats.table.writing import write_xlsx_table
+from skuway.formats.table.xlsx_size import check_size
 from skuway.product import limits
 from skuway.product.problem import Origin, Problem, Unreadable
 
@@ -55,7 +56,7 @@ def open_xlsx(path: Path, name: str, is_header: HeaderTest, expected: str) -> Ta
             # openpyxl warns of styles and extensions that it skips. Only the cells matter here.
             warnings.filterwarnings("ignore", module="openpyxl")
             with ZipFile(file) as archive:
-                _check_expansion(archive, name)
+                check_size(archive, name)
                 is_computed = _NOT_COMPUTED not in archive.read("xl/workbook.xml")
             workbook = load_workbook(file, read_only=True, data_only=is_computed)
             return _first_table(workbook.worksheets, name, is_header, expected)
@@ -66,13 +67,6 @@ def open_xlsx(path: Path, name: str, is_header: HeaderTest, expected: str) -> Ta
         cause = "The file is not a whole XLSX workbook: it is cut short, damaged or another kind."
         remedy = "Save it again as .xlsx or CSV."
         raise Unreadable(Problem("bad_workbook", cause, remedy, origin=Origin(name))) from error
-
-
-def _check_expansion(archive: ZipFile, name: str) -> None:
-    if sum(member.file_size for member in archive.infolist()) > limits.XLSX_EXPANDED_BYTES:
-        megabytes = limits.XLSX_EXPANDED_BYTES // limits.MEGABYTE
-        cause = f"The workbook unpacks to more than {megabytes:,} MB."
-        raise Unreadable(Problem("file_too_large", cause, "Save it as CSV.", origin=Origin(name)))
 
 
 def _first_table(sheets: list[Any], name: str, is_header: HeaderTest, expected: str) -> Table:
@@ -104,6 +98,9 @@ def _rows(sheet: Any, name: str) -> Iterator[Row]:
     for number, cells in enumerate(sheet.iter_rows(), 1):
         row = Row(number, [_text(cell) for cell in cells])
         origin = Origin(name, number)
+        if number > limits.XLSX_ROWS:
+            cause = f"A worksheet holds {limits.XLSX_ROWS:,} rows, and there are more."
+            raise Unreadable(Problem("too_many_rows", cause, origin=origin))
         if any(len(text) > limits.CELL_CHARACTERS for text in row.cells):
             cause = f"A cell is longer than {limits.CELL_CHARACTERS:,} characters."
             raise Unreadable(Problem("cell_too_long", cause, origin=origin))

@@ -10,7 +10,7 @@ from skuway.magento.loader.options import LoadOptions
 from skuway.magento.metadata import read_structure
 from skuway.magento.metadata.config import Config
 from skuway.magento.shop import Shop
-from skuway.product import values
+from skuway.product import limits, values
 from skuway.product.change import Value
 from skuway.product.structure import Structure
 
@@ -40,7 +40,7 @@ class Context:
             self.config = Config(connection)
 
     def text(
-        self, table: str, field: str, value: Value, longest: int = values.VARCHAR_CHARACTERS
+        self, table: str, field: str, value: Value, longest: int = limits.VARCHAR_CHARACTERS
     ) -> str:
         """Return a value as text that `table` can hold, or raise Refused."""
         text = values.text(field, value, longest)

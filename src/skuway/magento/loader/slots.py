@@ -16,7 +16,7 @@ from skuway.product.structure import Attribute, Scope, Store, Structure
 
 # The shop works these out by itself, and its exports list them all the same.
 _DERIVED = {"sku", "created_at", "updated_at", "has_options", "required_options", "url_path"}
-_FREE_TEXT = {"varchar": values.VARCHAR_CHARACTERS, "text": limits.CELL_CHARACTERS}
+_FREE_TEXT = {"varchar": limits.VARCHAR_CHARACTERS, "text": limits.CELL_CHARACTERS}
 _REMEMBERED = 4096
 
 

@@ -10,9 +10,9 @@ from skuway.magento.loader.placement import Placement
 from skuway.magento.loader.rewrites import Address, Page, Pages, Rewrite, RewriteWriter
 from skuway.magento.loader.skus import shop_key
 from skuway.magento.loader.url_keys import made_key, settle_keys, sku_part
+from skuway.product import limits
 from skuway.product.change import Reference
 from skuway.product.problem import Problem
-from skuway.product.values import VARCHAR_CHARACTERS
 
 NOT_VISIBLE = 1
 _CATEGORY_URLS = "catalog/seo/generate_category_product_rewrites"
@@ -58,8 +58,10 @@ class Urls:
             pages = self._pages[product]
             if rivals and product in self._moving:
                 batch.refuse(product, self._problem(rivals), map(_blocker, rivals.values()))
-            elif any(len(page.path) > VARCHAR_CHARACTERS for page in pages.values()):
-                cause = f"The product's address has more than {VARCHAR_CHARACTERS} characters."
+            elif any(len(page.path) > limits.VARCHAR_CHARACTERS for page in pages.values()):
+                cause = (
+                    f"The product's address has more than {limits.VARCHAR_CHARACTERS} characters."
+                )
                 batch.refuse(product, Problem("too_long", cause, "Shorten it.", "url_key"))
             else:
                 if rivals:

@@ -8,11 +8,10 @@ from functools import cache
 from argon2 import PasswordHasher
 from argon2.exceptions import VerifyMismatchError
 
+from skuway.product import limits
 from skuway.product.problem import Problem, Refused
 
 NAME = re.compile(r"\w[\w .@+-]{0,63}")
-SHORTEST_PASSWORD = 10
-LONGEST_PASSWORD = 256
 
 # OWASP's parameters for argon2id.
 _hasher = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
@@ -39,8 +38,10 @@ def new_password() -> str:
 
 
 def hash_password(password: str) -> str:
-    if not SHORTEST_PASSWORD <= len(password) <= LONGEST_PASSWORD:
-        cause = f"A password has {SHORTEST_PASSWORD} to {LONGEST_PASSWORD} characters."
+    if not limits.SHORTEST_PASSWORD <= len(password) <= limits.LONGEST_PASSWORD:
+        cause = (
+            f"A password has {limits.SHORTEST_PASSWORD} to {limits.LONGEST_PASSWORD} characters."
+        )
         raise Refused(Problem("invalid_password", cause, field="password"))
     return _hasher.hash(password)
 

@@ -8,13 +8,13 @@ from typing import Any
 from msgspec import Struct
 from sqlalchemy import ColumnElement, String, cast, func, or_, select
 
+from skuway.product import limits
 from skuway.product.problem import Problem, Refused
 from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.tables import jobs
 from skuway.shop.bulk.items import ITEM_COLUMNS, Item
 from skuway.shop.bulk.tables import items, requests
 
-LARGEST_PAGE = 10_000
 LARGEST_NUMBER = 2**31 - 1
 
 
@@ -80,7 +80,7 @@ def search_items(tenant: Tenant, criteria: Criteria) -> tuple[list[tuple[int, It
         .select_from(items.join(requests).join(jobs))
         .where(requests.c.tenant == tenant.name, *groups)
     )
-    size = min(criteria.page_size or LARGEST_PAGE, LARGEST_PAGE)
+    size = min(criteria.page_size or limits.REST_PAGE_ROWS, limits.REST_PAGE_ROWS)
     page = (
         query.order_by(*map(_ordering, criteria.sort_orders), items.c.request_id, items.c.position)
         .offset(((criteria.current_page or 1) - 1) * size)

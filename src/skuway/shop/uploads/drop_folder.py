@@ -90,7 +90,7 @@ class _DropFolder:
                 del self.markers[marker]
 
     def _lines(self, marker: Entry) -> list[str]:
-        _check_size(marker, limits.MEGABYTE)
+        _check_size(marker, limits.MARKER_BYTES)
         content = BytesIO()
         self._tree.download(f"{self._path}/{marker.name}", content)
         return content.getvalue().decode("utf-8-sig", errors="replace").split()

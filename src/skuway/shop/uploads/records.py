@@ -5,6 +5,7 @@ from datetime import datetime
 from msgspec import Struct, convert
 from sqlalchemy import ColumnElement, delete, insert, select
 
+from skuway.product import limits
 from skuway.product.change import Action
 from skuway.product.problem import Problem, Refused
 from skuway.runtime.access.users import NotFound
@@ -13,8 +14,6 @@ from skuway.runtime.installation import Tenant
 from skuway.runtime.tables import now
 from skuway.shop.pipelines.definitions import Destination
 from skuway.shop.pipelines.tables import uploads
-
-LONGEST_NAME = 200
 
 
 class Upload(Struct):
@@ -96,7 +95,7 @@ def discard_upload(tenant: Tenant, upload_id: int) -> None:
 
 def _checked_name(name: str) -> str:
     is_plain = name.isprintable() and not set(name) & set("/\\") and name.strip(". ")
-    if not is_plain or len(name.encode()) > LONGEST_NAME:
-        cause = f"A file's name has 1 to {LONGEST_NAME} characters, and no folder."
+    if not is_plain or len(name.encode()) > limits.FILE_NAME_BYTES:
+        cause = f"A file's name has 1 to {limits.FILE_NAME_BYTES} characters, and no folder."
         raise Refused(Problem("bad_file_name", cause, field="filename"))
     return name

@@ -7,7 +7,6 @@ from fastapi import APIRouter, Form, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
 from skuway.product import limits
-from skuway.runtime.access.credentials import SHORTEST_PASSWORD
 from skuway.runtime.access.tokens import list_tokens
 from skuway.runtime.access.users import has_users, list_users
 from skuway.web.access.cookies import keep_session
@@ -61,7 +60,7 @@ def is_from_our_page(request: Request) -> bool:
 
 @router.get("/account")
 def account_page(request: Request, caller: Viewer) -> Response:
-    return render(request, "access/account.html", shortest_password=SHORTEST_PASSWORD)
+    return render(request, "access/account.html", shortest_password=limits.SHORTEST_PASSWORD)
 
 
 @router.get("/access")
@@ -71,5 +70,5 @@ def access_page(request: Request, caller: Admin) -> Response:
         "access/access.html",
         users=list_users(caller.tenant),
         tokens=list_tokens(caller.tenant),
-        shortest_password=SHORTEST_PASSWORD,
+        shortest_password=limits.SHORTEST_PASSWORD,
     )

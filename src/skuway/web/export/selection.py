@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import Depends, Query
 
 from skuway.hub.search.finder import Selection
+from skuway.product import limits
 from skuway.product.change import ADMIN
 from skuway.web.parameters import SearchText
 
@@ -12,7 +13,10 @@ from skuway.web.parameters import SearchText
 def selection(
     search: SearchText = "",
     filters: Annotated[
-        list[str] | None, Query(alias="filter", max_length=50, description="Such as `price>=100`.")
+        list[str] | None,
+        Query(
+            alias="filter", max_length=limits.SEARCH_FILTERS, description="Such as `price>=100`."
+        ),
     ] = None,
     store: Annotated[
         str, Query(max_length=64, description="The store view whose values the filters test.")

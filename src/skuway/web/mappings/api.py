@@ -13,6 +13,7 @@ from skuway.hub.mapping import editing
 from skuway.hub.mapping.as_csv import Imported, export_mappings, import_mappings
 from skuway.hub.mapping.terms import Term, TermKind
 from skuway.hub.structure import freshest_structure
+from skuway.product import limits
 from skuway.web.caller import Editor, Viewer
 from skuway.web.replies import DOWNLOAD, documented, download, json_reply
 
@@ -56,7 +57,7 @@ def list_mappings(caller: Viewer) -> Response:
 @router.get("/mappings/waiting", responses=documented(list[editing.UnknownValue]))
 def list_unknown_values(
     caller: Viewer,
-    limit: Annotated[int, Query(ge=1, le=1000)] = 200,
+    limit: Annotated[int, Query(ge=1, le=limits.PAGE_ROWS)] = 200,
     offset: Annotated[int, Query(ge=0, le=2**31)] = 0,
 ) -> Response:
     """The values that products wait for, the one that blocks most first."""

@@ -9,8 +9,6 @@ from skuway.product import limits
 from skuway.product.change import Value
 
 LARGEST_NUMBER = 2**31 - 1
-SEARCH_CHARACTERS = 200
-FILTERS = 50
 
 Text = Annotated[str, Field(pattern=r"^[^\x00]*$", max_length=limits.CELL_CHARACTERS)]
 Name = Annotated[str, Field(pattern=r"^[^\x00]*$", max_length=1000)]

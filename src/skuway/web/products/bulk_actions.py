@@ -5,15 +5,14 @@ from pydantic import Field
 
 from skuway.hub.bulk_actions import BulkAction, CountChanged, Operation, Preview, preview, start
 from skuway.hub.search.finder import Selection
+from skuway.product import limits
 from skuway.product.change import ADMIN
 from skuway.web.caller import Editor
 from skuway.web.errors import ApiError
-from skuway.web.products.bodies import FILTERS, SEARCH_CHARACTERS, AnyValue, Body, Name, Number
+from skuway.web.products.bodies import AnyValue, Body, Name, Number
 from skuway.web.products.rows import translated
 from skuway.web.products.saving import Queued
 from skuway.web.replies import documented, json_reply
-
-NAMED_SKUS = 20_000
 
 router = APIRouter()
 
@@ -25,9 +24,9 @@ class BulkRequest(Body):
     field: Name | None = Field(None, description="The attribute to set or clear, or the price.")
     value: AnyValue = Field(None, description="The value, percentage, amount, category or website.")
     store: Name = Field(ADMIN, description="The store view whose values are tested and changed.")
-    search: str = Field("", max_length=SEARCH_CHARACTERS)
-    filters: list[Name] = Field([], max_length=FILTERS)
-    skus: list[Name] | None = Field(None, max_length=NAMED_SKUS)
+    search: str = Field("", max_length=limits.SEARCH_CHARACTERS)
+    filters: list[Name] = Field([], max_length=limits.SEARCH_FILTERS)
+    skus: list[Name] | None = Field(None, max_length=limits.NAMED_SKUS)
     expected_count: Number | None = Field(
         None, description="The preview's count. If another number matches, nothing is started."
     )

@@ -7,14 +7,13 @@ from msgspec import Struct
 from pydantic import BaseModel
 
 from skuway.hub.search.finder import Finder, Selection
+from skuway.product import limits
 from skuway.product.change import ADMIN
 from skuway.web.caller import Viewer
-from skuway.web.products.bodies import FILTERS, SEARCH_CHARACTERS, Name
+from skuway.web.products.bodies import Name
 from skuway.web.products.layout import Layout, layout_for
 from skuway.web.products.rows import ProductRow, product_row
 from skuway.web.replies import documented, json_reply
-
-LONGEST_PAGE = 1000
 
 router = APIRouter()
 
@@ -31,13 +30,18 @@ class Count(BaseModel):
 
 async def selection_in_query(
     search: Annotated[
-        str, Query(max_length=SEARCH_CHARACTERS, description="Words, each in the SKU or a name.")
+        str,
+        Query(max_length=limits.SEARCH_CHARACTERS, description="Words, each in the SKU or a name."),
     ] = "",
     filters: Annotated[
         list[Name] | None,
-        Query(alias="filter", max_length=FILTERS, description="Such as `price>=100`. Repeatable."),
+        Query(
+            alias="filter",
+            max_length=limits.SEARCH_FILTERS,
+            description="Such as `price>=100`. Repeatable.",
+        ),
     ] = None,
-    skus: Annotated[list[Name] | None, Query(alias="sku", max_length=LONGEST_PAGE)] = None,
+    skus: Annotated[list[Name] | None, Query(alias="sku", max_length=limits.PAGE_ROWS)] = None,
     store: Annotated[Name, Query(description="A store view's code.")] = ADMIN,
 ) -> Selection:
     return Selection(search, filters or (), store, skus)
@@ -56,7 +60,7 @@ def list_products(
         str, Query(description="The attributes to put in `values`, with commas between.")
     ] = "name,price,status",
     after: Annotated[str | None, Query(description="The previous page's `next`.")] = None,
-    limit: Annotated[int, Query(ge=1, le=LONGEST_PAGE)] = 100,
+    limit: Annotated[int, Query(ge=1, le=limits.PAGE_ROWS)] = 100,
 ) -> Response:
     """List a page of products."""
     finder = Finder(caller.tenant, selection)

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from skuway.hub.edits import Edit, Editing
 from skuway.hub.product_edits import replacing
-from skuway.product import values
+from skuway.product import limits, values
 from skuway.product.change import (
     ADMIN,
     Axis,
@@ -22,11 +22,9 @@ from skuway.product.stored_images import stored_digest
 from skuway.runtime.installation import Tenant
 from skuway.web.products.bodies import Body, Name, Number, Values
 
-MEMBERS = 5000
-
 LinkType = Literal["related", "crosssell", "upsell", "associated"]
-Names = Annotated[list[Name], Field(max_length=MEMBERS)]
-Numbers = Annotated[list[Number], Field(max_length=MEMBERS)]
+Names = Annotated[list[Name], Field(max_length=limits.LIST_MEMBERS)]
+Numbers = Annotated[list[Number], Field(max_length=limits.LIST_MEMBERS)]
 
 
 class GivenImage(Body):
@@ -45,7 +43,7 @@ class ProductPatch(Body):
     values: Values = {}
     category_ids: Numbers | None = None
     website_ids: Numbers | None = None
-    images: Annotated[list[GivenImage], Field(max_length=200)] | None = None
+    images: Annotated[list[GivenImage], Field(max_length=limits.GALLERY_IMAGES)] | None = None
     links: dict[LinkType, Names] = Field({}, description="SKUs in their order, by type of link.")
     axes: Names | None = Field(None, description="The attributes by which variants differ.")
     variants: Names | None = Field(None, description="The SKUs of a configurable's children.")

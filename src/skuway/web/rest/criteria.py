@@ -7,11 +7,11 @@ from typing import Any
 from msgspec import ValidationError, convert
 from pydantic.alias_generators import to_snake
 
+from skuway.product import limits
 from skuway.shop.bulk.search import LARGEST_NUMBER, Criteria
 from skuway.web.errors import ApiError
 from skuway.web.rest.errors import missing_field
 
-MOST_PARAMETERS = 300
 DEEPEST_KEY = 5
 
 
@@ -23,7 +23,7 @@ def read_criteria(parameters: Iterable[tuple[str, str]]) -> Criteria:
     ]
     if not given:
         raise missing_field("searchCriteria")
-    if len(given) > MOST_PARAMETERS or any(
+    if len(given) > limits.SEARCH_PARAMETERS or any(
         len(path) > DEEPEST_KEY or "\0" in value for path, value in given
     ):
         raise _malformed("it is too long, too deep, or holds a NUL")

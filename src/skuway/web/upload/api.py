@@ -13,6 +13,7 @@ from skuway.formats.files import wrong_encoding
 from skuway.hub.dry_run import Upload, request_dry_run, start_for_real
 from skuway.hub.intake.sources import LOGIDAV, all_sources
 from skuway.hub.suppliers.store import MAGENTO
+from skuway.product import limits
 from skuway.runtime.files import StoredFile
 from skuway.runtime.installation import Tenant
 from skuway.web.caller import Editor, Viewer
@@ -21,7 +22,6 @@ from skuway.web.translation import N_
 
 router = APIRouter(tags=["Upload"])
 
-LONGEST_NAME = 200
 
 Encoding = Literal["utf-8", "cp1252", "utf-16"]
 
@@ -45,7 +45,7 @@ def upload_file(
 ) -> Queued:
     """Queues a job that counts what the file would change, and attaches each difference."""
     name = PureWindowsPath(file.filename or "").name
-    if not name.strip(".") or len(name.encode()) > LONGEST_NAME or not name.isprintable():
+    if not name.strip(".") or len(name.encode()) > limits.FILE_NAME_BYTES or not name.isprintable():
         raise ApiError(422, "bad_file_name", N_("Give the file a short, plain name."))
 
     source = source or (LOGIDAV if name.lower().endswith(".json") else MAGENTO)
