@@ -1,5 +1,6 @@
 """What direct loads overwrote in the shop, kept with their jobs so that they can be undone."""
 
+import os
 from collections.abc import Callable
 from typing import Protocol
 
@@ -9,6 +10,7 @@ from skuway.product.change import ProductChange, sku_key
 from skuway.product.encoding import to_json
 from skuway.product.outcome import Outcome
 from skuway.runtime.database import upsert
+from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.tables import RowId, metadata
 
@@ -39,11 +41,17 @@ class NamedShop(Protocol):
     name: str
 
 
+def portable(tenant: Tenant, place: str) -> str:
+    """Name a sandbox or folder from the installation's own, so that this can be moved."""
+    return place.removeprefix(f"{tenant.installation.folder}{os.sep}")
+
+
 def earlier_keeper(job: Job, shop: NamedShop, media: str | None) -> Callable[[list[Outcome]], None]:
     """Return the loader's `keep_earlier`. Its rows commit before the shop's do."""
     owner = {"tenant": job.tenant.name, "job_id": job.id}
     # A URL may hold a password; the settings give it again.
-    load = {**owner, "shop": shop.name, "media": None if media and "://" in media else media}
+    folder = portable(job.tenant, media) if media and "://" not in media else None
+    load = {**owner, "shop": portable(job.tenant, shop.name), "media": folder}
 
     def keep(outcomes: list[Outcome]) -> None:
         rows = [

@@ -14,7 +14,7 @@ from skuway.magento.shop import Shop, open_shop
 from skuway.product.change import ProductChange, sku_key
 from skuway.product.encoding import from_json
 from skuway.product.problem import Problem, Refused
-from skuway.runtime.earlier import direct_loads, earlier_keeper, earlier_values
+from skuway.runtime.earlier import direct_loads, earlier_keeper, earlier_values, portable
 from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.job import Job, Wait
 from skuway.runtime.jobs.kinds import job_kind
@@ -37,12 +37,13 @@ def undo_in_shop(job: Job, undone: int) -> None:
         raise Refused(Problem("cannot_undo", f"Job {undone} is no longer kept."))
 
     with open_shop(job.tenant.shop_url) as shop:
-        if shop.name != loaded.shop:
+        if portable(job.tenant, shop.name) != loaded.shop:
             raise Wait(
                 f"Job {undone} wrote to {loaded.shop}, which is not the shop of the settings. "
                 f"Run: skuway undo {undone} --shop URL"
             )
-        _undo(job, undone, shop, loaded.media or job.tenant.shop_media)
+        media = loaded.media and str(job.tenant.installation.folder / loaded.media)
+        _undo(job, undone, shop, media or job.tenant.shop_media)
 
 
 def _undo(job: Job, undone: int, shop: Shop, media: str | None) -> None:
