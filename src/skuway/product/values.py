@@ -72,6 +72,8 @@ def text(field: str, value: Value, longest: int = limits.VARCHAR_CHARACTERS) -> 
             f"The text has {len(value):,} characters, and at most {longest:,} fit.",
             "Shorten it.",
         )
+    if "\0" in value:
+        raise refusal("not_text", field, "The text holds a NUL character.", "Take it out.")
     return value
 
 

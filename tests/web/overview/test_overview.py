@@ -15,7 +15,8 @@ def save(client, tenant, text):
 
 def test_the_overview_counts_what_is_live_refused_and_held(make_client, each_tenant):
     client = make_client(each_tenant)
-    save(client, each_tenant, "sku,name,price,url_key\nA,Sofa,1,taken\nB,Bed,1,taken\nC,,1,\n")
+    rows = "A,Sofa,1,taken,base\nB,Bed,1,taken,base\nC,,1,,base\n"
+    save(client, each_tenant, f"sku,name,price,url_key,product_websites\n{rows}")
 
     overview = client.get("/api/overview").json()
 

@@ -136,7 +136,8 @@ def _only_aspect(header: list[str]) -> Aspect | None:
     """Recognise the files that have one tier price, or one source item, on each row."""
     if {columns.TYPE, columns.ATTRIBUTE_SET, "name", "price"}.intersection(header):
         return None
-    if "source_code" in header:
+    # Beside a source's quantity, `status` must never be taken for the product's own.
+    if "source_code" in header or {"quantity", "status"}.issubset(header):
         return sources.ONE_A_ROW
     return tier_prices.ONE_A_ROW if "tier_price_qty" in header else None
 

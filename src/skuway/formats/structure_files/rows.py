@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from skuway.formats.cells import CLEAR
 from skuway.formats.options import ReadOptions
 from skuway.formats.table import Row, Table
+from skuway.formats.table.rows import says_total
 from skuway.product.change import ADMIN
 from skuway.product.problem import Problem, Refused
 from skuway.product.structure_change import StructureChange
@@ -21,7 +22,7 @@ class Cells:
 
     def __init__(self, table: Table, row: Row) -> None:
         self.origin = table.origin(row)
-        self._fault = row.fault
+        self._fault = row.fault or _sums(table, row)
         self._cells = {
             name: cell.strip() for name, cell in table.record(row).items() if cell.strip()
         }
@@ -60,3 +61,12 @@ class Cells:
             cause = "The column has no meaning on this row, and is left out."
             problem = Problem("unknown_column", cause, "", column, origin=self.origin, warning=True)
             change.problems.append(problem)
+
+
+def _sums(table: Table, row: Row) -> Problem | None:
+    """A name is all that a set, attribute or category needs, so a row of sums would make one."""
+    first, *others = [cell for cell in row.cells if cell.strip()] or row.cells
+    if says_total(first) and not any(map(str.isalpha, "".join(others))):
+        remedy = "Delete it from the file, or fill in another of its texts."
+        return Problem("total_row", "This row holds totals.", remedy, origin=table.origin(row))
+    return None

@@ -11,11 +11,11 @@ from skuway.formats.options import ReadOptions
 from skuway.formats.supplier.layout import Layout
 from skuway.formats.supplier.mapped_table import MappedTable
 from skuway.formats.table import column_name, open_table
-from skuway.product.change import ADMIN, ProductChange, sku_key
+from skuway.formats.table.rows import says_total
+from skuway.product.change import ADMIN, ProductChange
 from skuway.product.problem import Origin, Problem, Unreadable
 from skuway.product.structure import Structure
 
-_TOTALS = ("total", "totals", "subtotal", "sous-total", "grand total", "sum", "summe", "gesamt")
 _ROLES = ["image", "small_image", "thumbnail"]
 
 
@@ -76,6 +76,6 @@ class SupplierFile:
 
 def _refuse_a_total(change: ProductChange) -> None:
     """The hub takes a product without a name, so a row of sums would become one."""
-    if sku_key(change.sku).rstrip(" :") in _TOTALS and "name" not in change.values.get(ADMIN, ()):
+    if says_total(change.sku) and "name" not in change.values.get(ADMIN, ()):
         cause, remedy = "This row holds totals, and no product.", "Delete it from the file."
         change.problems.append(Problem("total_row", cause, remedy, None, change.sku, change.origin))

@@ -20,6 +20,7 @@ PROBLEM = "skuway_problem"
 """The column that says why a row was refused. Readers pass over it."""
 CONTINUED = " (continued)"
 """Ends the header of a column that holds the rest of a text too long for one cell."""
+_TOTALS = ("total", "totals", "subtotal", "sous-total", "grand total", "sum", "summe", "gesamt")
 
 
 class Row(Struct, gc=False):
@@ -141,6 +142,10 @@ class Table(ABC):
 def column_name(header: str) -> str:
     """Return the form in which headers are matched: `Special Price` is `special_price`."""
     return re.sub(r"[\s-]+", "_", header.strip().strip("\ufeff").lower())
+
+
+def says_total(cell: str) -> bool:
+    return cell.strip(" :").lower() in _TOTALS
 
 
 def find_header(rows: Iterable[Row], is_header: HeaderTest) -> Row | None:

@@ -51,7 +51,7 @@ class Slots:
                     continue
                 places, store, plain_length, known = slot
                 if type(value) is str:
-                    if not (0 < len(value) <= plain_length and value.isascii()):
+                    if not (0 < len(value) <= plain_length and value.isascii()) or "\0" in value:
                         value = known[value] if value in known else store(value)
                 elif value is not None:
                     value = known[value] if type(value) is int and value in known else store(value)

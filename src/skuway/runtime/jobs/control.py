@@ -61,7 +61,7 @@ def wake_aside(tenant: Tenant, lane: str) -> None:
 
 def _require(tenant: Tenant, job_id: int, action: str) -> State:
     with tenant.database.write() as connection:
-        row = select(jobs.c.id).filter_by(id=job_id, tenant=tenant.name)
+        row = select(jobs.c.id).filter_by(id=get_job(tenant, job_id).id)
         connection.execute(row.with_for_update())
         state = get_job(tenant, job_id).state
 

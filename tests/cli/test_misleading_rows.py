@@ -1,0 +1,55 @@
+"""Rows that look like something else, and would do harm if they were taken for it."""
+
+import json
+
+import pytest
+
+from tests.support.input_files import skuway
+
+PRODUCT = "sku,product_type,name,price\nA,simple,Sofa,10\n"
+
+
+@pytest.fixture
+def load(tmp_path, sandbox_url):
+    def load(text):
+        (tmp_path / "a.csv").write_text(text)
+        options = ["--shop", sandbox_url, "--refused", tmp_path, "--json"]
+        result = skuway("import", tmp_path / "a.csv", *options)
+        return result.exit_code, str(json.loads(result.stdout)["problems"])
+
+    return load
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "path,position\nDefault Category/Garden,3\nTotal,3\n",
+        "attribute_code,frontend_input\nnote,text\ntotal,\n",
+        "attribute_set_name,sort_order\nSofa,2\nTOTAL :,2\n",
+    ],
+)
+def test_a_row_of_totals_makes_no_structure(load, text):
+    exit_code, problems = load(text)
+
+    assert exit_code == 1
+    assert "This row holds totals." in problems
+
+
+def test_an_attribute_may_be_called_total(load):
+    assert load("attribute_code,frontend_input\ntotal,text\n") == (0, "[]")
+
+
+def test_a_stock_file_that_lost_its_source_column_disables_no_product(load):
+    load(PRODUCT)
+
+    exit_code, problems = load("sku,status,quantity\nA,0,3\n")
+
+    assert exit_code == 1
+    assert "source_code" in problems
+
+
+def test_a_nul_character_does_not_reach_the_shop(load):
+    exit_code, problems = load(PRODUCT.replace("Sofa", "Sofa\0"))
+
+    assert exit_code == 1
+    assert "NUL character" in problems
