@@ -33,3 +33,9 @@ def test_a_process_is_not_ready_while_its_database_is_gone(make_installation, ma
         assert client.get("/readyz").status_code == 200
 
     assert (client.get("/readyz").status_code, client.get("/healthz").status_code) == (503, 200)
+
+
+def test_a_scraper_without_a_token_is_refused_and_not_sent_to_the_login_page(client):
+    del client.headers["Authorization"]
+
+    assert client.get("/metrics").status_code == 401

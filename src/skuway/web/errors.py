@@ -53,7 +53,7 @@ def is_rest(request: Request) -> bool:
 
 
 def is_page(request: Request) -> bool:
-    return not request.url.path.startswith(("/rest/", "/api/"))
+    return not request.url.path.startswith(("/rest/", "/api/", "/metrics"))
 
 
 def answer_errors(app: FastAPI) -> None:
