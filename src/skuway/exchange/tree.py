@@ -115,7 +115,7 @@ class Tree(ABC):
         try:
             self._connect()
             yield
-        except (_Missing, _Taken):
+        except (Gone, _Taken):
             raise
         except self._failures as error:
             self.close()
@@ -135,7 +135,7 @@ class Tree(ABC):
     def _existing(self, path: str) -> Entry:
         if entry := self._entry(self._locate(path)):
             return entry
-        raise _Missing(f"There is no {path} on {self.label}.")
+        raise Gone(f"There is no {path} on {self.label}.")
 
     def _place(self, located: str, path: str, overwrite: bool) -> None:
         # Servers disagree on whether a rename replaces, so look first.
@@ -175,7 +175,7 @@ class Tree(ABC):
         """Make a folder and its parents, unless they exist."""
 
 
-class _Missing(FileNotFoundError):
+class Gone(FileNotFoundError):
     """The caller's own file, as opposed to a missing key file or a vanished mount."""
 
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from sqlalchemy.exc import DBAPIError, InterfaceError, OperationalError
 
-from skuway.exchange.tree import ExchangeUnavailable
+from skuway.exchange.tree import ExchangeUnavailable, Gone
 from skuway.product.problem import ProblemError
 from skuway.runtime.secrets import without_passwords
 from skuway.runtime.tables import storable
@@ -34,7 +34,8 @@ def is_transient(error: BaseException) -> bool:
             or error.connection_invalidated
             or getattr(error.orig, "sqlstate", None) == _READ_ONLY_SERVER
         )
-    if isinstance(error, ExchangeUnavailable | ConnectionError | TimeoutError):
+    # Another process may take a file between our look and our read. The next try looks again.
+    if isinstance(error, ExchangeUnavailable | Gone | ConnectionError | TimeoutError):
         return True
     return isinstance(error, OSError) and error.errno in _OUT_OF_RESOURCES
 

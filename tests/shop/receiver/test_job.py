@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from skuway.exchange import Tree
 from skuway.product.change import Action
 from skuway.runtime.installation import Installation
 from tests.support.exchange_servers import free_port
@@ -149,3 +150,27 @@ def test_an_unreachable_shop_makes_the_file_wait_with_the_reason(site):
     site.beat()
 
     assert site.product().state == "live"
+
+
+def test_feedback_that_the_hub_takes_while_it_is_compared_fails_no_job(site, monkeypatch):
+    site.edit(name="Sofa", price=1)
+    name, content = site.export()
+    site.put(name, content, site.menzzo / "pending")
+    site.beat("receiver")
+    [feedback] = site.menzzo.glob("complete/updated_*")
+    download = Tree.download
+
+    def taken_first(tree, path, target):
+        if path.endswith(feedback.name):
+            monkeypatch.undo()
+            feedback.unlink()
+        download(tree, path, target)
+
+    monkeypatch.setattr(Tree, "download", taken_first)
+    site.put(name, content, site.menzzo / "pending")
+    site.beat("receiver")
+    site.beat()
+
+    assert Tree.download is download
+    assert (site.product().state, site.stranded()) == ("live", [])
+    assert list(site.menzzo.glob("failed/*")) == []
