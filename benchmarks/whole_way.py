@@ -108,8 +108,10 @@ def measure(
                     runs[title].append(run(command, folder))
                 check_receipts(shop, folder, count)
 
-        reset_shop(shop, catalog)
-        runs[IMPORT].append(import_file(shop, f"{SKUWAY} import {{file}} --shop {{url}}", catalog))
+        if by_stage:
+            reset_shop(shop, catalog)
+            command = f"{SKUWAY} import {{file}} --shop {{url}}"
+            runs[IMPORT].append(import_file(shop, command, catalog))
     return runs
 
 
@@ -120,7 +122,7 @@ def report(runs: dict[str, list[Measured]], count: int) -> None:
             seconds := median_seconds(measured),
             count / seconds,
             max(one.megabytes for one in measured),
-            seconds / median_seconds(runs[IMPORT]),
+            seconds / median_seconds(runs[IMPORT]) if IMPORT in runs else "",
         ]
         for title, measured in runs.items()
     ]
@@ -132,7 +134,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--count", type=int, nargs="+", default=[10_000, 100_000])
     parser.add_argument("--runs", type=int, default=1)
-    parser.add_argument("--whole-only", action="store_true", help="skip the single stages")
+    parser.add_argument("--whole-only", action="store_true", help="skip the stages and the import")
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as folder, shop_database() as shop:

@@ -64,4 +64,8 @@ def skuway() -> None:
 def main() -> None:
     # A batch holds many small objects and no cycles, so frequent collections only cost time.
     gc.set_threshold(50_000)
-    app(prog_name="skuway")
+    try:
+        app(prog_name="skuway")
+    finally:
+        # Nor need the interpreter search them all for cycles as it exits.
+        gc.freeze()

@@ -146,7 +146,8 @@ class _Feed:
         """Follow the brackets and commas that stand outside strings."""
         chunk = (self._open_escape + chunk).replace(b"\\\\", b"").replace(b'\\"', b"")
         self._open_escape = b"\\" if chunk.endswith(b"\\") else b""
-        pieces = chunk.translate(None, _NOT_STRUCTURE).split(b'"')
+        # Two quotes in a row change nothing, and most strings have become that.
+        pieces = chunk.translate(None, _NOT_STRUCTURE).replace(b'""', b"").split(b'"')
         marks = b"".join(pieces[self._in_string :: 2])
         brackets = marks.replace(b",", b"")
         self._in_string ^= len(pieces) % 2 == 0

@@ -1,6 +1,8 @@
 """What every table of ours is built from."""
 
 from datetime import UTC, datetime
+from functools import lru_cache
+from typing import Any
 
 from sqlalchemy import BigInteger, DateTime, Dialect, Integer, MetaData, TypeDecorator
 
@@ -24,6 +26,11 @@ class UtcTime(TypeDecorator[datetime]):
 
     impl = DateTime
     cache_ok = True
+
+    def bind_processor(self, dialect: Dialect) -> Any:
+        # The rows of a batch share their moments, and spelling one for SQLite is slow.
+        convert = super().bind_processor(dialect)
+        return convert and lru_cache(maxsize=16)(convert)
 
     def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
         return value and value.astimezone(UTC).replace(tzinfo=None)

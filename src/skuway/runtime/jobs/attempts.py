@@ -22,13 +22,15 @@ log = logging.getLogger(__name__)
 
 Columns = dict[str, Any]
 
+_OTHER_JOBS = jobs.alias("other")
+
 
 def is_due(*, early: bool = False) -> ColumnElement[bool]:
     """The job's time has come, its lane is free, and it is first there or only cleans up.
 
     With `early`, the time of a job that waits on an outage has always come.
     """
-    other = jobs.alias("other")
+    other = _OTHER_JOBS
     in_lane = and_(other.c.tenant == jobs.c.tenant, other.c.lane == jobs.c.lane)
     lets_pass = and_(other.c.aside, other.c.state == State.WAITING, other.c.due_at > now())
     on_time = jobs.c.due_at <= now()
