@@ -4,6 +4,7 @@ from io import BytesIO
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import asyncssh
 import pytest
 from pyftpdlib.filesystems import AbstractedFS
 from pyftpdlib.handlers import FTPHandler
@@ -110,3 +111,16 @@ def test_a_malformed_url_is_refused_without_being_quoted(url):
         open_tree(url)
 
     assert "hub" not in str(raised.value)
+
+
+def test_a_file_is_replaced_on_an_sftp_server_without_opensshs_rename(sftp_exchange, monkeypatch):
+    def unsupported(*_):
+        raise asyncssh.SFTPOpUnsupported("Unknown extension")
+
+    monkeypatch.setattr(asyncssh.SFTPServer, "posix_rename", unsupported)
+    with open_tree(sftp_exchange.url) as tree:
+        tree.upload("a.csv", BytesIO(b"old"))
+        tree.upload("a.csv", BytesIO(b"new"), overwrite=True)
+        tree.download("a.csv", content := BytesIO())
+
+    assert content.getvalue() == b"new"

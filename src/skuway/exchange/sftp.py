@@ -84,9 +84,17 @@ class SftpTree(Tree):
         self._sftp.putfo(source, path, confirm=False)
 
     def _rename(self, source: str, target: str) -> None:
-        # The protocol's own rename never replaces; OpenSSH's extension does.
-        rename = self._sftp.posix_rename if self._status(target) else self._sftp.rename
-        rename(source, target)
+        # The protocol's own rename never replaces. OpenSSH's extension does, where it is known.
+        if self._status(target):
+            try:
+                self._sftp.posix_rename(source, target)
+            except OSError:
+                if not self._status(source):
+                    raise
+                self._sftp.remove(target)
+            else:
+                return
+        self._sftp.rename(source, target)
 
     def _remove(self, path: str) -> None:
         self._sftp.remove(path)

@@ -77,11 +77,6 @@ def differing(before: Fields, after: Fields) -> list[str]:
     return changed + [name for name in before if name not in after]
 
 
-def compare(before: ProductChange, after: ProductChange) -> list[FieldChange]:
-    old, new = flatten(before), flatten(after)
-    return [FieldChange(name, old.get(name), new.get(name)) for name in differing(old, new)]
-
-
 def without(change: ProductChange, fields: Container[str]) -> ProductChange:
     """Return the change as it would be had it not named these fields."""
     kept = {name: value for name, value in flatten(change).items() if name not in fields}
