@@ -34,10 +34,6 @@ class Caller:
     def can_write(self) -> bool:
         return Scope.WRITE in self.scopes
 
-    @property
-    def is_admin(self) -> bool:
-        return Scope.ADMIN in self.scopes
-
 
 def magento_unauthorized() -> ApiError:
     """Magento gives this one answer to no token, a bad token and a missing right."""
