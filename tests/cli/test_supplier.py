@@ -38,7 +38,9 @@ def test_columns_are_guessed_from_a_sample_and_can_be_corrected(supplier, acme):
 
 
 def test_an_uploaded_sheet_reaches_the_shop_and_a_dry_run_does_not(supplier, acme, site):
-    assert "price: None -> 1249.9" in supplier("upload", "acme", acme, "--dry-run").stdout
+    shown = supplier("upload", "acme", acme, "--dry-run").stdout
+    assert "price: (none) -> 1249.9" in shown
+    assert "attribute_set_id: (none) -> Furniture" in shown
     assert site.product() is None
 
     assert supplier("upload", "acme", acme).exit_code == 0

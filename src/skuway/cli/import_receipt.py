@@ -44,7 +44,7 @@ class Report:
             self._outcomes.append(to_json(outcome))
         elif self._dry_run and outcome.result in _WOULD:
             lines = [f"{outcome.sku} {_WOULD[outcome.result]}"]
-            lines += (f"  {_difference(difference)}" for difference in outcome.differences)
+            lines += (f"  {difference_line(difference)}" for difference in outcome.differences)
             typer.echo("\n".join(map(printable, lines)))
 
     def show(self) -> None:
@@ -135,7 +135,7 @@ def _summed(counts: dict[Result, int]) -> str:
     )
 
 
-def _difference(difference: Difference) -> str:
+def difference_line(difference: Difference) -> str:
     store = f" ({difference.store})" if difference.store not in (None, ADMIN) else ""
     return f"{difference.field}{store}: {_value(difference.before)} -> {_value(difference.after)}"
 

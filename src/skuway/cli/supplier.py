@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from skuway.cli.import_receipt import printable
+from skuway.cli.import_receipt import difference_line, printable
 from skuway.cli.job_text import print_job
 from skuway.cli.opening import command_line_actor, open_tenant
 from skuway.cli.options import ConfigOption, JsonOption, TenantOption
@@ -15,8 +15,10 @@ from skuway.formats.options import DateOrder, DecimalMark
 from skuway.formats.supplier.layout import Column, Layout
 from skuway.formats.table import column_name
 from skuway.hub.catalog.records import Saved
+from skuway.hub.differences import Wording
 from skuway.hub.intake.job import submit
 from skuway.hub.intake.preview import preview
+from skuway.hub.structure import current_structure
 from skuway.hub.suppliers import store
 from skuway.product.outcome import Result
 from skuway.product.problem import Problem
@@ -139,7 +141,8 @@ def upload(
         store.get_supplier(tenant, name)
         if dry_run:
             contents, results = preview(tenant, name, file, file.name)
-            counts = _show_preview(list(results), list(contents.warnings), as_json)
+            wording = Wording(current_structure(tenant))
+            counts = _show_preview(list(results), list(contents.warnings), wording, as_json)
             raise typer.Exit(int(counts[Result.REFUSED] > 0))
 
         with file.open("rb") as content:
@@ -197,11 +200,18 @@ def _way_in(supplier: store.Supplier) -> str:
     return f"by upload or from {supplier.folder}/pending" if supplier.uses_folder else "by upload"
 
 
-def _show_preview(results: list[Saved], warnings: list[Problem], as_json: bool) -> Counter[Result]:
+def _show_preview(
+    results: list[Saved], warnings: list[Problem], wording: Wording, as_json: bool
+) -> Counter[Result]:
     counts = Counter(saved.result for saved in results)
     if as_json:
         products = [
-            {"sku": one.sku, "result": one.result, "changes": one.changes, "problems": one.problems}
+            {
+                "sku": one.sku,
+                "result": one.result,
+                "differences": wording.differences(one.changes),
+                "problems": one.problems,
+            }
             for one in results
         ]
         print_json({"counts": counts, "warnings": warnings, "products": products})
@@ -209,8 +219,8 @@ def _show_preview(results: list[Saved], warnings: list[Problem], as_json: bool) 
 
     for saved in results:
         typer.echo(printable(f"{saved.sku}: {saved.result}"))
-        for change in saved.changes:
-            typer.echo(printable(f"  {change.field}: {change.before} -> {change.after}"))
+        for difference in wording.differences(saved.changes):
+            typer.echo(printable(f"  {difference_line(difference)}"))
         for problem in saved.problems:
             typer.echo(printable(f"  {problem}"))
     for warning in warnings:
