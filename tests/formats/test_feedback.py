@@ -4,7 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import astuple
 
-from skuway.formats.feedback import COLUMNS, Answer, Feedback, Verdict, write_rows
+from skuway.formats.feedback import COLUMNS, Answer, Feedback, Verdict
+from skuway.formats.spreadsheet import write_rows
 from skuway.product.problem import Unreadable
 
 texts = st.text("aé,;\"'=+ \n", min_size=1).map(str.strip).filter(bool)

@@ -2,6 +2,7 @@ import pytest
 
 from skuway.images.download import download_images
 from skuway.images.network import is_public
+from skuway.images.picture import image_refusal
 from skuway.product import limits
 from tests.support.image_server import image_bytes
 
@@ -94,3 +95,9 @@ def test_an_image_past_a_limit_is_refused_before_it_is_read(image_server, monkey
 )
 def test_loopback_is_private_in_every_spelling(address):
     assert not is_public(address)
+
+
+def test_no_warning_about_an_image_repeats_a_password():
+    refused = image_refusal("image_unavailable", "ftp://hub:sesame@files/a.jpg", "is away", "")
+
+    assert refused.problem.cause == '"ftp://files/a.jpg" is away.'

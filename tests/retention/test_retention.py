@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from skuway.hub.catalog.history import history
+from skuway.hub.catalog.history import history, product_at
 from skuway.product.stored_images import stored_digest
 from skuway.retention import history as old_history
 from skuway.retention import jobs as old_jobs
@@ -68,3 +68,13 @@ def test_a_job_that_has_not_ended_keeps_its_file_however_old(make_site, clean_up
     site.beat()
 
     assert site.value("price") == 0
+
+
+def test_a_version_that_is_no_longer_kept_is_not_mistaken_for_a_later_one(site, clean_up_after):
+    for price in (1, 2, 3, 4):
+        site.send(sofa("A", price=price))
+
+    clean_up_after(site, days=400)
+
+    assert product_at(site.tenant, "A", 1) is None
+    assert product_at(site.tenant, "A", 3).values["admin"]["price"] == 3

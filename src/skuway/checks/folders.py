@@ -7,9 +7,8 @@ from pathlib import Path
 from skuway.checks.check import remedied_by
 from skuway.exchange import Tree, open_tree
 from skuway.product.problem import Problem, Refused
+from skuway.runtime.file_drops import STAGES
 from skuway.runtime.installation import Tenant
-
-STAGES = ("pending", "processing", "complete", "failed")
 
 
 def check_exchange(tenant: Tenant, rights: bool) -> str:

@@ -115,6 +115,4 @@ def _cell(value: object) -> str:
     if value is None or value == []:
         return "-"
     text = "; ".join(map(str, value)) if isinstance(value, list) else str(value)
-    # One line, and no escape sequence that a terminal would obey.
-    line = "".join(one if one.isprintable() else " " for one in text[:CHARACTERS_SHOWN])
-    return line + ("…" if len(text) > CHARACTERS_SHOWN else "")
+    return text[:CHARACTERS_SHOWN] + ("…" if len(text) > CHARACTERS_SHOWN else "")

@@ -8,9 +8,9 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from skuway.cli.import_receipt import Report, printable, with_progress
+from skuway.cli.import_receipt import Report, with_progress
 from skuway.cli.options import ConfigOption, JsonOption, TenantOption
-from skuway.cli.output import fail, print_json
+from skuway.cli.output import fail, print_json, printable
 from skuway.exchange import ExchangeUnavailable
 from skuway.formats.options import DateOrder, DecimalMark, ReadOptions
 from skuway.magento.loader import LoadOptions
@@ -84,7 +84,7 @@ def import_files(
     config: ConfigOption = None,
     tenant: TenantOption = "default",
 ) -> None:
-    """Load files into a shop. Exit 0: all written; 1: some refused; 2: nothing could be read."""
+    """Load files into a shop. Exit 0: all written; 1: some refused; 2: unreadable or stopped."""
     if not list_separator:
         fail("--list-separator cannot be empty.")
     reading = ReadOptions(encoding, decimal_mark, date_order, list_separator, store, mode)

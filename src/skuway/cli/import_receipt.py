@@ -7,6 +7,7 @@ from time import perf_counter
 
 import typer
 
+from skuway.cli.output import printable
 from skuway.formats.spool import Spool
 from skuway.product.change import ADMIN, Value
 from skuway.product.encoding import to_json
@@ -109,11 +110,6 @@ def with_progress(outcomes: Iterable[Outcome], total: int) -> Iterator[Outcome]:
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=Console(stderr=True), transient=True) as progress:
         yield from progress.track(outcomes, total, description="Importing")
-
-
-def printable(text: object) -> str:
-    """Keep a file's text from moving the cursor, or from starting a line of its own."""
-    return "".join(one if one.isprintable() else " " for one in str(text))
 
 
 def _show_problems(group: ProblemGroup) -> None:

@@ -5,7 +5,7 @@ from datetime import datetime
 import typer
 from msgspec import structs
 
-from skuway.cli.output import print_json
+from skuway.cli.output import print_json, printable
 from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.records import (
     JobRecord,
@@ -22,7 +22,9 @@ PROBLEMS_IN_JSON = 10_000
 
 
 def counts_text(job: JobRecord) -> str:
-    return ", ".join(f"{count:,} {name}" for name, count in job.counts.items() if count)
+    return ", ".join(
+        f"{count:,} {name.replace('_', ' ')}" for name, count in job.counts.items() if count
+    )
 
 
 def job_line(job: JobRecord) -> str:
@@ -67,7 +69,7 @@ def _print_details(tenant: Tenant, job_id: int) -> None:
         for problem in list_problems(
             tenant, job_id, code=group.code, warning=group.warning, limit=PROBLEMS_SHOWN_PER_CAUSE
         ):
-            typer.echo(f"  {problem}")
+            typer.echo(f"  {printable(problem)}")
 
 
 def local_time(moment: datetime | None) -> str:

@@ -9,7 +9,7 @@ import typer
 
 from skuway.cli.opening import command_line_actor, open_tenant
 from skuway.cli.options import ConfigOption, JsonOption, TenantOption
-from skuway.cli.output import fail, print_json, print_table
+from skuway.cli.output import fail, print_json, print_table, printable
 from skuway.hub.intake.sources import LOGIDAV
 from skuway.hub.mapping import editing
 from skuway.hub.mapping.as_csv import export_mappings, import_mappings
@@ -154,7 +154,7 @@ def import_command(
     else:
         typer.echo(f"{imported.mapped} mapped, {len(imported.problems)} refused.")
         for problem in imported.problems:
-            typer.echo(problem)
+            typer.echo(printable(problem))
     raise typer.Exit(1 if imported.problems else 0)
 
 

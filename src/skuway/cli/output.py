@@ -12,6 +12,11 @@ def print_json(record: object) -> None:
     typer.echo(to_json(record).decode())
 
 
+def printable(text: object) -> str:
+    """Keep a file's text from moving the cursor, or from starting a line of its own."""
+    return "".join(one if one.isprintable() else " " for one in str(text))
+
+
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     from rich.console import Console
     from rich.table import Table
@@ -20,7 +25,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     for title in header:
         table.add_column(title, overflow="fold")
     for row in rows:
-        table.add_row(*("" if cell is None else str(cell) for cell in row))
+        table.add_row(*("" if cell is None else printable(cell) for cell in row))
 
     console = Console(markup=False, emoji=False, highlight=False)
     if not console.is_terminal:

@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
-from skuway.cli.import_receipt import difference_line, printable
+from skuway.cli.import_receipt import difference_line
 from skuway.cli.job_text import print_job
 from skuway.cli.opening import command_line_actor, open_tenant
 from skuway.cli.options import ConfigOption, JsonOption, TenantOption
-from skuway.cli.output import fail, print_json, print_table
+from skuway.cli.output import fail, print_json, print_table, printable
 from skuway.formats.options import DateOrder, DecimalMark
 from skuway.formats.supplier.layout import Column, Layout
 from skuway.formats.table import column_name
@@ -188,7 +188,7 @@ def _show(supplier: store.Supplier, as_json: bool) -> None:
         for one in layout.columns
     ]
     rows += [("(fixed)", field, value) for field, value in layout.fixed.items()]
-    print_table(["Column", "Field", "Example"], (list(map(printable, row)) for row in rows))
+    print_table(["Column", "Field", "Example"], rows)
     if layout.vary_by:
         typer.echo(f"Variants differ by {', '.join(layout.vary_by)}.")
     typer.echo(f"Files come {_way_in(supplier)}.")

@@ -57,11 +57,7 @@ def _told(step: Step) -> str:
             text = f"Waits, from {place}{job}."
         case "saved":
             done = "Sent again" if step.result == "unchanged" else str(step.result).capitalize()
-            how = (
-                f"from {place}"
-                if place
-                else f"by {step.who}, {step.kind}".replace("_action", " action")
-            )
+            how = f"from {place}" if place else f"by {step.who}, {str(step.kind).replace('_', ' ')}"
             text = f"{done} {how}{job}{fields}."
         case "exported":
             text = f"Exported in {step.file}."

@@ -1,13 +1,11 @@
 """`updated_<input>.csv`: the shop side's answer for each line of a JSONL file."""
 
-import csv
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
 
 from msgspec import Struct
 
-from skuway.formats.spreadsheet import as_text
 from skuway.formats.table import Row, Table, column_name, open_table
 from skuway.product.problem import Origin, Problem
 
@@ -63,17 +61,6 @@ def input_name(feedback_name: str) -> str:
     """Another receiver may have left the input's extension in the name."""
     stem = Path(feedback_name).stem[len("updated_") :]
     return f"{stem.removesuffix('.jsonl')}.jsonl"
-
-
-def write_rows(path: Path, header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
-    """Write a CSV file that a person may open in a spreadsheet."""
-    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
-        writer = csv.writer(file)
-        for row in (header,), rows:
-            writer.writerows(
-                [as_text(cell) if isinstance(cell, str) else cell for cell in cells]
-                for cells in row
-            )
 
 
 class Feedback:

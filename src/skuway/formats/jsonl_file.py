@@ -5,8 +5,8 @@ from pathlib import Path
 
 from skuway.formats.jsonl import check_lines, read_lines
 from skuway.formats.options import ReadOptions
-from skuway.product.change import Action, ProductChange
-from skuway.product.problem import Problem
+from skuway.product.change import ADMIN, Action, ProductChange
+from skuway.product.problem import Origin, Problem, Unreadable
 from skuway.product.structure import Structure
 
 
@@ -14,6 +14,10 @@ class JsonlFile:
     """Making it checks that the file is whole."""
 
     def __init__(self, path: Path, name: str, options: ReadOptions) -> None:
+        if (options.store or "all").lower() not in ("all", ADMIN):
+            cause, remedy = "A JSONL line names its own store views.", "Leave out --store."
+            raise Unreadable(Problem("store_not_applicable", cause, remedy, origin=Origin(name)))
+
         self.name = name
         self._path = path
         self._action = options.action

@@ -106,14 +106,17 @@ def links(field: str, given: Any) -> dict[str, list[Link]]:
 
 
 def images(field: str, given: Any) -> list[Image]:
-    """The first image takes the roles that no other claims."""
     entries = [_object(field, entry, alone="url") for entry in _list(field, given)]
     found = [_image(field, entry, place) for place, entry in enumerate(entries, 1)]
-    if found:
-        claimed = {role for image in found for role in image.roles or ()}
-        unclaimed = [role for role in IMAGE_ROLES if role not in claimed]
-        found[0].roles = [*(found[0].roles or ()), *unclaimed]
+    give_unclaimed_roles(found)
     return found
+
+
+def give_unclaimed_roles(gallery: list[Image]) -> None:
+    """The first image takes the roles that no other claims."""
+    claimed = {role for image in gallery for role in image.roles or ()}
+    for first in gallery[:1]:
+        first.roles = [*(first.roles or ()), *(one for one in IMAGE_ROLES if one not in claimed)]
 
 
 def _image(field: str, entry: dict[str, Any], place: int) -> Image:

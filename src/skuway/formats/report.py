@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from skuway.formats.feedback import write_rows
+from skuway.formats.spreadsheet import write_rows
 from skuway.product.problem import Problem
 
 COLUMNS = ("position", "sku", "field", "cause", "remedy", "level", "code")

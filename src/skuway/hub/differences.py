@@ -32,6 +32,10 @@ class Wording:
 
     def __init__(self, structure: Structure) -> None:
         self._fields = fields_of(structure)
+        self._labels = {
+            code: {option.value: option.label for option in field.options}
+            for code, field in self._fields.items()
+        }
 
     def differences(self, changes: Iterable[FieldChange]) -> list[Difference]:
         """Name each field by its code in the grid where it has one, as `category_ids`."""
@@ -57,9 +61,8 @@ class Wording:
             return ", ".join(self._label(code, one) for one in value)
         return self._label(code, value) if field.kind is FieldKind.SELECT else value
 
-    def _label(self, code: str, value: object) -> str:
-        options = self._fields[code].options
-        return next((one.label for one in options if one.value == value), str(value))
+    def _label(self, code: str, value: Any) -> str:
+        return self._labels[code].get(value, str(value))
 
     def _member(self, code: str, member: Any) -> str:
         match member:

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from msgspec import Struct
 from sqlalchemy import func, select
 
-from skuway.formats.feedback import write_rows
+from skuway.formats.spreadsheet import write_rows
 from skuway.formats.table import open_table
 from skuway.hub.catalog.fields import FieldChange, split_field
 from skuway.hub.catalog.records import Saved
@@ -26,7 +26,7 @@ from skuway.runtime.jobs.job import Hold, Job
 from skuway.runtime.jobs.records import list_files
 from skuway.runtime.settings.guards import Guard
 
-DIFFERENCES = "differences.csv"
+DIFFERENCES = "guard-differences.csv"
 
 PRICE_CUT = "guard_price_cut"
 ZERO_PRICE = "guard_zero_price"

@@ -1,6 +1,7 @@
 """Bytes that were checked to be an image which Magento can show."""
 
 import hashlib
+import re
 from dataclasses import dataclass, field
 from io import BytesIO
 
@@ -57,4 +58,5 @@ def too_many_bytes(source: str) -> Refused:
 
 
 def image_refusal(code: str, source: str, cause: str, remedy: str) -> Refused:
-    return Refused(Problem(code, f'"{source}" {cause}.', remedy, field="images", warning=True))
+    name = re.sub(r"//[^/]*@", "//", source)  # A URL may carry a password.
+    return Refused(Problem(code, f'"{name}" {cause}.', remedy, field="images", warning=True))

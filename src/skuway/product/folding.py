@@ -72,6 +72,9 @@ def fold(earlier: ProductChange, later: ProductChange) -> ProductChange:
 
 
 def fold_members(earlier: Members[Member] | None, later: Members[Member]) -> Members[Member]:
+    if later.exact and any(hasattr(member, "title") for member in later.put):
+        return Members(list(later.put), exact=True)  # Two of these may share a title.
+
     earlier = earlier or Members()
     known = {member_key(member): member for member in earlier.put}
     gone = {member_key(member): member for member in (*earlier.remove, *later.remove)}

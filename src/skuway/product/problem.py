@@ -49,3 +49,7 @@ class Refused(ProblemError):
 
 class Unreadable(ProblemError):
     """A whole input cannot be taken. Nothing of it may be written."""
+
+
+class NotFound(Refused):
+    """The tenant has nothing of this name or id."""

@@ -5,9 +5,11 @@ from datetime import datetime
 
 from sqlalchemy import delete, func, select, tuple_
 
+from skuway.hub.catalog.records import Kind
 from skuway.hub.catalog.rows import BATCH, batches
 from skuway.hub.catalog.tables import image_urls, products, versions, waiting
 from skuway.hub.export.tables import deliveries
+from skuway.product.stored_images import stored_digest
 from skuway.retention.jobs import DAY
 from skuway.runtime.files import stored_files
 from skuway.runtime.installation import Tenant
@@ -32,13 +34,14 @@ def remove_old_history(tenant: Tenant) -> None:
 
 
 def _remove_versions(tenant: Tenant, cutoff: datetime) -> None:
-    """The version that is live stays, and all after it."""
+    """The version that is live stays, and all after it. So does a pull, which drift goes by."""
     key = (versions.c.sku_key, versions.c.version)
     superseded = (
         select(*key)
         .where(versions.c.tenant == tenant.name, versions.c.at < cutoff)
         .where(products.c.tenant == tenant.name, products.c.sku_key == versions.c.sku_key)
         .where(versions.c.version < func.coalesce(products.c.live_version, products.c.version))
+        .where(versions.c.kind != Kind.PULL.value)
         .order_by(*key)
         .limit(BATCH)
     )
@@ -73,12 +76,16 @@ def _remove_images(tenant: Tenant, cutoff: datetime) -> None:
             for document in connection.scalars(documents.execution_options(yield_per=BATCH)):
                 unused.difference_update(_STORED_IMAGE.findall(document))
 
-    digest_of_url = func.substr(image_urls.c.source, len("stored:") + 1, 64)
+        urls = select(image_urls).filter_by(tenant=tenant.name).execution_options(yield_per=BATCH)
+        rows = connection.execute(urls) if unused else ()
+        stale = [row.url_digest for row in rows if stored_digest(row.source) in unused]
+
+    for some in batches(stale):
+        with tenant.database.write() as connection:
+            ours = delete(image_urls).filter_by(tenant=tenant.name)
+            connection.execute(ours.where(image_urls.c.url_digest.in_(some)))
     for digests in batches(unused, 200):
         with tenant.database.write() as connection:
-            connection.execute(
-                delete(image_urls).filter_by(tenant=tenant.name).where(digest_of_url.in_(digests))
-            )
             connection.execute(
                 delete(stored_files).where(*is_old, stored_files.c.digest.in_(digests))
             )

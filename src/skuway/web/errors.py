@@ -11,8 +11,7 @@ from fastapi.responses import JSONResponse, RedirectResponse, Response
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
-from skuway.product.problem import Problem, ProblemError
-from skuway.runtime.access.users import NotFound
+from skuway.product.problem import NotFound, Problem, ProblemError
 from skuway.runtime.failures import is_transient
 from skuway.runtime.jobs.records import UnknownJob
 from skuway.web.rendering import render

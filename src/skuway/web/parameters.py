@@ -1,8 +1,9 @@
-"""Request parameters, bounded to what both databases take."""
+"""Request parameters and bodies, bounded to what both databases take."""
 
 from typing import Annotated
 
 from fastapi import Query
+from pydantic import BaseModel, ConfigDict
 
 from skuway.product import limits
 
@@ -15,3 +16,7 @@ PageSize = Annotated[int, Query(ge=1, le=limits.PAGE_ROWS)]
 Before = Annotated[
     int | None, Query(ge=1, le=LARGEST_NUMBER, description="The last id of the page before.")
 ]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid")

@@ -6,12 +6,17 @@ from urllib.parse import quote
 
 import msgspec
 from fastapi.responses import Response, StreamingResponse
+from pydantic import BaseModel
 
 from skuway.product.encoding import to_json
 
 SCHEMAS = "#/components/schemas/"
 
 _documented: list[object] = []
+
+
+class Queued(BaseModel):
+    job_id: int
 
 
 def json_reply(record: object, status: int = 200) -> Response:

@@ -1,10 +1,14 @@
 """A request's language, and texts in it. English is the source language."""
 
 import re
+from collections.abc import Iterable
 
 from babel import negotiate_locale
+from fastapi import Request
+from msgspec.structs import replace
 from starlette.requests import HTTPConnection
 
+from skuway.product.problem import Problem
 from skuway.web import sentences
 
 LANGUAGES = ["en", "fr"]
@@ -30,3 +34,15 @@ def translate_sentence(text: str, language: str) -> str:
     if language == "en" or not text or len(text) > LONGEST_TEXT:
         return text
     return sentences.translate(str(text), language)
+
+
+def translated(request: Request, problems: Iterable[Problem]) -> list[Problem]:
+    language = language_of(request)
+    return [
+        replace(
+            problem,
+            cause=translate_sentence(problem.cause, language),
+            remedy=translate_sentence(problem.remedy, language),
+        )
+        for problem in problems
+    ]

@@ -11,6 +11,7 @@ from skuway.magento.shop import open_shop
 from skuway.magento.structure_writer import create_options
 from skuway.product.change import Action, Category, Members
 from skuway.product.problem import Refused
+from skuway.runtime.jobs.control import approve
 from tests.support.hub import only, sofa
 
 
@@ -197,3 +198,16 @@ def test_a_product_that_is_bad_anyway_is_refused_and_does_not_wait(site):
 
     assert [row["code"] for row in site.report()] == ["negative"]
     assert unknown_values(site.tenant) == []
+
+
+def test_a_released_product_keeps_an_edit_made_while_its_file_was_held(make_site):
+    site = make_site("guards.logidav.zero_prices = true")
+    site.send(sofa("A"), sofa("B"))
+    (job,) = site.send(only("A", {"color": "Mauve"}, price=1), only("B", price=0)).left
+    site.edit("A", price=70)
+    approve(site.tenant, job.id, "anna")
+    site.beat()
+
+    map_and_beat(site, colour("Mauve"), "Blue")
+
+    assert (site.value("price"), label(site)) == (70, "Blue")

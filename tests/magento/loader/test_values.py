@@ -7,7 +7,7 @@ from skuway.product.outcome import Difference
 from skuway.product.problem import Origin, Problem
 from tests.support.loading import change, codes, create, product, put, results, rows, run, stored
 
-AWKWARD = 'a,b=c|d "quoted" back\\"slash \\ ? {store} %s \'\r\nsecond line\0'
+AWKWARD = 'a,b=c|d "quoted" back\\"slash \\ ? {store} %s \'\r\nsecond line'
 
 
 def test_each_kind_of_value_is_stored_as_magento_stores_it(any_shop):
@@ -227,3 +227,12 @@ def test_missing_categories_are_made_but_not_by_a_dry_run_or_a_refused_product(a
     create(any_shop, placed("A", "Garden", "Tables, a/b"), placed("B", "garden"), batch_size=1)
 
     assert count() == before + 2
+
+
+def test_a_refused_product_gives_up_no_unique_value(sandbox):
+    rows(sandbox, "UPDATE {eav_attribute} SET is_unique = 1 WHERE attribute_code = 'designer'")
+    create(sandbox, product("A", designer="X"), product("C", designer="Y"))
+
+    outcomes = run(sandbox, change("A", designer="Y"), product("B", designer="X"))
+
+    assert {one.sku: codes(one) for one in outcomes} == {"A": ["value_taken"], "B": ["value_taken"]}

@@ -12,7 +12,7 @@ def test_a_held_files_differences_are_shown_to_its_tenant_alone(make_site, make_
     ]
     assert f"/jobs/{job.id}/differences" in client.get(f"/jobs/{job.id}").text
     assert "&lt;A&gt;" in client.get(f"/jobs/{job.id}/differences").text
-    assert "Renamed" in client.get(f"/api/jobs/{job.id}/files/differences.csv").text
+    assert "Renamed" in client.get(f"/api/jobs/{job.id}/files/guard-differences.csv").text
 
     other = make_client(site.installation.tenant("other"), "viewer")
     assert other.get(f"/api/jobs/{job.id}/differences").status_code == 404

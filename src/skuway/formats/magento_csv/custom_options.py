@@ -9,6 +9,7 @@ from skuway.product.change import ADMIN, CustomOption, CustomOptionChoice, Produ
 from skuway.product.structure import Structure
 
 (COLUMN,) = columns.CUSTOM_OPTIONS
+_WITHOUT_CHOICES = ("field", "area", "file", "date", "date_time", "time")
 
 
 def read(cells: Mapping[str, str], row: RowReading) -> None:
@@ -28,7 +29,7 @@ def _options(cell: str, row: RowReading) -> Iterator[CustomOption]:
     for record in records(COLUMN, cell, row):
         option = _option(record)
         key = (option.title, option.type)
-        if title := record.text("option_title"):
+        if (title := record.text("option_title")) and option.type not in _WITHOUT_CHOICES:
             choice = CustomOptionChoice(title, option.price, option.price_is_percent, option.sku)
             choice.position = record.whole_number("option_sort_order")
             parent = CustomOption(*key, option.required, position=option.position)

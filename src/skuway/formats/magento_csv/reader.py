@@ -32,7 +32,7 @@ class ProductTable:
     def __init__(self, table: Table, options: ReadOptions) -> None:
         self.table = table
         self.name = table.name
-        self.aspect = _only_aspect(table.columns)
+        self.aspect = _only_aspect(table.columns, options.action)
         self._options = options
         self._sku = table.columns.index(columns.SKU)
         self._store, self._item, self._details = (
@@ -132,13 +132,15 @@ class ProductTable:
         return Spelling(structure, numbers, dates, options.list_separator)
 
 
-def _only_aspect(header: list[str]) -> Aspect | None:
+def _only_aspect(header: list[str], action: Action) -> Aspect | None:
     """Recognise the files that have one tier price, or one source item, on each row."""
-    if {columns.TYPE, columns.ATTRIBUTE_SET, "name", "price"}.intersection(header):
+    if columns.TYPE in header or columns.ATTRIBUTE_SET in header:
         return None
     # Beside a source's quantity, `status` must never be taken for the product's own.
     if "source_code" in header or {"quantity", "status"}.issubset(header):
         return sources.ONE_A_ROW
+    if action is not Action.DELETE and ("name" in header or "price" in header):
+        return None
     return tier_prices.ONE_A_ROW if "tier_price_qty" in header else None
 
 

@@ -3,6 +3,7 @@
 import binascii
 from base64 import b64decode
 from decimal import Decimal
+from typing import Any
 
 from skuway.formats.rest import shapes
 from skuway.formats.rest.scalars import (
@@ -212,7 +213,7 @@ def _custom_option(option: shapes.Option) -> CustomOption:
         type=needed_text("type", option.type),
         required=flag("is_require", option.is_require),
         price=number("price", option.price),
-        price_is_percent=option.price_type == "percent",
+        price_is_percent=_is_percent(option.price_type),
         sku=text("sku", option.sku),
         max_characters=whole_number("max_characters", option.max_characters),
         file_extension=text("file_extension", option.file_extension),
@@ -223,7 +224,7 @@ def _custom_option(option: shapes.Option) -> CustomOption:
             CustomOptionChoice(
                 needed_text("title", choice.title),
                 number("price", choice.price),
-                choice.price_type == "percent",
+                _is_percent(choice.price_type),
                 text("sku", choice.sku),
                 whole_number("sort_order", choice.sort_order),
             )
@@ -284,3 +285,7 @@ READERS = (
     _read_custom_options,
     _read_downloads,
 )
+
+
+def _is_percent(price_type: Any) -> bool:
+    return (text("price_type", price_type) or "").strip().lower() == "percent"

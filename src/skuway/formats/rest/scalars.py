@@ -27,10 +27,8 @@ def identifier(field: str, value: Any) -> int:
     return values.whole_number(field, needed(field, value))
 
 
-def flag(field: str, value: Any, default: bool = False) -> bool:
-    return (
-        default if value is None or value == "" else bool(values.yes_or_no(field, as_whole(value)))
-    )
+def flag(field: str, value: Any) -> bool:
+    return value not in (None, "") and bool(values.yes_or_no(field, as_whole(value)))
 
 
 def as_whole(value: Any) -> Any:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from skuway.formats.logidav_lists import give_unclaimed_roles
 from skuway.formats.magento_csv.columns import SKU
 from skuway.formats.magento_csv.reader import ProductTable
 from skuway.formats.options import ReadOptions
@@ -15,8 +16,6 @@ from skuway.formats.table.rows import says_total
 from skuway.product.change import ADMIN, ProductChange
 from skuway.product.problem import Origin, Problem, Unreadable
 from skuway.product.structure import Structure
-
-_ROLES = ["image", "small_image", "thumbnail"]
 
 
 class SupplierFile:
@@ -63,10 +62,7 @@ class SupplierFile:
             if members and self._layout.header_of(field) and field not in self._layout.fixed:
                 members.exact = True
 
-        images = change.images.put if change.images else []
-        claimed = {role for image in images for role in image.roles or ()}
-        for image in images[:1]:
-            image.roles = [*(image.roles or ()), *(one for one in _ROLES if one not in claimed)]
+        give_unclaimed_roles(change.images.put if change.images else [])
 
     def _in_suppliers_words(self, problem: Problem) -> Problem:
         if problem.code.startswith("ambiguous_"):

@@ -1,6 +1,6 @@
 """Finding the fields of a change that someone else has changed in the meantime."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from datetime import datetime
 
 from msgspec import Struct
@@ -23,6 +23,8 @@ class Basis(Struct, frozen=True):
     """By `sku_key`. 0 means that the product did not exist."""
     edits_until: datetime | None = None
     """For a file: when it first came. Only what people changed by hand since then counts."""
+    merged: Mapping[str, Container[str]] = {}
+    """By `sku_key`, the fields in which the change already allows for later ones."""
     writes_the_rest: bool = False
     """Whether the other fields are written despite a conflict. If not, it refuses the product."""
 
@@ -49,6 +51,7 @@ def unseen_versions(
             for version in later
             if version.number > basis.versions.get(key, 0)
             for field in (*version.before, *version.after)
+            if field not in basis.merged.get(key, ())
         }
         if basis.edits_until:
             last = {field: one for field, one in last.items() if one.cause.kind in _BY_HAND}

@@ -65,13 +65,13 @@ def changes_since(tenant: Tenant, sku: str, number: int) -> list[FieldChange]:
 
 
 def product_at(tenant: Tenant, sku: str, number: int) -> ProductChange | None:
-    """Return all that the hub held at a version, or None if the product did not exist."""
-    product = get_product(tenant, sku)
-    if product is None:
+    """Return all that the hub held at a version, or None if there was none or it is not kept."""
+    product, later = get_product(tenant, sku), _later_versions(tenant, sku, number)
+    if product is None or len(later) < product.version - number:
         return None
 
     fields = {} if product.deleted else flatten(product.document)
-    for version in reversed(_later_versions(tenant, sku, number)):
+    for version in reversed(later):
         fields = {name: value for name, value in fields.items() if name not in version.after}
         fields |= version.before
     return unflatten(product.document.sku, fields) if fields else None

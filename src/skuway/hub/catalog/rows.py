@@ -100,8 +100,8 @@ def product_row(product: Product, default_set: int, completeness: Completeness) 
         "magento_id": product.magento_id,
         "url": product.url,
         "new_product_id": product.new_product_id,
-        "name_key": _plain(str(defaults.get("name") or ""))[:255],
-        "search_text": _plain(" ".join((document.sku, *names))),
+        "name_key": plain(str(defaults.get("name") or ""))[:255],
+        "search_text": plain(" ".join((document.sku, *names))),
         "price": None if price is None else float(price),
         "is_enabled": defaults.get("status") != DISABLED,
         "type_id": document.type_id or "simple",
@@ -116,5 +116,6 @@ def completeness_columns(document: ProductChange, completeness: Completeness) ->
     return {"completeness": by_store.pop(ADMIN), "store_completeness": json_text(by_store)}
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
+    """Return text as the catalog indexes it: without letter case and accents."""
     return (text if text.isascii() else anyascii(text)).lower()

@@ -6,10 +6,10 @@ from datetime import date, datetime
 from typing import Any, TypeAlias
 from zoneinfo import ZoneInfo
 
+from skuway.hub.catalog.rows import plain
 from skuway.hub.search.fields import DATE_KINDS, NUMBER_KINDS, Field, FieldKind, fields_of
 from skuway.hub.search.filters import known_option, parse_filter
 from skuway.hub.search.finder import Selection, known_store
-from skuway.hub.search.words import plain
 from skuway.product.change import ADMIN, ProductChange
 from skuway.product.structure import Structure
 from skuway.product.values import number, refusal, shown

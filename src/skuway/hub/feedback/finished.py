@@ -5,7 +5,8 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from skuway.formats.feedback import Answer, Feedback, write_rows
+from skuway.formats.feedback import Answer, Feedback
+from skuway.formats.spreadsheet import write_rows
 from skuway.formats.table import column_name
 from skuway.hub.catalog.records import Product
 from skuway.hub.catalog.rows import batches, get_products

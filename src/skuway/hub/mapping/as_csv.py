@@ -5,7 +5,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from skuway.formats.feedback import write_rows
+from skuway.formats.spreadsheet import write_rows
 from skuway.formats.table import open_table
 from skuway.hub.intake.sources import LOGIDAV
 from skuway.hub.mapping.editing import (

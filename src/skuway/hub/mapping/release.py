@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from sqlalchemy import Connection, Row, delete, select, update
 
+from skuway.hub.catalog.conflicts import Basis
 from skuway.hub.catalog.fields import flatten, unflatten
 from skuway.hub.catalog.records import Cause
 from skuway.hub.catalog.rows import BATCH, lock_catalog
@@ -19,13 +20,14 @@ from skuway.hub.mapping.parking import note_blocks
 from skuway.hub.mapping.terms import Term
 from skuway.hub.mapping.translation import Translator
 from skuway.hub.structure import current_structure
-from skuway.product.change import Action, Members, ProductChange
+from skuway.product.change import Action, Members, ProductChange, sku_key
 from skuway.product.encoding import from_json
 from skuway.product.folding import fold_members
 from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import job_kind
 from skuway.runtime.jobs.scans import scan
+from skuway.runtime.jobs.tables import jobs
 
 
 class _Waiting(Struct):
@@ -90,7 +92,11 @@ def _release(job: Job, catalog: Catalog, cause: Cause, free: list[_Waiting]) -> 
 
         due = [one for one in free if not one.is_void]
         changes = [_under(by_id[one.id], one.newer) for one in due]
-        results = catalog.write(changes, cause, older_than=[one.id for one in due])
+        # `newer` lacks what people changed while the file was queued or held.
+        came = connection.scalar(select(jobs.c.created_at).filter_by(id=cause.job_id))
+        merged = {sku_key(one.change.sku): flatten(one.newer) for one in due if one.newer}
+        basis = Basis(edits_until=came, merged=merged, writes_the_rest=True)
+        results = catalog.write(changes, cause, basis=basis, older_than=[one.id for one in due])
 
         job.count(Counter(saved.result for saved in results))
         job.report(problem for saved in results for problem in saved.problems)

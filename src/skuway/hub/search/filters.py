@@ -13,9 +13,9 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import Text, cast, false, func, or_
 
+from skuway.hub.catalog.rows import plain
 from skuway.hub.search.expressions import Expression, Expressions
 from skuway.hub.search.fields import DATE_KINDS, NUMBER_KINDS, Field, FieldKind
-from skuway.hub.search.words import plain
 from skuway.product import values
 from skuway.product.change import Reference, sku_key
 

@@ -6,9 +6,9 @@ candidates, and each product's own text decides.
 
 from typing import Any
 
-from anyascii import anyascii
 from sqlalchemy import CompoundSelect, Select, column, select, table
 
+from skuway.hub.catalog.rows import plain
 from skuway.hub.catalog.tables import products
 from skuway.hub.search.expressions import Expression
 
@@ -16,11 +16,6 @@ TRIGRAM = 3
 
 _index = table("product_search", column("id"), column("rowid"), column("search_text"))
 _backlog = table("product_search_backlog", column("product_id"))
-
-
-def plain(text: str) -> str:
-    """Return text as the catalog indexes it: without letter case and accents."""
-    return anyascii(text).lower()
 
 
 class Words:

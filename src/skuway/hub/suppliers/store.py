@@ -12,9 +12,8 @@ from skuway.formats.table import column_name
 from skuway.hub.intake.sources import LOGIDAV
 from skuway.hub.structure import current_structure
 from skuway.product.encoding import from_json, to_json
-from skuway.product.problem import Problem
+from skuway.product.problem import NotFound, Problem
 from skuway.product.values import refusal, shown
-from skuway.runtime.access.users import NotFound
 from skuway.runtime.database import upsert
 from skuway.runtime.installation import Tenant
 from skuway.runtime.tables import metadata

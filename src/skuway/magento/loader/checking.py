@@ -23,6 +23,7 @@ from skuway.magento.loader.skus import shop_key
 from skuway.magento.loader.slots import Slots
 from skuway.magento.loader.url_keys import AddressPlaces
 from skuway.product.change import Action, Members, ProductChange
+from skuway.product.folding import COLLECTIONS
 from skuway.product.outcome import Outcome
 from skuway.product.problem import Refused
 from skuway.product.structure import Structure
@@ -30,17 +31,7 @@ from skuway.product.values import checked_sku, choices, refusal, shown
 
 TYPES = ("simple", "virtual", "configurable", "bundle", "grouped", "downloadable")
 
-_COLLECTIONS = (
-    "categories",
-    "images",
-    "tier_prices",
-    "axes",
-    "variants",
-    "bundle",
-    "custom_options",
-    "download_links",
-    "download_samples",
-)
+_COLLECTIONS = [name for name in COLLECTIONS if name not in ("websites", "sources")]
 
 
 class Checker:

@@ -68,17 +68,17 @@ def _attempt(
     entities.gather(batch, drafts)
     values.read(batch)
     admission.admit(batch)
-    values.refuse_duplicates(batch)
 
     movable = [product for product in batch.products if product.may_move]
     placement = Placement(batch, movable)
     urls = Urls(batch, placement, movable)
     references = References(batch)
 
-    # A refused product is nobody's child and gives up no address, which may refuse others.
+    # A refused product is nobody's child and gives up nothing, which may refuse others.
     remaining = -1
     while remaining != len(batch.products):
         remaining = len(batch.products)
+        values.refuse_duplicates(batch)
         references.refuse_childless()
         urls.refuse_taken()
 

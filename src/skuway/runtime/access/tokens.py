@@ -9,11 +9,10 @@ from typing import Any
 from sqlalchemy import Row, insert, select, update
 from sqlalchemy.exc import OperationalError
 
-from skuway.product.problem import Problem, Refused
+from skuway.product.problem import NotFound, Problem, Refused
 from skuway.runtime.access.credentials import checked_name, digest, new_secret
 from skuway.runtime.access.rights import DEFAULT_SCOPES, Identity, Scope
 from skuway.runtime.access.tables import tokens
-from skuway.runtime.access.users import NotFound
 from skuway.runtime.installation import Installation, Tenant
 from skuway.runtime.tables import now
 

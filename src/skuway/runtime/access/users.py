@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Row, and_, delete, insert, sel
 from sqlalchemy.exc import IntegrityError
 
 from skuway.product import limits
-from skuway.product.problem import Problem, Refused
+from skuway.product.problem import NotFound, Problem, Refused
 from skuway.runtime.access.credentials import checked_name, hash_password
 from skuway.runtime.access.rights import Role
 from skuway.runtime.access.tables import sessions, users
@@ -16,10 +16,6 @@ from skuway.runtime.installation import Installation, Tenant
 from skuway.runtime.tables import now
 
 LOCK_OUT = timedelta(seconds=limits.LOCK_OUT_SECONDS)
-
-
-class NotFound(Refused):
-    """The tenant has no such user or token."""
 
 
 @dataclass(frozen=True)

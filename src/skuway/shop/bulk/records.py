@@ -7,8 +7,7 @@ from typing import Any
 from msgspec import Struct, convert
 from sqlalchemy import ColumnElement, Select, func, select
 
-from skuway.product.problem import Problem
-from skuway.runtime.access.users import NotFound
+from skuway.product.problem import NotFound, Problem
 from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.tables import State, jobs
 from skuway.shop.bulk.decision import Topic, Way

@@ -9,8 +9,7 @@ from msgspec import Struct, convert
 from sqlalchemy import ColumnElement, Row, func, select
 
 from skuway.product.encoding import from_json
-from skuway.product.problem import Problem
-from skuway.runtime.access.users import NotFound
+from skuway.product.problem import NotFound, Problem
 from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.tables import jobs
 from skuway.shop.bulk.tables import requests

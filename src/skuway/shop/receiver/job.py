@@ -13,6 +13,7 @@ from skuway.exchange.inbox import put_once
 from skuway.formats import feedback
 from skuway.formats.jsonl import check_lines, read_lines
 from skuway.formats.report import write_report
+from skuway.formats.spreadsheet import write_rows
 from skuway.magento.metadata import read_structure
 from skuway.magento.shop import open_shop
 from skuway.product.encoding import to_json
@@ -113,7 +114,7 @@ def _load(job: Job, drop: Drop, path: Path, stored: StoredFile) -> StoredFile:
                 is_versioned &= answer.version is not None
                 yield astuple(answer)
 
-        feedback.write_rows(scratch, feedback.COLUMNS, rows())
+        write_rows(scratch, feedback.COLUMNS, rows())
 
     with scratch.open("rb") as content:
         answer = tenant.files.put(content)

@@ -7,8 +7,7 @@ from sqlalchemy import ColumnElement, delete, insert, select
 
 from skuway.product import limits
 from skuway.product.change import Action
-from skuway.product.problem import Problem, Refused
-from skuway.runtime.access.users import NotFound
+from skuway.product.problem import NotFound, Problem, Refused
 from skuway.runtime.files import StoredFile
 from skuway.runtime.installation import Tenant
 from skuway.runtime.tables import now

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from skuway.runtime.access import sessions, tokens, users
 from skuway.runtime.access.rights import DEFAULT_SCOPES, Role, Scope
@@ -11,13 +11,10 @@ from skuway.web.access.cookies import forget_session, keep_session
 from skuway.web.authentication import SESSION_COOKIE
 from skuway.web.caller import Admin, Viewer
 from skuway.web.errors import ApiError
+from skuway.web.parameters import Body
 from skuway.web.translation import N_
 
 router = APIRouter(tags=["Access"])
-
-
-class Body(BaseModel):
-    model_config = ConfigDict(extra="forbid")
 
 
 Text = Annotated[str, Field(max_length=1000)]

@@ -13,7 +13,7 @@ from skuway.hub.drift.settling import Winner
 from skuway.web.caller import Editor, Viewer
 from skuway.web.errors import ApiError
 from skuway.web.parameters import PageSize, SearchText
-from skuway.web.replies import documented, json_reply
+from skuway.web.replies import Queued, documented, json_reply
 from skuway.web.translation import N_
 
 router = APIRouter(tags=["Pull and drift"])
@@ -22,10 +22,6 @@ Names = Annotated[
     list[Annotated[str, Field(max_length=200, pattern=r"^[^\x00]*$")]],
     Field(min_length=1, max_length=10_000),
 ]
-
-
-class DriftJob(BaseModel):
-    job_id: int
 
 
 class DriftChoice(BaseModel):
@@ -46,14 +42,14 @@ class DriftReport(Struct):
 
 
 @router.post("/pull", status_code=202)
-def pull_the_shop(caller: Editor) -> DriftJob:
+def pull_the_shop(caller: Editor) -> Queued:
     """Read the shop's structure and products into the hub. Nothing is written to the shop."""
-    return DriftJob(job_id=jobs.start_pull(caller.tenant, caller.name))
+    return Queued(job_id=jobs.start_pull(caller.tenant, caller.name))
 
 
 @router.post("/drift/check", status_code=202)
-def look_for_drift(caller: Editor) -> DriftJob:
-    return DriftJob(job_id=jobs.start_check(caller.tenant, caller.name))
+def look_for_drift(caller: Editor) -> Queued:
+    return Queued(job_id=jobs.start_check(caller.tenant, caller.name))
 
 
 @router.get("/drift", responses=documented(DriftReport))
@@ -73,19 +69,19 @@ def show_drift(
 
 
 @router.post("/drift/publish-ours", status_code=202)
-def publish_ours(caller: Editor, choice: DriftChoice) -> DriftJob:
+def publish_ours(caller: Editor, choice: DriftChoice) -> Queued:
     """Each chosen product is published whole, so all its differences end."""
     return _settle(caller, Winner.OURS, choice)
 
 
 @router.post("/drift/take-theirs", status_code=202)
-def take_theirs(caller: Editor, choice: DriftChoice) -> DriftJob:
+def take_theirs(caller: Editor, choice: DriftChoice) -> Queued:
     """The hub takes the chosen fields from the shop, and deletes a product that is gone there."""
     return _settle(caller, Winner.THEIRS, choice)
 
 
-def _settle(caller: Editor, winner: Winner, choice: DriftChoice) -> DriftJob:
+def _settle(caller: Editor, winner: Winner, choice: DriftChoice) -> Queued:
     selection = DriftSelection(choice.skus, choice.fields, choice.kind)
     if selection == DriftSelection() and not choice.all:
         raise ApiError(422, "nothing_chosen", N_("Give skus, fields or kind, or set all to true."))
-    return DriftJob(job_id=jobs.start_settling(caller.tenant, caller.name, winner, selection))
+    return Queued(job_id=jobs.start_settling(caller.tenant, caller.name, winner, selection))

@@ -5,7 +5,7 @@ from shutil import copyfileobj
 from tempfile import TemporaryDirectory
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response, UploadFile
+from fastapi import APIRouter, Query, Request, Response, UploadFile
 from pydantic import BaseModel, ConfigDict, Field
 
 from skuway.hub.intake.sources import LOGIDAV
@@ -13,9 +13,10 @@ from skuway.hub.mapping import editing
 from skuway.hub.mapping.as_csv import Imported, export_mappings, import_mappings
 from skuway.hub.mapping.terms import Term, TermKind
 from skuway.hub.structure import freshest_structure
-from skuway.product import limits
 from skuway.web.caller import Editor, Viewer
+from skuway.web.parameters import Offset, PageSize
 from skuway.web.replies import DOWNLOAD, documented, download, json_reply
+from skuway.web.translation import translated
 
 router = APIRouter(tags=["Mappings"])
 
@@ -57,8 +58,8 @@ def list_mappings(caller: Viewer) -> Response:
 @router.get("/mappings/waiting", responses=documented(list[editing.UnknownValue]))
 def list_unknown_values(
     caller: Viewer,
-    limit: Annotated[int, Query(ge=1, le=limits.PAGE_ROWS)] = 200,
-    offset: Annotated[int, Query(ge=0, le=2**31)] = 0,
+    limit: PageSize = 200,
+    offset: Offset = 0,
 ) -> Response:
     """The values that products wait for, the one that blocks most first."""
     return json_reply(editing.unknown_values(caller.tenant, limit, offset))
@@ -93,11 +94,13 @@ def export_as_csv(caller: Viewer) -> Response:
 
 
 @router.post("/mappings/import", responses=documented(Imported))
-def import_from_file(caller: Editor, file: UploadFile) -> Response:
+def import_from_file(request: Request, caller: Editor, file: UploadFile) -> Response:
     """A bad row is refused alone."""
     with TemporaryDirectory(prefix="skuway-") as folder:
         path = Path(folder, "mappings")
         with path.open("wb") as copy:
             copyfileobj(file.file, copy)
         name = file.filename or "mappings.csv"
-        return json_reply(import_mappings(caller.tenant, path, name, caller.name))
+        imported = import_mappings(caller.tenant, path, name, caller.name)
+    imported.problems = translated(request, imported.problems)
+    return json_reply(imported)

@@ -3,12 +3,11 @@
 from decimal import Decimal
 from typing import TYPE_CHECKING, Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, Field
 
 from skuway.product import limits
 from skuway.product.change import Value
-
-LARGEST_NUMBER = 2**31 - 1
+from skuway.web.parameters import LARGEST_NUMBER
 
 Text = Annotated[str, Field(pattern=r"^[^\x00]*$", max_length=limits.CELL_CHARACTERS)]
 Name = Annotated[str, Field(pattern=r"^[^\x00]*$", max_length=1000)]
@@ -37,7 +36,3 @@ Values = Annotated[
         examples=[{"price": 1299.5, "color": "Red"}],
     ),
 ]
-
-
-class Body(BaseModel):
-    model_config = ConfigDict(extra="forbid")

@@ -9,10 +9,10 @@ from skuway.product import limits
 from skuway.product.change import ADMIN
 from skuway.web.caller import Editor
 from skuway.web.errors import ApiError
-from skuway.web.products.bodies import AnyValue, Body, Name, Number
-from skuway.web.products.rows import translated
-from skuway.web.products.saving import Queued
-from skuway.web.replies import documented, json_reply
+from skuway.web.parameters import Body
+from skuway.web.products.bodies import AnyValue, Name, Number
+from skuway.web.replies import Queued, documented, json_reply
+from skuway.web.translation import translated
 
 router = APIRouter()
 

@@ -20,7 +20,8 @@ from skuway.product.change import (
 )
 from skuway.product.stored_images import stored_digest
 from skuway.runtime.installation import Tenant
-from skuway.web.products.bodies import Body, Name, Number, Values
+from skuway.web.parameters import Body
+from skuway.web.products.bodies import Name, Number, Values
 
 LinkType = Literal["related", "crosssell", "upsell", "associated"]
 Names = Annotated[list[Name], Field(max_length=limits.LIST_MEMBERS)]

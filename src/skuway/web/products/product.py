@@ -19,11 +19,12 @@ from skuway.product.outcome import Difference, Result
 from skuway.product.problem import Origin, Problem
 from skuway.web.caller import Caller, Editor, Viewer
 from skuway.web.errors import ApiError
-from skuway.web.products.bodies import LARGEST_NUMBER, AnyValue, Body, Name, Number, Values
+from skuway.web.parameters import LARGEST_NUMBER, Body
+from skuway.web.products.bodies import AnyValue, Name, Number, Values
 from skuway.web.products.details import ProductDetails, no_such_product, product_details
 from skuway.web.products.patch import ProductPatch
-from skuway.web.products.rows import translated
 from skuway.web.replies import documented, json_reply
+from skuway.web.translation import translated
 
 router = APIRouter()
 

@@ -1,12 +1,11 @@
 """A product as the API lists it."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from datetime import datetime
 from urllib.parse import urlencode
 
 from fastapi import Request
 from msgspec import Struct
-from msgspec.structs import replace
 
 from skuway.hub.catalog.records import State
 from skuway.hub.catalog.revision import ENABLED
@@ -16,7 +15,7 @@ from skuway.product.change import ADMIN, Image, ProductChange, Reference, Value
 from skuway.product.problem import Problem
 from skuway.product.structure import Scope
 from skuway.runtime.installation import Tenant
-from skuway.web.translation import language_of, translate_sentence
+from skuway.web.translation import translated
 
 
 class ProductRow(Struct):
@@ -75,18 +74,6 @@ def product_row(
             if finder.store != ADMIN and one.scope is not Scope.GLOBAL and one.code not in own
         ],
     )
-
-
-def translated(request: Request, problems: Iterable[Problem]) -> list[Problem]:
-    language = language_of(request)
-    return [
-        replace(
-            problem,
-            cause=translate_sentence(problem.cause, language),
-            remedy=translate_sentence(problem.remedy, language),
-        )
-        for problem in problems
-    ]
 
 
 def gallery(product: ProductChange) -> list[Image]:

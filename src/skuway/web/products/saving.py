@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Request, Response
 from msgspec import Struct
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from skuway.hub.catalog.revision import DISABLED, ENABLED
 from skuway.hub.edits import Edit, EditConflict, conflicts_of_job, queue_edits, save_edits
@@ -14,9 +14,10 @@ from skuway.product.problem import Problem
 from skuway.runtime.jobs.records import UnknownJob, get_job, list_problems
 from skuway.runtime.jobs.tables import State
 from skuway.web.caller import Editor, Viewer
-from skuway.web.products.bodies import LARGEST_NUMBER, Body, Name, Number, Values
-from skuway.web.products.rows import translated
-from skuway.web.replies import documented, json_reply
+from skuway.web.parameters import LARGEST_NUMBER, Body
+from skuway.web.products.bodies import Name, Number, Values
+from skuway.web.replies import Queued, documented, json_reply
+from skuway.web.translation import language_of, translate_sentence, translated
 
 ROUTE = "/bulk-update-products-excel"
 
@@ -43,10 +44,6 @@ class EditedRows(Body):
     products: Annotated[list[EditedRow], Field(min_length=1, max_length=limits.REQUEST_ITEMS)]
 
 
-class Queued(BaseModel):
-    job_id: int
-
-
 class SaveResult(Struct):
     state: State
     reason: str | None
@@ -70,7 +67,8 @@ def show_save(request: Request, caller: Viewer, job_id: int) -> Response:
     if job.kind != save_edits.name:
         raise UnknownJob(job_id)
 
-    result = SaveResult(job.state, job.reason, job.counts, [], [])
+    reason = job.reason and translate_sentence(job.reason, language_of(request))
+    result = SaveResult(job.state, reason, job.counts, [], [])
     if job.ended_at:
         problems = list_problems(caller.tenant, job_id, limit=LARGEST_NUMBER)
         result.problems = translated(request, problems)

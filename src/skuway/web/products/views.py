@@ -9,7 +9,7 @@ from pydantic import Field, StringConstraints
 from skuway.hub import views
 from skuway.web.caller import Editor, Viewer
 from skuway.web.errors import ApiError
-from skuway.web.products.bodies import LARGEST_NUMBER, Body
+from skuway.web.parameters import LARGEST_NUMBER, Body
 from skuway.web.replies import documented, json_reply
 from skuway.web.translation import N_
 

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from skuway.product.encoding import to_json
-from skuway.runtime.access.users import NotFound
+from skuway.product.problem import NotFound
 from skuway.runtime.installation import Tenant
 from skuway.shop.bulk.items import Item, Status, count_items, item_pages
 from skuway.shop.bulk.records import BulkRequest, get_request, request_of_job

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Response, UploadFile
 from msgspec import convert
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from skuway.formats.options import DateOrder, DecimalMark
 from skuway.formats.supplier.layout import Layout
@@ -16,16 +16,13 @@ from skuway.hub.suppliers.store import Supplier
 from skuway.product import limits
 from skuway.web.caller import Editor, Viewer
 from skuway.web.errors import ApiError
+from skuway.web.parameters import Body
 from skuway.web.replies import documented, json_reply
 from skuway.web.translation import N_
 
 router = APIRouter(tags=["Suppliers"])
 
 Text = Annotated[str, Field(max_length=1000)]
-
-
-class Body(BaseModel):
-    model_config = ConfigDict(extra="forbid")
 
 
 class ColumnBody(Body):

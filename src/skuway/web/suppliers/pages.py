@@ -53,6 +53,7 @@ def supplier_page(request: Request, caller: Viewer, name: str) -> Response:
         axes=[
             one
             for one in structure.attributes.values()
-            if one.input == "select" and one.user_defined and one.scope == "global"
+            if one.code in supplier.layout.vary_by
+            or (one.input == "select" and one.user_defined and one.scope == "global")
         ],
     )

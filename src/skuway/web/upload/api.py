@@ -7,7 +7,6 @@ from tempfile import TemporaryFile
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, UploadFile
-from pydantic import BaseModel
 
 from skuway.formats.files import wrong_encoding
 from skuway.hub.dry_run import Upload, request_dry_run, start_for_real
@@ -18,16 +17,13 @@ from skuway.runtime.files import StoredFile
 from skuway.runtime.installation import Tenant
 from skuway.web.caller import Editor, Viewer
 from skuway.web.errors import ApiError
+from skuway.web.replies import Queued
 from skuway.web.translation import N_
 
 router = APIRouter(tags=["Upload"])
 
 
 Encoding = Literal["utf-8", "cp1252", "utf-16"]
-
-
-class Queued(BaseModel):
-    job_id: int
 
 
 @router.get("/sources")

@@ -113,8 +113,8 @@ function toEdit({ product, field, store, edit, saved, isInherited }, reading) {
 
   // Emptying a store view's cell goes back to the default value, even where one is required.
   const content = isBlank && store !== "admin" ? { value: null } : reading;
-  const { version, before } = edit ?? { version: product.version, before: saved };
-  return { sku: product.sku, version, store, code: field.code, before, unchanged, ...content };
+  const version = edit?.version ?? product.version;
+  return { sku: product.sku, version, store, code: field.code, unchanged, ...content };
 }
 
 /** A bookmark may name a column or store view that the shop has since lost. */

@@ -77,6 +77,8 @@ async function save() {
   if (unreadable.length)
     return showFaults(unreadable.map(([field, { error }]) => ({ field, cause: error })));
   if (!draft.size || byId("product").inert) return;
+  if (byId("images").querySelector("[aria-busy=true]"))
+    return toast(_("Wait until the images are uploaded, then save."), "warn");
 
   // What was typed during the call would be lost when the saved product is drawn.
   const focused = document.activeElement.id;

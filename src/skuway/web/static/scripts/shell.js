@@ -4,9 +4,8 @@ import "./actions.js";
 import { enliven } from "./live.js";
 import { showKeptToast } from "./messages.js";
 
-export { api, ApiError } from "./api.js";
+export { api } from "./api.js";
 export { _, formatMoment, formatNumber, language, ngettext } from "./i18n.js";
-export { enliven } from "./live.js";
 export { confirmAction, toast, toastOnNextPage } from "./messages.js";
 
 const YEAR_SECONDS = 365 * 24 * 60 * 60;

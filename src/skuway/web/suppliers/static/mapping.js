@@ -7,6 +7,11 @@ const form = document.getElementById("mapping");
 const refusal = form.querySelector("[data-refusal]");
 const all = (selector) => [...form.querySelectorAll(selector)];
 
+let saved = JSON.stringify(supplier());
+addEventListener("beforeunload", (event) => {
+  if (JSON.stringify(supplier()) !== saved) event.preventDefault();
+});
+
 document.getElementById("add-fixed").addEventListener("click", () => {
   const last = all("[data-fixed]").at(-1);
   const row = last.cloneNode(true);
@@ -19,6 +24,7 @@ form.addEventListener("submit", async (event) => {
   event.preventDefault();
   try {
     await api("PUT", form.dataset.url, supplier());
+    saved = JSON.stringify(supplier());
     toastOnNextPage(_("The mapping is saved."));
     location.reload();
   } catch (error) {
