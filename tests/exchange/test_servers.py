@@ -1,5 +1,7 @@
 """Servers differ, fail and cannot always be trusted."""
 
+import ftplib
+import ssl
 from io import BytesIO
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -124,3 +126,15 @@ def test_a_file_is_replaced_on_an_sftp_server_without_opensshs_rename(sftp_excha
         tree.download("a.csv", content := BytesIO())
 
     assert content.getvalue() == b"new"
+
+
+def test_a_listing_whose_handshake_is_cut_is_asked_for_again(ftps_exchange, monkeypatch):
+    def cut(*_):
+        monkeypatch.undo()
+        raise ssl.SSLError("shutdown while in init")
+
+    with open_tree(ftps_exchange.url) as tree:
+        tree.upload("pending/a.json", BytesIO(b"{}"))
+        monkeypatch.setattr(ftplib.FTP, "nlst", cut)
+
+        assert [entry.name for entry in tree.files("pending")] == ["a.json"]

@@ -71,7 +71,7 @@ class FtpTree(Tree):
     def _names(self, folder: str) -> list[str]:
         try:
             # Some servers list whole paths.
-            names = [posixpath.basename(line) for line in self._ftp.nlst(folder)]
+            names = [posixpath.basename(line) for line in self._listing(folder)]
         except (ftplib.error_perm, ftplib.error_temp) as error:
             if not _means_absent(error):
                 raise
@@ -79,6 +79,16 @@ class FtpTree(Tree):
         # Listing switched to ASCII, in which servers refuse SIZE.
         self._ftp.voidcmd("TYPE I")
         return names
+
+    def _listing(self, folder: str) -> list[str]:
+        for _ in range(2):
+            try:
+                return self._ftp.nlst(folder)
+            except ssl.SSLError:
+                # With nothing to send, a server may hang up before the handshake is over.
+                self.close()
+                self._connect()
+        return self._ftp.nlst(folder)
 
     def _entry(self, path: str) -> Entry | None:
         try:
