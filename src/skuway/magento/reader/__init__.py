@@ -63,8 +63,8 @@ def read_batch(
     products = {
         id_: ProductChange(sku, type_id=type_id, attribute_set=attribute_set)
         for id_, sku, type_id, attribute_set in connection.rows(
-            "SELECT entity_id, sku, type_id, attribute_set_id FROM {catalog_product_entity}"
-            " WHERE entity_id IN ? AND sku <> '' ORDER BY 1",
+            "SELECT entity_id, sku, type_id, attribute_set_id"
+            " FROM {catalog_product_entity by entity_id} WHERE entity_id IN ? AND sku <> '' ORDER BY 1",
             list(ids),
         )
     }
@@ -105,7 +105,8 @@ def find_products(shop: Shop, skus: Collection[str]) -> dict[str, int]:
     """Return ids by `sku_key`. Where the shop has one SKU twice, the older product is meant."""
     with shop.connect() as connection:
         rows = connection.rows(
-            "SELECT sku, entity_id FROM {catalog_product_entity} WHERE sku IN ? ORDER BY 2 DESC",
+            "SELECT sku, entity_id FROM {catalog_product_entity by sku}"
+            " WHERE sku IN ? ORDER BY 2 DESC",
             # MySQL will not even compare an emoji with a column that cannot hold one.
             [sku.strip() for sku in skus if shop.is_sandbox or max(sku, default="") <= "\uffff"],
         )

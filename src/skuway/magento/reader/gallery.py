@@ -50,8 +50,9 @@ def _add_roles(batch: Batch, galleries: dict[int, Gallery]) -> None:
     roles = {one.id: one.code for one in attributes if one.input == "media_image"}
 
     for id_, store_id, role, file in batch.connection.rows(
-        "SELECT entity_id, store_id, attribute_id, value FROM {catalog_product_entity_varchar}"
-        " WHERE entity_id IN ? AND attribute_id IN ? ORDER BY 1, 2, 3",
+        "SELECT entity_id, store_id, attribute_id, value"
+        " FROM {catalog_product_entity_varchar by entity_id}"
+        " WHERE entity_id IN ? AND attribute_id + 0 IN ? ORDER BY 1, 2, 3",
         list(galleries),
         list(roles),
     ):

@@ -22,8 +22,8 @@ _STOCK_COLUMNS = [
 
 def read_stock(batch: Batch) -> None:
     for id_, *cells in batch.connection.rows(
-        f"SELECT product_id, {', '.join(_STOCK_COLUMNS)} FROM {{cataloginventory_stock_item}}"
-        " WHERE product_id IN ? AND stock_id = 1",
+        f"SELECT product_id, {', '.join(_STOCK_COLUMNS)}"
+        " FROM {cataloginventory_stock_item by product_id} WHERE product_id IN ? AND stock_id = 1",
         batch.ids(),
     ):
         batch.products[id_].stock = {
@@ -39,7 +39,7 @@ def read_sources(batch: Batch) -> None:
 
     found = defaultdict(list)
     for sku, source, quantity, status in batch.connection.rows(
-        "SELECT sku, source_code, quantity, status FROM {inventory_source_item}"
+        "SELECT sku, source_code, quantity, status FROM {inventory_source_item by sku}"
         " WHERE sku IN ? ORDER BY 1, 2",
         [product.sku for product in batch.products.values()],
     ):
@@ -53,7 +53,7 @@ def read_tier_prices(batch: Batch) -> None:
     found = defaultdict(list)
     for id_, website, everyone, group, quantity, price, percent in batch.connection.rows(
         "SELECT entity_id, website_id, all_groups, customer_group_id, qty, value, percentage_value"
-        " FROM {catalog_product_entity_tier_price} WHERE entity_id IN ?"
+        " FROM {catalog_product_entity_tier_price by entity_id} WHERE entity_id IN ?"
         " ORDER BY 1, 2, 3, 4, qty + 0",
         batch.ids(),
     ):

@@ -18,12 +18,12 @@ def read_values(batch: Batch) -> None:
     for backend, wanted in _wanted(batch).items():
         statement = (
             "SELECT entity_id, store_id, attribute_id, value"
-            f" FROM {{catalog_product_entity_{backend}}} WHERE entity_id IN ?"
+            f" FROM {{catalog_product_entity_{backend} by entity_id}} WHERE entity_id IN ?"
         )
         if batch.attributes is None:
             rows = batch.connection.rows(statement, batch.ids())
         else:
-            statement += " AND attribute_id IN ?"
+            statement += " AND attribute_id + 0 IN ?"
             rows = batch.connection.rows(statement, batch.ids(), list(wanted))
 
         for id_, store, attribute_id, stored in rows:
