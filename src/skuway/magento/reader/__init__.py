@@ -64,7 +64,8 @@ def read_batch(
         id_: ProductChange(sku, type_id=type_id, attribute_set=attribute_set)
         for id_, sku, type_id, attribute_set in connection.rows(
             "SELECT entity_id, sku, type_id, attribute_set_id"
-            " FROM {catalog_product_entity by entity_id} WHERE entity_id IN ? AND sku <> '' ORDER BY 1",
+            " FROM {catalog_product_entity by entity_id}"
+            " WHERE entity_id IN ? AND sku <> '' ORDER BY 1",
             list(ids),
         )
     }
