@@ -130,6 +130,10 @@ class BundleOption(Struct, omit_defaults=True):
     selections: list[BundleSelection] = []
 
 
+OPTION_TYPES_WITH_CHOICES = ("drop_down", "radio", "checkbox", "multiple")
+OPTION_TYPES_WITHOUT_CHOICES = ("field", "area", "file", "date", "date_time", "time")
+
+
 class CustomOptionChoice(Struct, omit_defaults=True):
     title: str
     price: Decimal | None = None

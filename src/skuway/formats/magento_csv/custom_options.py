@@ -5,11 +5,16 @@ from collections.abc import Iterator, Mapping
 from skuway.formats.magento_csv import columns
 from skuway.formats.magento_csv.context import Aspect, RowReading, Rows, added, joined, pairs
 from skuway.formats.magento_csv.records import Record, records, skip_translation
-from skuway.product.change import ADMIN, CustomOption, CustomOptionChoice, ProductChange
+from skuway.product.change import (
+    ADMIN,
+    OPTION_TYPES_WITHOUT_CHOICES,
+    CustomOption,
+    CustomOptionChoice,
+    ProductChange,
+)
 from skuway.product.structure import Structure
 
 (COLUMN,) = columns.CUSTOM_OPTIONS
-_WITHOUT_CHOICES = ("field", "area", "file", "date", "date_time", "time")
 
 
 def read(cells: Mapping[str, str], row: RowReading) -> None:
@@ -29,7 +34,9 @@ def _options(cell: str, row: RowReading) -> Iterator[CustomOption]:
     for record in records(COLUMN, cell, row):
         option = _option(record)
         key = (option.title, option.type)
-        if (title := record.text("option_title")) and option.type not in _WITHOUT_CHOICES:
+        if (
+            title := record.text("option_title")
+        ) and option.type not in OPTION_TYPES_WITHOUT_CHOICES:
             choice = CustomOptionChoice(title, option.price, option.price_is_percent, option.sku)
             choice.position = record.whole_number("option_sort_order")
             parent = CustomOption(*key, option.required, position=option.position)

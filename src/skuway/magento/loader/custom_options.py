@@ -19,12 +19,18 @@ from skuway.magento.loader.titled import (
     titles,
 )
 from skuway.product import limits
-from skuway.product.change import CustomOption, CustomOptionChoice, Members, Reference
+from skuway.product.change import (
+    OPTION_TYPES_WITH_CHOICES,
+    OPTION_TYPES_WITHOUT_CHOICES,
+    CustomOption,
+    CustomOptionChoice,
+    Members,
+    Reference,
+)
 from skuway.product.values import number, refusal, shown
 
 FIELD = "custom_options"
-TYPES_WITH_CHOICES = ("drop_down", "radio", "checkbox", "multiple")
-TYPES = ("field", "area", "file", "date", "date_time", "time", *TYPES_WITH_CHOICES)
+TYPES = (*OPTION_TYPES_WITHOUT_CHOICES, *OPTION_TYPES_WITH_CHOICES)
 LONGEST_EXTENSIONS = 50
 
 
@@ -80,7 +86,9 @@ def checked(context: Context, members: Members[CustomOption]) -> Members[CustomO
             image_size_x=optional_count(FIELD, option.image_size_x),
             image_size_y=optional_count(FIELD, option.image_size_y),
             position=optional_count(FIELD, option.position),
-            choices=list(map(checked_choice, option.choices)) if kind in TYPES_WITH_CHOICES else [],
+            choices=list(map(checked_choice, option.choices))
+            if kind in OPTION_TYPES_WITH_CHOICES
+            else [],
         )
 
     return Members(list(map(checked_option, members.put)), members.remove, members.exact)
@@ -123,7 +131,7 @@ def _checked_type(option: CustomOption) -> str:
     if kind not in TYPES:
         cause = f"{shown(option.type)} is not a type of custom option."
         raise refusal("bad_option_type", FIELD, cause, f"Use {', '.join(TYPES)}.")
-    if kind in TYPES_WITH_CHOICES and not option.choices:
+    if kind in OPTION_TYPES_WITH_CHOICES and not option.choices:
         cause = f"The option {shown(option.title)} offers nothing to choose."
         raise refusal("option_without_choices", FIELD, cause, "Give it at least one choice.")
     return kind
@@ -149,7 +157,7 @@ def _options_after(current: Entries, members: Members[CustomOption]) -> Entries:
             option.image_size_x,
             option.image_size_y,
         )
-        price = None if option.type in TYPES_WITH_CHOICES else _price(option)
+        price = None if option.type in OPTION_TYPES_WITH_CHOICES else _price(option)
         put[title] = _unless_alike(current.get(title), option.title, places[title], fields, price)
     return merged(current, members, put, titles(option.title for option in members.remove))
 

@@ -4,7 +4,6 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Response, UploadFile
 from msgspec import Struct
-from pydantic import BaseModel, ConfigDict
 
 from skuway.product.change import Action
 from skuway.shop.bulk.items import Item, Status, count_items, list_items
@@ -22,7 +21,7 @@ from skuway.shop.uploads.records import (
 )
 from skuway.web.bulk.parameters import Id
 from skuway.web.caller import Editor, Viewer
-from skuway.web.parameters import Offset, PageSize
+from skuway.web.parameters import Body, Offset, PageSize
 from skuway.web.replies import DOWNLOAD, documented, download, json_reply
 
 router = APIRouter(tags=["Bulk requests and pipelines"])
@@ -34,9 +33,7 @@ class CountedRequest(Struct):
     """Its items by status: complete, retriable, failed, open, rejected."""
 
 
-class NewPipeline(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class NewPipeline(Body):
     name: str = CATALOG
 
 

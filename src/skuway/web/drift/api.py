@@ -5,14 +5,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, Response
 from msgspec import Struct
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from skuway.hub.drift import jobs
 from skuway.hub.drift.findings import Drift, DriftKind, DriftSelection, count_drift, list_drift
 from skuway.hub.drift.settling import Winner
 from skuway.web.caller import Editor, Viewer
 from skuway.web.errors import ApiError
-from skuway.web.parameters import PageSize, SearchText
+from skuway.web.parameters import Body, PageSize, SearchText
 from skuway.web.replies import Queued, documented, json_reply
 from skuway.web.translation import N_
 
@@ -24,10 +24,8 @@ Names = Annotated[
 ]
 
 
-class DriftChoice(BaseModel):
+class DriftChoice(Body):
     """Which of the listed drift to settle. Each part narrows it."""
-
-    model_config = ConfigDict(extra="forbid")
 
     skus: Names | None = None
     fields: Names | None = None

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response, UploadFile
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from skuway.hub.intake.sources import LOGIDAV
 from skuway.hub.mapping import editing
@@ -14,7 +14,7 @@ from skuway.hub.mapping.as_csv import Imported, export_mappings, import_mappings
 from skuway.hub.mapping.terms import Term, TermKind
 from skuway.hub.structure import freshest_structure
 from skuway.web.caller import Editor, Viewer
-from skuway.web.parameters import Offset, PageSize
+from skuway.web.parameters import Body, Offset, PageSize
 from skuway.web.replies import DOWNLOAD, documented, download, json_reply
 from skuway.web.translation import translated
 
@@ -23,9 +23,7 @@ router = APIRouter(tags=["Mappings"])
 Text = Annotated[str, Field(max_length=1000, pattern=r"^[^\x00]*$")]
 
 
-class SupplierValue(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class SupplierValue(Body):
     source: Text = LOGIDAV
     kind: TermKind
     attribute: Text = Field("", description="For an option: the shop's attribute code.")

@@ -10,6 +10,7 @@ from skuway.hub.search.finder import Finder, Selection
 from skuway.product import limits
 from skuway.product.change import ADMIN
 from skuway.web.caller import Viewer
+from skuway.web.parameters import PageSize
 from skuway.web.products.bodies import Name
 from skuway.web.products.layout import Layout, layout_for
 from skuway.web.products.rows import ProductRow, product_row
@@ -60,7 +61,7 @@ def list_products(
         str, Query(description="The attributes to put in `values`, with commas between.")
     ] = "name,price,status",
     after: Annotated[str | None, Query(description="The previous page's `next`.")] = None,
-    limit: Annotated[int, Query(ge=1, le=limits.PAGE_ROWS)] = 100,
+    limit: PageSize = 100,
 ) -> Response:
     """List a page of products."""
     finder = Finder(caller.tenant, selection)
