@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from skuway.formats.jsonl import Publication, check_lines, read_lines, write_line
 from skuway.magento.metadata import read_structure
 from skuway.magento.reader import read_products
+from skuway.product import limits
 from skuway.product.change import Action, Category, Members, ProductChange
 from skuway.product.problem import Unreadable
 from tests.support.loading import create, one_of_each_type
@@ -52,6 +53,16 @@ def test_a_byte_order_mark_blank_lines_and_windows_line_ends_change_nothing():
     content = b"\xef\xbb\xbf" + LINE.replace(b"\n", b"\r\n\r\n") + LINE.rstrip()
 
     assert [line.version for line in read_lines(BytesIO(content), "a.jsonl")] == [3, 3]
+
+
+def test_only_commas_outside_texts_count_as_values():
+    many = limits.PRODUCT_VALUES * 2
+    text = ProductChange("A", values={"admin": {"description": '",' * many}})
+    assert round_trip(Publication(text)).change == text
+
+    numbers = ProductChange("A", websites=Members([1] * many))
+    with pytest.raises(Unreadable, match="more than 1,000,000 values"):
+        round_trip(Publication(numbers))
 
 
 def test_every_beginning_of_a_line_is_known_to_be_cut_short():

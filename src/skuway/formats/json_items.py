@@ -3,18 +3,16 @@
 import codecs
 from collections.abc import Iterator
 from decimal import DecimalException
-from itertools import accumulate
 from typing import Any, Protocol, TypeAlias
 
 import ijson
 
 from skuway.formats.files import codec, wrong_encoding
+from skuway.formats.json_shape import Shape
 from skuway.product import limits
 from skuway.product.problem import Origin, Problem, Unreadable
 
 _CHUNK_BYTES = 64 * 1024
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{},'))
-_DEPTH_STEPS = {ord("["): 1, ord("{"): 1, ord("]"): -1, ord("}"): -1}
 
 Event: TypeAlias = tuple[str, str, Any]
 
@@ -44,7 +42,7 @@ def read_items(
     feed = _Feed(stream, name, encoding)
     try:
         prefix = _prefix(feed.first_byte(), name, lone_object, within)
-        feed.item_depth = 2 if within else 1 if prefix else 0
+        feed.shape.item_depth = 2 if within else 1 if prefix else 0
         source = feed if others is None else _noting_members(ijson.parse(feed), others)
         for item in ijson.items(source, prefix):
             count += 1
@@ -97,17 +95,13 @@ class _Feed:
 
     def __init__(self, stream: Readable, name: str, encoding: str) -> None:
         self.bytes_in_item = 0
-        self.item_depth = 0
+        self.shape = Shape(Origin(name))
         self.ended_early = False
         self._stream = stream
         self._name = name
         self._encoding = encoding
         self._decoder = codecs.getincrementaldecoder(codec(encoding, name))()
         self._ahead = b""
-        self._depth = 0
-        self._values_in_item = 0
-        self._in_string = False
-        self._open_escape = b""
 
     def first_byte(self) -> bytes:
         while not self._ahead and (chunk := self.read(_CHUNK_BYTES)):
@@ -128,9 +122,8 @@ class _Feed:
         # The parser reads an unfinished string again with each chunk, so chunks grow with it.
         chunk = self._decoded(min(max(_CHUNK_BYTES, self.bytes_in_item), room))
         self.bytes_in_item += len(chunk)
-        for start in range(0, len(chunk), _CHUNK_BYTES):
-            self._check_shape(chunk[start : start + _CHUNK_BYTES])
-        self.ended_early = not chunk and self._depth > 0
+        self.shape.follow(chunk)
+        self.ended_early = not chunk and self.shape.depth > 0
         return chunk
 
     def _decoded(self, size: int) -> bytes:
@@ -141,30 +134,3 @@ class _Feed:
         except UnicodeError as error:
             raise wrong_encoding(self._name, self._encoding) from error
         return b""
-
-    def _check_shape(self, chunk: bytes) -> None:
-        """Follow the brackets and commas that stand outside strings."""
-        chunk = (self._open_escape + chunk).replace(b"\\\\", b"").replace(b'\\"', b"")
-        self._open_escape = b"\\" if chunk.endswith(b"\\") else b""
-        # Two quotes in a row change nothing, and most strings have become that.
-        pieces = chunk.translate(None, _NOT_STRUCTURE).replace(b'""', b"").split(b'"')
-        marks = b"".join(pieces[self._in_string :: 2])
-        brackets = marks.replace(b",", b"")
-        self._in_string ^= len(pieces) % 2 == 0
-
-        depths = list(accumulate(map(_DEPTH_STEPS.__getitem__, brackets), initial=self._depth))
-        self._depth = depths[-1]
-        if max(depths) > limits.JSON_DEPTH:
-            cause = f"The JSON is nested more than {limits.JSON_DEPTH} levels deep."
-            raise Unreadable(Problem("too_deep", cause, origin=Origin(self._name)))
-
-        if min(depths) <= self.item_depth:
-            self._values_in_item = 0
-        self._values_in_item += len(marks) - len(brackets)
-        if self._values_in_item > limits.PRODUCT_VALUES:
-            raise too_many_values(Origin(self._name))
-
-
-def too_many_values(origin: Origin) -> Unreadable:
-    cause = f"An item has more than {limits.PRODUCT_VALUES:,} values."
-    return Unreadable(Problem("item_too_large", cause, origin=origin))

@@ -6,7 +6,7 @@ from typing import IO, Annotated, Any, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
-from skuway.formats.json_items import too_many_values
+from skuway.formats.json_shape import Shape
 from skuway.product import limits
 from skuway.product.change import (
     ADMIN,
@@ -142,7 +142,7 @@ def _lines(stream: IO[bytes], name: str) -> Iterator[tuple[Origin, bytes]]:
             cause = f"The line is longer than {limits.PRODUCT_BYTES // limits.MEGABYTE} MB."
             raise Unreadable(Problem("item_too_large", cause, _REMEDY, origin=origin))
         if text.count(b",") > limits.PRODUCT_VALUES:
-            raise too_many_values(origin)
+            Shape(origin).follow(text)
         if not (text := text.removeprefix(_BYTE_ORDER_MARK)).isspace():
             yield origin, text
 
