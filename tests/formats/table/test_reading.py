@@ -110,6 +110,18 @@ def test_a_workbook_that_unpacks_past_the_limit_is_refused(write_workbook, monke
     assert fault(write_workbook([["sku"]])).code == "file_too_large"
 
 
+@pytest.mark.parametrize("order", ["AAAAAB", "AAAABA", "AAABAA", "ABAABAA"])
+def test_the_limit_on_a_products_rows_holds_wherever_they_stand(write_file, monkeypatch, order):
+    table = open_table(write_file("\n".join(("sku", *order))))
+
+    monkeypatch.setattr(limits, "PRODUCT_ROWS", 5)
+    assert len(next(iter(grouping.Groups(table, lambda row: row.cells[0])))) == 5
+
+    monkeypatch.setattr(limits, "PRODUCT_ROWS", 4)
+    with pytest.raises(Unreadable, match="more than 4 rows"):
+        grouping.Groups(table, lambda row: row.cells[0])
+
+
 @pytest.mark.parametrize("slots", [8, grouping._SLOTS])
 def test_scattered_rows_come_together_also_where_keys_share_a_hash(write_file, monkeypatch, slots):
     monkeypatch.setattr(grouping, "_SLOTS", slots)

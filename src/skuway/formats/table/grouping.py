@@ -29,6 +29,8 @@ class Groups:
         weakref.finalize(self, self._waiting.close)
         self._waiting.execute("CREATE TABLE runs (key, rows, size, taken)")
         self._waiting.execute("CREATE INDEX by_key ON runs (key)")
+        # A first run is not held back, so only its size is kept: here, unless it is one row.
+        self._waiting.execute("CREATE TABLE first_runs (key PRIMARY KEY, first_size)")
 
         self.runs = 0
         """How many groups there are, or more where a key's rows are scattered."""
@@ -39,8 +41,13 @@ class Groups:
                 self._waiting.execute(
                     "INSERT INTO runs VALUES (?, ?, ?, 0)", (key, pickle.dumps(rows), len(rows))
                 )
+            elif len(rows) > 1:
+                self._waiting.execute("INSERT INTO first_runs VALUES (?, ?)", (key, len(rows)))
 
-        too_many = "SELECT rows FROM runs GROUP BY key HAVING sum(size) >= ?"
+        too_many = (
+            "SELECT rows FROM runs LEFT JOIN first_runs USING (key)"
+            " GROUP BY key HAVING sum(size) + coalesce(first_size, 1) > ?"
+        )
         if found := self._waiting.execute(too_many, (limits.PRODUCT_ROWS,)).fetchone():
             raise self._too_many(pickle.loads(found[0]))
 
