@@ -50,6 +50,14 @@ def test_a_bad_value_is_a_problem_of_the_change(read):
     assert (problem.code, problem.field, problem.sku) == ("not_a_number", "qty", "A")
 
 
+@pytest.mark.parametrize(
+    "priced", [{"price_type": "%"}, {"values": [{"title": "Gold", "price_type": "%"}]}]
+)
+def test_an_options_unknown_kind_of_price_is_not_taken_for_fixed(read, priced):
+    (problem,) = read(options=[priced | {"title": "Wrap", "type": "radio"}]).problems
+    assert (problem.code, problem.field) == ("unknown_price_type", "price_type")
+
+
 def test_options_are_ids_times_are_utc_and_null_or_nothing_clears(read):
     custom = {
         "color": "4",

@@ -288,4 +288,8 @@ READERS = (
 
 
 def _is_percent(price_type: Any) -> bool:
-    return (text("price_type", price_type) or "").strip().lower() == "percent"
+    kind = (text("price_type", price_type) or "fixed").strip().lower()
+    if kind not in ("fixed", "percent"):
+        cause = f"{values.shown(price_type)} is not a kind of price."
+        raise values.refusal("unknown_price_type", "price_type", cause, "Write fixed or percent.")
+    return kind == "percent"
