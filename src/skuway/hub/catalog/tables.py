@@ -1,6 +1,17 @@
 """The catalog's tables. The indexes by which the grid sorts and searches are the grid's."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, String, Table, Text
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    Index,
+    Integer,
+    String,
+    Table,
+    Text,
+    text,
+)
 
 from skuway.runtime.tables import RowId, UtcTime, metadata
 
@@ -70,6 +81,9 @@ outbox = Table(
     sqlite_autoincrement=True,
 )
 
+NUDGED = text("nudges > 0")
+"""Without a bound value, so that a query is known to fit the partial index."""
+
 waiting = Table(
     "catalog_waiting",
     metadata,
@@ -87,7 +101,7 @@ waiting = Table(
     # How often something has happened that may let it go on, since it was last looked at.
     Column("nudges", Integer, nullable=False),
     Index("catalog_waiting_by_sku", "tenant", "sku_key"),
-    Index("catalog_waiting_in_order", "tenant", "id"),
+    Index("catalog_waiting_nudged", "tenant", "id", sqlite_where=NUDGED, postgresql_where=NUDGED),
     sqlite_autoincrement=True,
 )
 

@@ -13,7 +13,7 @@ from skuway.hub.catalog.conflicts import Basis
 from skuway.hub.catalog.fields import flatten, unflatten
 from skuway.hub.catalog.records import Cause
 from skuway.hub.catalog.rows import BATCH, lock_catalog
-from skuway.hub.catalog.tables import waiting
+from skuway.hub.catalog.tables import NUDGED, waiting
 from skuway.hub.catalog.waiting import RELEASE_SCAN
 from skuway.hub.catalog.writing import Catalog
 from skuway.hub.mapping.parking import note_blocks
@@ -104,7 +104,7 @@ def _release(job: Job, catalog: Catalog, cause: Cause, free: list[_Waiting]) -> 
 
 
 def _nudged(tenant: Tenant) -> Iterator[list[_Waiting]]:
-    query = select(waiting).filter_by(tenant=tenant.name).where(waiting.c.nudges > 0)
+    query = select(waiting).filter_by(tenant=tenant.name).where(NUDGED)
     query = query.order_by(waiting.c.id).limit(BATCH)
     last = 0
     while True:
