@@ -99,19 +99,23 @@ def test_failed_and_held_jobs_are_told_by_webhook_and_email(make_site, hook, mai
 
 
 @pytest.mark.filterwarnings("ignore:Session.login_data")
+@pytest.mark.filterwarnings("ignore:Requiring AUTH while not requiring TLS")
+@pytest.mark.parametrize(("scheme", "option"), [("smtp", "tls_context"), ("smtps", "ssl_context")])
 def test_a_login_is_sent_only_over_verified_tls(
-    make_installation, mail_server, tmp_path, monkeypatch
+    make_installation, mail_server, tmp_path, monkeypatch, scheme, option
 ):
     certificate, authority = write_certificates(tmp_path)
     tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     tls.load_cert_chain(certificate)
     address, inbox = mail_server(
-        tls_context=tls,
+        **{option: tls},
         auth_required=True,
+        # The server counts only STARTTLS as TLS.
+        auth_require_tls=scheme == "smtp",
         authenticator=lambda *given: AuthResult(success=given[-1].password == b"p@ss"),
     )
     installation = make_installation(
-        f'[notify]\nsmtp = "smtp://me:p%40ss@{address}"\nemail_to = ["catalog@shop.example"]'
+        f'[notify]\nsmtp = "{scheme}://me:p%40ss@{address}"\nemail_to = ["catalog@shop.example"]'
     )
 
     untrusted = run_command(installation, "notify", "test")
