@@ -4,9 +4,11 @@ from decimal import Decimal
 
 import pytest
 
-from skuway.product.change import Action
+from skuway.hub.product_edits import restore_version
+from skuway.product.change import Action, CustomOption
 from tests.support.hub import Site, only, sofa
 from tests.support.image_server import image_bytes
+from tests.support.loading import exactly, put
 
 ALLOW_IMAGES = '[images]\nallowed_hosts = ["127.0.0.1"]'
 
@@ -253,3 +255,21 @@ def test_hub_and_shop_side_run_apart_joined_only_by_ftp(
     assert (hub.product().state, hub.product().magento_id) == ("live", shop.in_shop().id)
     assert len(shop.in_shop().change.images.put) == 1
     assert not (hub.installation.folder / "sandbox").exists()
+
+
+@pytest.mark.parametrize("members", [put, exactly])
+def test_options_that_share_a_title_all_reach_the_shop_and_can_be_taken_back(site, members):
+    def kinds_in_shop():
+        site.beat()
+        return [option.type for option in site.in_shop().change.custom_options.put]
+
+    site.send(sofa("A"))
+    site.edit(custom_options=members(CustomOption("Note", "field")))
+    site.edit(custom_options=members(CustomOption("Note", "field"), CustomOption("note", "area")))
+    assert kinds_in_shop() == ["field", "area"]
+
+    restore_version(site.tenant, "A", 2, "anna")
+    assert kinds_in_shop() == ["field"]
+
+    site.edit(price=90)
+    assert kinds_in_shop() == ["field"]

@@ -1,6 +1,6 @@
 """Two changes to one product, folded into the one change that has the effect of both."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import Any, TypeVar
 
 from msgspec.structs import asdict, replace
@@ -8,7 +8,10 @@ from msgspec.structs import asdict, replace
 from skuway.product.change import (
     Action,
     Axis,
+    BundleOption,
     Category,
+    CustomOption,
+    Download,
     Image,
     Link,
     Members,
@@ -18,6 +21,7 @@ from skuway.product.change import (
     Variant,
     sku_key,
 )
+from skuway.product.titles import title_key, titles
 
 Member = TypeVar("Member")
 
@@ -38,6 +42,7 @@ COLLECTIONS = (
 
 # What these members leave unsaid, such as a position or a label, stays as it was.
 _PARTIAL_MEMBERS = (Axis, Category, Image, Link, SourceItem)
+_TITLED_MEMBERS = (BundleOption, CustomOption, Download)
 
 
 def fold(earlier: ProductChange, later: ProductChange) -> ProductChange:
@@ -72,20 +77,19 @@ def fold(earlier: ProductChange, later: ProductChange) -> ProductChange:
 
 
 def fold_members(earlier: Members[Member] | None, later: Members[Member]) -> Members[Member]:
-    if later.exact and any(hasattr(member, "title") for member in later.put):
-        return Members(list(later.put), exact=True)  # Two of these may share a title.
-
     earlier = earlier or Members()
-    known = {member_key(member): member for member in earlier.put}
+    known = dict(zip(member_keys(earlier.put), earlier.put, strict=True))
     gone = {member_key(member): member for member in (*earlier.remove, *later.remove)}
+    keys = member_keys(later.put)
 
     put = {} if later.exact else dict(known)
-    for key in set(map(member_key, later.remove)) - set(map(member_key, later.put)):
-        put.pop(key, None)
+    if removed := set(map(member_key, later.remove)):
+        for key in {key for key, one in put.items() if member_key(one) in removed} - set(keys):
+            del put[key]
 
-    for member in later.put:
-        key = member_key(member)
+    for key, member in zip(keys, later.put, strict=True):
         put[key] = _completed(member, put.get(key) or known.get(key))
+        # A removed title stays so: the shop may have more members with it than are put back.
         gone.pop(key, None)
         if isinstance(member, Image) and member.roles:
             _take_roles(put, key)
@@ -94,8 +98,15 @@ def fold_members(earlier: Members[Member] | None, later: Members[Member]) -> Mem
     return Members(list(put.values()), [] if exact else list(gone.values()), exact)
 
 
+def member_keys(members: Sequence[Any]) -> Sequence[Hashable]:
+    """Return what tells each member from the others of its collection."""
+    if members and isinstance(members[0], _TITLED_MEMBERS):
+        return titles(member.title for member in members)
+    return list(map(member_key, members))
+
+
 def member_key(member: Any) -> Hashable:
-    """Return what tells a member from the others of its collection."""
+    """Return the name by which a member is removed. Those with a title may share it."""
     match member:
         case int() | str():
             return member
@@ -114,7 +125,7 @@ def member_key(member: Any) -> Hashable:
         case Variant():
             return sku_key(str(member.product))
         case _:
-            return str(member.title).casefold()
+            return title_key(member.title)
 
 
 def _completed(member: Member, earlier: Member | None) -> Member:

@@ -16,7 +16,7 @@ from typing import Any, TypeAlias
 from msgspec import Struct
 
 from skuway.product.change import ADMIN, Members, ProductChange
-from skuway.product.folding import COLLECTIONS, member_key
+from skuway.product.folding import COLLECTIONS, member_key, member_keys
 
 Fields: TypeAlias = dict[str, Any]
 
@@ -100,8 +100,9 @@ def _earlier_members(before: Members[Any], after: Members[Any]) -> Members[Any]:
     if before.exact:
         return before
     # The hub held only some of the members: the shop's others are not ours to take out.
-    earlier = {member_key(member) for member in before.put}
-    added = [member for member in after.put if member_key(member) not in earlier]
-    was_gone = {member_key(member) for member in before.remove} | earlier
+    earlier = set(member_keys(before.put))
+    now = zip(member_keys(after.put), after.put, strict=True)
+    added = [member for key, member in now if key not in earlier]
+    was_gone = {member_key(member) for member in (*before.remove, *before.put)}
     removed = [member for member in after.remove if member_key(member) not in was_gone]
     return Members(put=[*before.put, *removed], remove=added)

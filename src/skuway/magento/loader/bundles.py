@@ -14,9 +14,9 @@ from skuway.magento.loader.titled import (
     TitledRows,
     checked_title,
     positions,
-    titles,
 )
 from skuway.product.change import BundleOption, BundleSelection, Members, Reference
+from skuway.product.titles import titles, with_titles
 from skuway.product.values import refusal, shown
 
 OPTION_TYPES = ("select", "radio", "checkbox", "multi")
@@ -120,7 +120,8 @@ def _options_after(current: Entries, members: Members[BundleOption]) -> Entries:
         title: Entry(option.title, places[title], (option.type, int(option.required)))
         for title, option in given.items()
     }
-    return merged(current, members, put, titles(option.title for option in members.remove))
+    removed = with_titles(current, (option.title for option in members.remove))
+    return merged(current, members, put, removed)
 
 
 def _offered_after(

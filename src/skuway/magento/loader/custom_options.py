@@ -16,7 +16,6 @@ from skuway.magento.loader.titled import (
     TitledRows,
     checked_title,
     positions,
-    titles,
 )
 from skuway.product import limits
 from skuway.product.change import (
@@ -27,6 +26,7 @@ from skuway.product.change import (
     Members,
     Reference,
 )
+from skuway.product.titles import titles, with_titles
 from skuway.product.values import number, refusal, shown
 
 FIELD = "custom_options"
@@ -159,7 +159,8 @@ def _options_after(current: Entries, members: Members[CustomOption]) -> Entries:
         )
         price = None if option.type in OPTION_TYPES_WITH_CHOICES else _price(option)
         put[title] = _unless_alike(current.get(title), option.title, places[title], fields, price)
-    return merged(current, members, put, titles(option.title for option in members.remove))
+    removed = with_titles(current, (option.title for option in members.remove))
+    return merged(current, members, put, removed)
 
 
 def _choices_after(current: Entries, choices: list[CustomOptionChoice]) -> Entries:

@@ -18,9 +18,9 @@ from skuway.magento.loader.titled import (
     TitledRows,
     checked_title,
     positions,
-    titles,
 )
 from skuway.product.change import Download, Members, ProductChange, Reference
+from skuway.product.titles import titles, with_titles
 from skuway.product.values import number, refusal, shown
 
 SHAREABLE_AS_CONFIGURED = 2
@@ -102,9 +102,8 @@ def _write(
         given = dict(zip(titles(one.title for one in members.put), members.put, strict=True))
         places = positions({key: one.position for key, one in given.items()}, before, members.exact)
         put = {key: entry_of(one, places[key], before.get(key)) for key, one in given.items()}
-        after = wanted[product] = merged(
-            before, members, put, titles(one.title for one in members.remove)
-        )
+        removed = with_titles(before, (one.title for one in members.remove))
+        after = wanted[product] = merged(before, members, put, removed)
         if rows.set(product.id, after):
             batch.note(product, field, before, after, _in_words)
     rows.write()

@@ -3,18 +3,16 @@
 A row keeps its id for as long as it keeps its title, since carts and orders refer to the id.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections import defaultdict
+from collections.abc import Collection
 from typing import NamedTuple, TypeAlias
 
 from skuway.magento.connection import Row
 from skuway.magento.loader.batch import Batch
 from skuway.magento.loader.context import Context
 from skuway.magento.loader.rows import Layout, OwnedRows
+from skuway.product.titles import Title, titles
 from skuway.product.values import refusal
-
-Title: TypeAlias = tuple[str, int]
-"""A title without letter case, and how many of the owner's rows before it have the same."""
 
 DEFAULT_SCOPE = (0,)
 
@@ -125,16 +123,6 @@ def checked_title(context: Context, layout: TitledLayout, field: str, title: str
     if not title.strip():
         raise refusal("missing_title", field, "One of these has no title.", "Give each a title.")
     return context.text(layout.titles.table, field, title)
-
-
-def titles(written: Iterable[str]) -> list[Title]:
-    seen: Counter[str] = Counter()
-    keys = []
-    for title in written:
-        folded = title.strip().casefold()
-        keys.append((folded, seen[folded]))
-        seen[folded] += 1
-    return keys
 
 
 def positions(given: dict[Title, int | None], current: Entries, exact: bool) -> dict[Title, int]:
