@@ -26,6 +26,17 @@ def test_a_request_shows_its_refused_items_and_offers_its_two_files(make_api, op
     assert accessibility_faults(page) == []
 
 
+def test_an_items_result_is_in_the_singular_in_french(api, open_page):
+    uuid = api.send(new_item("GOOD"), new_item("BAD", attribute_set_id=999))
+    api.beat()
+    page = open_page(api.tenant, "viewer", language="fr", worker=False)
+
+    page.goto(f"/bulk-requests/{uuid}")
+
+    expect(page.locator(".item-result").first).to_have_text("Produit créé")
+    expect(page.get_by_role("cell", name="Refusé", exact=True)).to_be_visible()
+
+
 def test_an_editor_uploads_a_file_and_steers_its_pipeline_in_french(api, open_page):
     page = open_page(api.tenant, language="fr", worker=False)
     state = page.locator("h1 .state")
