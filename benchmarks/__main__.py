@@ -1,6 +1,7 @@
 """Run every benchmark at the sizes of `docs/performance.md`. Each also runs alone, with flags.
 
-Arguments go to the first, so that `--peer` can name other importers.
+Arguments go to the first, so that `--peer` can name other importers. The whole way of a million
+products is left out, since it would double the time.
 """
 
 import subprocess
