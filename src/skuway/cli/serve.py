@@ -10,7 +10,7 @@ from skuway.cli.opening import open_installation
 from skuway.cli.options import ConfigOption
 from skuway.cli.stopping import leave_stragglers, wait_for_stop_signal
 from skuway.runtime.access.users import has_users
-from skuway.runtime.failures import outlast_outages
+from skuway.runtime.failures import choose_temporary_folder, outlast_outages
 from skuway.runtime.logs import start_logging
 
 log = logging.getLogger(__name__)
@@ -34,6 +34,7 @@ def serve(
         start_logging(installation.settings.worker.log_format)
         with ExitStack() as running:
             # The port opens last and closes first, so whoever reaches it finds all else running.
+            outlast_outages(choose_temporary_folder)
             outlast_outages(installation.database.migrate)
             worker = running.enter_context(Worker(installation)) if with_worker else None
             url = running.enter_context(serving(installation, host, port))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from skuway.product import limits
 from skuway.product.problem import Origin, Problem, Unreadable
+from skuway.product.resources import is_out_of_resources
 
 
 def first_bytes(path: Path, name: str) -> bytes:
@@ -18,6 +19,8 @@ def first_bytes(path: Path, name: str) -> bytes:
         with path.open("rb") as file:
             return file.read(1024)
     except OSError as error:
+        if is_out_of_resources(error):
+            raise
         cause = f"The file cannot be opened: {error.strerror}."
         raise Unreadable(Problem("unreadable_file", cause, origin=Origin(name))) from error
 

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from skuway.exchange import Tree
 from skuway.magento.slug import slug
 from skuway.product import limits
+from skuway.product.resources import is_out_of_resources
 
 FOLDER = "catalog/product"
 MARK_LENGTH = 16
@@ -47,7 +48,9 @@ def read_from_folder(folder: Path | None, name: str) -> bytes | None:
             return None
         with path.open("rb") as file:
             return file.read(limits.IMAGE_BYTES + 1)
-    except OSError:
+    except OSError as error:
+        if is_out_of_resources(error):
+            raise
         return None
 
 

@@ -4,6 +4,7 @@ import errno
 import itertools
 import logging
 import sqlite3
+import tempfile
 import time
 from collections.abc import Callable
 
@@ -11,6 +12,7 @@ from sqlalchemy.exc import DBAPIError, InterfaceError, OperationalError
 
 from skuway.exchange.tree import ExchangeUnavailable, Gone
 from skuway.product.problem import ProblemError
+from skuway.product.resources import is_out_of_resources
 from skuway.runtime.secrets import without_passwords
 from skuway.runtime.tables import storable
 
@@ -19,7 +21,6 @@ log = logging.getLogger(__name__)
 _LONGEST_START_WAIT_SECONDS = 10
 _READ_ONLY_SERVER = "25006"
 """What PostgreSQL answers during a failover."""
-_OUT_OF_RESOURCES = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EMFILE}
 
 
 def is_transient(error: BaseException) -> bool:
@@ -37,7 +38,19 @@ def is_transient(error: BaseException) -> bool:
     # Another process may take a file between our look and our read. The next try looks again.
     if isinstance(error, ExchangeUnavailable | Gone | ConnectionError | TimeoutError):
         return True
-    return isinstance(error, OSError) and error.errno in _OUT_OF_RESOURCES
+    return is_out_of_resources(error)
+
+
+def choose_temporary_folder() -> None:
+    """Call this before any work. Python chooses once, at first use, by trying to write.
+
+    On a full disk it then raises FileNotFoundError, which a job would take for a missing file.
+    """
+    try:
+        tempfile.gettempdir()
+    except FileNotFoundError as error:
+        cause = "No temporary file can be written. Free some disk space, or set TMPDIR."
+        raise OSError(errno.ENOSPC, cause) from error
 
 
 def describe(error: BaseException) -> str:

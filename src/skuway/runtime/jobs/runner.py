@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 from sqlalchemy import select
 
-from skuway.runtime.failures import describe, is_transient
+from skuway.runtime.failures import choose_temporary_folder, describe, is_transient
 from skuway.runtime.installation import Installation
 from skuway.runtime.jobs.attempts import attempt_job, is_due
 from skuway.runtime.jobs.modules import load_job_modules
@@ -50,6 +50,7 @@ class Runner:
         self._beating = threading.Thread(target=self._keep_beating, name="beat", daemon=True)
 
     def __enter__(self) -> Self:
+        choose_temporary_folder()
         self.presence.beat()
         schedule_scans(self.installation, self.scans.values())
         self._beating.start()
