@@ -11,11 +11,13 @@ from skuway.product import limits
 from skuway.product.change import (
     ADMIN,
     Action,
+    AttributeFile,
     Axis,
     BundleOption,
     Category,
     CustomOption,
     Download,
+    FixedTax,
     Image,
     Link,
     Members,
@@ -70,6 +72,8 @@ class _Line(Struct, omit_defaults=True, forbid_unknown_fields=True):
     custom_options: list[CustomOption] | Members[CustomOption] | None = None
     download_links: list[Download] | Members[Download] | None = None
     download_samples: list[Download] | Members[Download] | None = None
+    fixed_taxes: list[FixedTax] | Members[FixedTax] | None = None
+    files: list[AttributeFile] | Members[AttributeFile] | None = None
 
 
 class _Identity(Struct):
@@ -88,6 +92,8 @@ _SAME_NAME = (
     "custom_options",
     "download_links",
     "download_samples",
+    "fixed_taxes",
+    "files",
 )
 
 

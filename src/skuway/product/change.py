@@ -97,12 +97,44 @@ class SourceItem(Struct, omit_defaults=True):
     in_stock: bool | None = None
 
 
-class Axis(Struct, omit_defaults=True):
+class WebsitePrice(Struct, omit_defaults=True):
+    amount: Decimal
+    is_percent: bool = False
+
+
+StoreTitles: TypeAlias = dict[str, str | None]
+"""By store view code. None makes the view show the default again."""
+
+WebsitePrices: TypeAlias = dict[str, WebsitePrice | None]
+"""By website code. None makes the website charge the default again."""
+
+
+class Compound(Struct, omit_defaults=True, kw_only=True):
+    """A member with parts of its own: choices, store views' titles or websites' prices.
+
+    Its parts are added to those of the existing member. In an exact collection its list of
+    choices replaces too, and only a whole member replaces titles and prices.
+    """
+
+    whole: bool = False
+    """Nothing of the existing member stays. The shop's reader gives members so."""
+    unsaid: list[str] = []
+    """Fields that the input left out. An existing member keeps them; a new one takes ours.
+
+    Where `title` is among them, the input knew only a store view's title, and the member must
+    exist: see `skuway.product.compounds`.
+    """
+    id: int | None = None
+    """The shop's id, where the input names the member by it."""
+
+
+class Axis(Compound):
     """An attribute by which a configurable product's variants differ."""
 
     attribute: Reference
     label: str | None = None
     position: int | None = None
+    titles: StoreTitles = {}
 
 
 class Variant(Struct, omit_defaults=True):
@@ -112,7 +144,7 @@ class Variant(Struct, omit_defaults=True):
     """The child's option on each axis, where the input states it."""
 
 
-class BundleSelection(Struct, omit_defaults=True):
+class BundleSelection(Compound):
     sku: str
     quantity: Decimal = Decimal(1)
     is_default: bool = False
@@ -120,29 +152,33 @@ class BundleSelection(Struct, omit_defaults=True):
     price_is_percent: bool = False
     can_change_quantity: bool = False
     position: int | None = None
+    prices: WebsitePrices = {}
 
 
-class BundleOption(Struct, omit_defaults=True):
+class BundleOption(Compound):
     title: str
     type: str = "select"
     required: bool = True
     position: int | None = None
     selections: list[BundleSelection] = []
+    titles: StoreTitles = {}
 
 
 OPTION_TYPES_WITH_CHOICES = ("drop_down", "radio", "checkbox", "multiple")
 OPTION_TYPES_WITHOUT_CHOICES = ("field", "area", "file", "date", "date_time", "time")
 
 
-class CustomOptionChoice(Struct, omit_defaults=True):
+class CustomOptionChoice(Compound):
     title: str
     price: Decimal | None = None
     price_is_percent: bool = False
     sku: str | None = None
     position: int | None = None
+    titles: StoreTitles = {}
+    prices: WebsitePrices = {}
 
 
-class CustomOption(Struct, omit_defaults=True):
+class CustomOption(Compound):
     title: str
     type: str
     required: bool = True
@@ -155,9 +191,11 @@ class CustomOption(Struct, omit_defaults=True):
     image_size_y: int | None = None
     position: int | None = None
     choices: list[CustomOptionChoice] = []
+    titles: StoreTitles = {}
+    prices: WebsitePrices = {}
 
 
-class Download(Struct, omit_defaults=True):
+class Download(Compound):
     """A downloadable product's link or sample. It has either a URL or a file."""
 
     title: str
@@ -169,6 +207,31 @@ class Download(Struct, omit_defaults=True):
     sample_url: str | None = None
     sample_file: str | None = None
     position: int | None = None
+    titles: StoreTitles = {}
+    prices: WebsitePrices = {}
+
+
+class TaxRate(Struct, omit_defaults=True):
+    country: str
+    amount: Decimal
+    region: Reference = 0
+    """A state or province, by id or code; 0 means the whole country."""
+    website: Reference = ADMIN
+
+
+class FixedTax(Compound):
+    """The amounts of one fixed product tax attribute, such as an eco-participation."""
+
+    attribute: str
+    rates: list[TaxRate] = []
+
+
+class AttributeFile(Struct, omit_defaults=True):
+    """A file to copy into the shop's media. Its path there becomes the attribute's value."""
+
+    attribute: str
+    url: str
+    store: str = ADMIN
 
 
 class ProductChange(Struct, omit_defaults=True):
@@ -193,6 +256,13 @@ class ProductChange(Struct, omit_defaults=True):
     custom_options: Members[CustomOption] | None = None
     download_links: Members[Download] | None = None
     download_samples: Members[Download] | None = None
+    fixed_taxes: Members[FixedTax] | None = None
+    files: Members[AttributeFile] | None = None
+    edits: "ProductChange | None" = None
+    """Set where the change is a row of our own export: the cells that a person has edited.
+
+    An existing product takes only these. The rest of the change serves to create a missing one.
+    """
     must_exist: bool = False
     """Refuse the change if the shop has no such SKU, where otherwise it would be created."""
     websites_if_new: list[Reference] = []

@@ -7,9 +7,10 @@ from msgspec.structs import asdict, replace
 
 from skuway.product.change import (
     Action,
-    Axis,
+    AttributeFile,
     BundleOption,
     Category,
+    Compound,
     CustomOption,
     Download,
     Image,
@@ -21,7 +22,8 @@ from skuway.product.change import (
     Variant,
     sku_key,
 )
-from skuway.product.titles import title_key, titles
+from skuway.product.compounds import compound_key, fold_compounds
+from skuway.product.titles import titles
 
 Member = TypeVar("Member")
 
@@ -37,11 +39,13 @@ COLLECTIONS = (
     "custom_options",
     "download_links",
     "download_samples",
+    "fixed_taxes",
+    "files",
 )
 """The fields of a change that hold `Members`, apart from its links."""
 
 # What these members leave unsaid, such as a position or a label, stays as it was.
-_PARTIAL_MEMBERS = (Axis, Category, Image, Link, SourceItem)
+_PARTIAL_MEMBERS = (Category, Image, Link, SourceItem)
 _TITLED_MEMBERS = (BundleOption, CustomOption, Download)
 
 
@@ -52,6 +56,7 @@ def fold(earlier: ProductChange, later: ProductChange) -> ProductChange:
     if earlier.action is Action.DELETE:
         return replace(later, action=Action.REPLACE)
 
+    later = later.edits or later
     values = dict(earlier.values)
     for store, later_values in later.values.items():
         values[store] = values.get(store, {}) | later_values
@@ -72,12 +77,16 @@ def fold(earlier: ProductChange, later: ProductChange) -> ProductChange:
         values=values,
         stock=earlier.stock | later.stock,
         links=links,
+        edits=earlier.edits and fold(earlier.edits, later),
         **collections,
     )
 
 
 def fold_members(earlier: Members[Member] | None, later: Members[Member]) -> Members[Member]:
     earlier = earlier or Members()
+    if any(isinstance(member, Compound) for member in (*later.put[:1], *later.remove[:1])):
+        return fold_compounds(earlier, later)
+
     known = dict(zip(member_keys(earlier.put), earlier.put, strict=True))
     gone = {member_key(member): member for member in (*earlier.remove, *later.remove)}
     keys = member_keys(later.put)
@@ -89,7 +98,6 @@ def fold_members(earlier: Members[Member] | None, later: Members[Member]) -> Mem
 
     for key, member in zip(keys, later.put, strict=True):
         put[key] = _completed(member, put.get(key) or known.get(key))
-        # A removed title stays so: the shop may have more members with it than are put back.
         gone.pop(key, None)
         if isinstance(member, Image) and member.roles:
             _take_roles(put, key)
@@ -112,8 +120,8 @@ def member_key(member: Any) -> Hashable:
             return member
         case Category():
             return member.reference
-        case Axis():
-            return member.attribute
+        case AttributeFile():
+            return member.attribute, member.store
         case SourceItem():
             return member.source
         case Link():
@@ -125,7 +133,7 @@ def member_key(member: Any) -> Hashable:
         case Variant():
             return sku_key(str(member.product))
         case _:
-            return title_key(member.title)
+            return compound_key(member)
 
 
 def _completed(member: Member, earlier: Member | None) -> Member:
