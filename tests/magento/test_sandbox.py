@@ -27,6 +27,16 @@ def test_creating_it_again_keeps_what_it_holds(tmp_path, sandbox):
         assert connection.value("SELECT sku FROM {catalog_product_entity}") == "A"
 
 
+def test_an_older_sandbox_gains_the_tables_that_it_lacks_with_their_rows(sandbox_url, sandbox):
+    with sandbox.connect() as connection:
+        connection.execute("DROP TABLE {inventory_source_stock_link}")
+
+    with open_shop(sandbox_url) as shop, shop.connect() as connection:
+        assert connection.rows("SELECT source_code FROM {inventory_source_stock_link}") == [
+            ("default",)
+        ]
+
+
 def test_the_declared_columns_and_cascades_are_magentos(mariadb):
     with mariadb.connect() as connection:
         columns = connection.rows(

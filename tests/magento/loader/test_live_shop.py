@@ -65,7 +65,7 @@ def test_a_deadlock_is_retried(mariadb):
     [(item_id,)] = rows(mariadb, "SELECT MAX(item_id) FROM {cataloginventory_stock_item}")
     waiting = (
         "SELECT 1 FROM information_schema.processlist"
-        " WHERE db = DATABASE() AND info LIKE 'INSERT INTO `cataloginventory_stock_item`%'"
+        " WHERE db = DATABASE() AND info LIKE 'SELECT item_id%FOR UPDATE'"
     )
 
     with ThreadPoolExecutor() as threads, mariadb.connect() as other:

@@ -1,3 +1,5 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
 import pytest
@@ -61,13 +63,101 @@ def test_a_quantity_alone_reaches_the_item_and_the_default_source(shop):
     assert stock(shop, "A") == both(0, 0)
 
 
-def test_a_quantity_brings_a_product_back_only_if_it_ran_out_and_the_change_restocks(shop):
-    create(shop, *(product(sku, stock={"qty": 0}) for sku in "AB"))
-    create(shop, product("C", stock={"qty": 1, "is_in_stock": 0}))
+def deliver(shop, *quantities):
+    for amount in quantities:
+        create(shop, change("A", stock={"qty": amount}))
 
-    create(shop, *(change(sku, stock={"qty": 4}, restocks=sku != "A") for sku in "ABC"))
 
-    assert [stock(shop, sku) for sku in "ABC"] == [both(4, 0), both(4, 1), both(4, 0)]
+def ship_all(shop):
+    """What Magento's shipment of the last unit does: it leaves no note of the cause."""
+    rows(shop, "UPDATE {inventory_source_item} SET quantity = 0, status = 0")
+    rows(shop, "UPDATE {cataloginventory_stock_item} SET qty = 0, is_in_stock = 0")
+
+
+@pytest.mark.parametrize("first", [{}, {"qty": 0}, {"qty": 0, "is_in_stock": 0}, {"qty": 5}])
+def test_a_quantity_brings_back_a_product_that_ran_out(sandbox, first):
+    create(sandbox, product("A", stock=first))
+
+    deliver(sandbox, 0, 8)
+
+    assert stock(sandbox, "A") == both(8, 1)
+
+
+def test_a_quantity_brings_back_a_product_that_orders_sold_out(shop):
+    create(shop, product("A", stock={"qty": 5}))
+    ship_all(shop)
+
+    deliver(shop, 5)
+
+    assert stock(shop, "A") == both(5, 1)
+
+
+def test_it_also_does_if_the_stock_was_low_before_the_last_shipment(mariadb):
+    low = {"qty": 2, "notify_stock_qty": 5, "use_config_notify_stock_qty": 0}
+    create(mariadb, product("A", stock=low))
+    rows(mariadb, "UPDATE {cataloginventory_stock_item} SET low_stock_date = '2020-01-01'")
+    with mariadb.connect() as connection:
+        order = connection.insert_one("sales_order", store_id=1)
+        sold = connection.value("SELECT entity_id FROM {catalog_product_entity}")
+        connection.insert_one("sales_order_item", order_id=order, product_id=sold)
+        connection.insert_one("sales_shipment", order_id=order)
+    ship_all(mariadb)
+
+    deliver(mariadb, 5)
+
+    assert stock(mariadb, "A") == both(5, 1)
+
+
+@pytest.mark.parametrize("decision", [{"is_in_stock": 0}, {"qty": 0, "is_in_stock": 0}])
+def test_no_quantity_brings_back_a_product_that_a_person_took_out(shop, decision):
+    create(shop, product("A", stock={"qty": 0}))
+    deliver(shop, 3)
+    create(shop, change("A", stock=decision))
+
+    deliver(shop, 4, 0, 8)
+
+    assert stock(shop, "A") == both(8, 0)
+
+
+@pytest.mark.parametrize("code", ["default", "berlin"])
+def test_a_source_that_sold_out_comes_back_and_one_that_was_taken_out_does_not(shop, code):
+    create(shop, product("A", sources=source(code, 2)))
+    ship_all(shop)
+    create(shop, product("B", sources=source(code, 2, False)))
+
+    create(shop, *(change(sku, sources=source(code, 6)) for sku in "AB"))
+
+    assert [stock(shop, sku)[code] for sku in "AB"] == [(6, 1), (6, 0)]
+
+
+def test_a_shipment_during_a_change_of_the_flag_lowers_both_quantities(mariadb):
+    create(mariadb, product("A", stock={"qty": 10}))
+
+    with mariadb.connect() as shipment, ThreadPoolExecutor(1) as pool:
+        with shipment.transaction():
+            shipment.execute("UPDATE {inventory_source_item} SET quantity = 7")
+            shipment.execute("UPDATE {cataloginventory_stock_item} SET qty = 7")
+            load = pool.submit(create, mariadb, change("A", stock={"is_in_stock": 0}))
+            while not load.done() and not rows(
+                mariadb,
+                "SELECT 1 FROM information_schema.processlist WHERE db = DATABASE()"
+                " AND id <> CONNECTION_ID() AND time >= 1 AND info IS NOT NULL",
+            ):
+                time.sleep(0.05)
+        load.result()
+
+    assert stock(mariadb, "A") == both(7, 0)
+
+
+def test_a_sku_that_is_made_again_starts_without_reservations(shop):
+    create(shop, product("A", stock={"qty": 3}), product("KEPT", stock={"qty": 3}))
+    with shop.connect() as connection:
+        for sku in ("A", "KEPT", "deleted-elsewhere"):
+            connection.insert_one("inventory_reservation", stock_id=1, sku=sku, quantity=-3)
+
+    create(shop, ProductChange("A", Action.DELETE), product("DELETED-ELSEWHERE"))
+
+    assert list(rows(shop, "SELECT sku FROM {inventory_reservation}")) == [("KEPT",)]
 
 
 @pytest.mark.parametrize(

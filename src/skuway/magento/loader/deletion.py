@@ -1,6 +1,6 @@
 """Deleting products. Foreign keys take most of a product's rows with it; the rest is here."""
 
-from skuway.magento.loader import gallery, relations, rewrites
+from skuway.magento.loader import gallery, relations, rewrites, stock
 from skuway.magento.loader.batch import Batch
 
 _BY_SKU = ("inventory_source_item", "inventory_low_stock_notification_configuration")
@@ -27,8 +27,10 @@ def write(batch: Batch) -> set[int]:
     if batch.is_dry:
         batch.context.imagined.paths.update(dict.fromkeys(addresses))
 
+    skus = [product.sku for product in batch.deleted]
+    stock.delete_reservations(batch, skus)
     for table in _BY_SKU:
         if table in batch.context.shop.tables:
-            batch.delete(table, "sku", [product.sku for product in batch.deleted])
+            batch.delete(table, "sku", skus)
     batch.delete("catalog_product_entity", "entity_id", ids)
     return parents

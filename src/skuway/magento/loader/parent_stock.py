@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from skuway.magento.loader import relations
 from skuway.magento.loader.batch import Batch, Product
-from skuway.magento.loader.stock_items import BOOKKEEPING, NEW_ITEM, TABLE, Item, StockItems
+from skuway.magento.loader.stock_items import BOOKKEEPING, NEW_ITEM, Item, StockItems
 from skuway.product.change import Value
 from skuway.product.outcome import Difference
 
@@ -26,8 +26,8 @@ def write(
     if not ids:
         return
 
-    _lock(batch, items.read(ids))
-    current = items.read(ids)
+    # Of two writers with a child each, the second then sees what the first wrote.
+    current = items.read(ids, lock=True)
     can_sell = _children_can_sell(batch, items, ids)
 
     for id_ in sorted(ids):
@@ -86,16 +86,6 @@ def _settle_flag(given: Item, before: Item | None, item: Item, can_sell: bool | 
             item["stock_status_changed_auto"] = int(can_sell is None and not item["is_in_stock"])
     elif can_sell and item["stock_status_changed_auto"]:
         item["is_in_stock"] = 1
-
-
-def _lock(batch: Batch, current: dict[int, Item]) -> None:
-    """Of two writers with a child each, the second then sees what the first wrote."""
-    connection = batch.connection
-    if current and not batch.is_dry:
-        connection.rows(
-            f"SELECT item_id FROM {{{TABLE} by item_id}} WHERE item_id IN ?{connection.for_update}",
-            [item["item_id"] for item in current.values()],
-        )
 
 
 def _children_can_sell(batch: Batch, items: StockItems, ids: set[int]) -> dict[int, bool]:

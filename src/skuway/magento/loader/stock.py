@@ -47,8 +47,12 @@ def write(batch: Batch, bereft_parents: set[int]) -> None:
         return
 
     items = StockItems(batch)
-    current = items.read(existing_ids(products))
     has_sources = bool(batch.structure.sources)
+    # A shipment may be lowering both quantities. It takes the source's row first, and so do we.
+    if has_sources:
+        _lock_sources(batch, [product.sku for product in products if product.entity])
+    current = items.read(existing_ids(products), lock=True)
+    items.find_shipments(current)
     skus = [product.sku for product in products] if has_sources else []
     # Also those of new products: the rows of a deleted one may have been left behind.
     sources = OwnedRows(batch, SOURCES, skus, shop_key)
@@ -61,8 +65,29 @@ def write(batch: Batch, bereft_parents: set[int]) -> None:
             flipped.append(product.id)
     items.write()
     sources.write()
+    delete_reservations(batch, [product.sku for product in products if not product.entity])
 
     parent_stock.write(batch, items, parents, flipped, bereft_parents)
+
+
+def delete_reservations(batch: Batch, skus: list[str]) -> None:
+    """Reservations go by SKU, so a new product would inherit those of a deleted one."""
+    if skus and "inventory_reservation" in batch.context.shop.tables:
+        batch.execute(
+            "DELETE FROM {inventory_reservation}"
+            " WHERE stock_id IN (SELECT stock_id FROM {inventory_stock}) AND sku IN ?",
+            skus,
+        )
+
+
+def _lock_sources(batch: Batch, skus: list[str]) -> None:
+    connection = batch.connection
+    if skus and connection.for_update and not batch.is_dry:
+        connection.rows(
+            "SELECT COUNT(quantity) FROM {inventory_source_item by sku}"
+            f" WHERE sku IN ?{connection.for_update}",
+            skus,
+        )
 
 
 def _checked(name: str, value: Value) -> Value:
@@ -106,8 +131,10 @@ def _plan(
     given = product.change.stock | _from_default_source(product, old_sources, new_sources)
 
     item = (before or NEW_ITEM) | given
-    if item != before:
-        _settle_flag(items, product, given, before, item)
+    ran_out = before is None or items.ran_out_by_itself(product.id, before)
+    if item != before or (ran_out and "qty" in given and not items.has_run_out(item)):
+        _settle_flag(items, given, before, item, ran_out)
+    _restock_sources(items, product, item, old_sources, new_sources)
     if item != before:
         items.mark_if_low(item)
         items.set(product.id, before, item)
@@ -154,19 +181,35 @@ def _from_default_source(product: Product, before: RowsByKey, after: RowsByKey) 
 
 
 def _settle_flag(
-    items: StockItems, product: Product, given: Item, before: Item | None, item: Item
+    items: StockItems, given: Item, before: Item | None, item: Item, ran_out: bool
 ) -> None:
-    """Too low a quantity puts a product out of stock, whatever the change says."""
-    was_in_stock = before["is_in_stock"] if before else None
+    """Too low a quantity puts a product out of stock, and a higher one brings it back.
+
+    One that a person took out comes back only if the change says so.
+    """
     if items.has_run_out(item):
-        if item["is_in_stock"] and was_in_stock != 0:
+        if item["is_in_stock"] or ran_out:
             item["stock_status_changed_auto"] = 1
+        elif before and before["is_in_stock"]:
+            item["stock_status_changed_auto"] = 0
         item["is_in_stock"] = 0
     elif "is_in_stock" in given:
-        if item["is_in_stock"] != was_in_stock or not item["is_in_stock"]:
-            item["stock_status_changed_auto"] = 0
-    elif product.change.restocks and "qty" in given and item["stock_status_changed_auto"]:
-        item["is_in_stock"] = 1
+        item["stock_status_changed_auto"] = 0
+    elif ran_out:
+        item["is_in_stock"], item["stock_status_changed_auto"] = 1, 0
+
+
+def _restock_sources(
+    items: StockItems, product: Product, item: Item, before: RowsByKey, after: RowsByKey
+) -> None:
+    """A source item has no record of who took it out, so one that was empty counts as sold out."""
+    threshold = items.setting(item, "min_qty")
+    for named in product.change.sources.put if product.change.sources else ():
+        key = (named.source,)
+        if key == DEFAULT_SOURCE or key not in before or named.in_stock is not None:
+            continue
+        if named.quantity is not None and before[key][0] <= threshold < named.quantity:
+            after[key] = (named.quantity, 1)
 
 
 def _mirror(

@@ -135,6 +135,10 @@ def _lists() -> Iterator[Row]:
         "source_code name country_id postcode",
         ("default", "Default Source", "FR", "00000"),
     )
+    yield "inventory_stock", {"stock_id": 1, "name": "Default Stock"}
+    yield "inventory_source_stock_link", {"stock_id": 1, "source_code": "default", "priority": 1}
+    for website in ("base", "germany"):
+        yield "inventory_stock_sales_channel", {"type": "website", "code": website, "stock_id": 1}
     for indexer in _INDEXERS:
         yield "indexer_state", {"indexer_id": indexer, "status": "valid"}
         yield "mview_state", {"view_id": indexer, "mode": "enabled"}

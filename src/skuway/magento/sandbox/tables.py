@@ -1,16 +1,16 @@
 """The declared tables in SQLite's dialect."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from skuway.magento.schema import TABLES, Column, Table
+from skuway.magento.schema import Column, Table
 
 # Stores, websites and attributes are hardly ever deleted, so an index that only speeds up
 # their cascade would cost every product write for nothing.
 _UNINDEXED_PARENTS = ("store", "store_website", "eav_attribute", "customer_group")
 
 
-def statements() -> Iterator[str]:
-    for table in TABLES.values():
+def statements(tables: Iterable[Table]) -> Iterator[str]:
+    for table in tables:
         parts = [_column(column) for column in table.columns.values()]
         if all(column.type != "serial" for column in table.columns.values()):
             parts.append(f"PRIMARY KEY ({', '.join(table.key)})")

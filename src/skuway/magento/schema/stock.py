@@ -44,6 +44,17 @@ TABLES = [
         unique="product_id stock_id",
     ),
     table(
+        "cataloginventory_stock_status",
+        """
+        product_id int
+        website_id smallint
+        stock_id smallint
+        qty decimal(12,4) =0
+        stock_status smallint
+        """,
+        key="product_id website_id stock_id",
+    ),
+    table(
         "inventory_source",
         """
         source_code varchar(255)
@@ -64,6 +75,43 @@ TABLES = [
         """,
         unique="source_code sku",
         index="sku",
+    ),
+    table(
+        "inventory_stock",
+        """
+        stock_id serial
+        name varchar(255)
+        """,
+    ),
+    table(
+        "inventory_source_stock_link",
+        """
+        link_id serial
+        stock_id int >inventory_stock
+        source_code varchar(255) >inventory_source
+        priority smallint
+        """,
+        unique="stock_id source_code",
+    ),
+    table(
+        "inventory_stock_sales_channel",
+        """
+        type varchar(64)
+        code varchar(64)
+        stock_id int >inventory_stock
+        """,
+        key="type code",
+    ),
+    table(
+        "inventory_reservation",
+        """
+        reservation_id serial
+        stock_id int
+        sku varchar(64)
+        quantity decimal(10,4) =0
+        metadata varchar(255) ?
+        """,
+        index="stock_id sku",
     ),
     table(
         "inventory_low_stock_notification_configuration",
