@@ -5,13 +5,14 @@ from pathlib import Path
 from skuway.exchange.address import Address
 from skuway.exchange.folder import FolderTree
 from skuway.exchange.tree import Entry, ExchangeUnavailable, Tree
+from skuway.product.secrets import is_mistyped_url
 
 __all__ = ["Entry", "ExchangeUnavailable", "Tree", "open_tree"]
 
 
 def open_tree(location: str | Path) -> Tree:
     """Open a folder, or an ftp://, ftps:// or sftp:// URL. A server is dialled at first use."""
-    if "://" not in str(location):
+    if "://" not in str(location) and not is_mistyped_url(str(location)):
         return FolderTree(Path(location))
 
     # Imported late: an import into a local media folder needs neither TLS nor SSH.

@@ -1,12 +1,15 @@
 """An exchange on a local or mounted disk."""
 
+import errno
 import os
 import shutil
 import stat
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO
 
+from skuway.exchange.rights import inherited_mode
 from skuway.exchange.tree import Entry, Tree
 
 
@@ -22,16 +25,17 @@ class FolderTree(Tree):
 
     def _names(self, folder: str) -> list[str]:
         try:
-            # Encoding refuses a name that no database or page could hold.
-            return [path.name.encode().decode() for path in Path(folder).iterdir()]
+            return [path.name for path in Path(folder).iterdir()]
         except FileNotFoundError:
             return []
 
     def _entry(self, path: str) -> Entry | None:
         try:
             status = Path(path).stat()
-        except FileNotFoundError:
-            return None
+        except OSError as error:
+            if error.errno in (errno.ENOENT, errno.ENAMETOOLONG, errno.ELOOP):
+                return None
+            raise
         if not stat.S_ISREG(status.st_mode):
             return None
         return Entry(Path(path).name, status.st_size, datetime.fromtimestamp(status.st_mtime, UTC))
@@ -42,6 +46,7 @@ class FolderTree(Tree):
 
     def _write(self, path: str, source: IO[bytes]) -> None:
         with Path(path).open("xb") as file:
+            _inherit_rights(Path(path), is_folder=False)
             shutil.copyfileobj(source, file)
             file.flush()
             os.fsync(file.fileno())
@@ -59,4 +64,19 @@ class FolderTree(Tree):
         Path(path).unlink()
 
     def _make_folder(self, folder: str) -> None:
-        Path(folder).mkdir(parents=True, exist_ok=True)
+        path = Path(folder)
+        if path.is_dir():
+            return
+        self._make_folder(str(path.parent))
+        path.mkdir(exist_ok=True)
+        _inherit_rights(path, is_folder=True)
+
+
+def _inherit_rights(path: Path, *, is_folder: bool) -> None:
+    """Take the parent's group, owner and mode, as far as our account and the disk allow."""
+    parent = path.parent.stat()
+    if not parent.st_mode & stat.S_ISVTX:
+        with suppress(OSError):
+            os.chown(path, parent.st_uid if os.geteuid() == 0 else -1, parent.st_gid)
+    with suppress(OSError):
+        path.chmod(inherited_mode(parent.st_mode, is_folder=is_folder))

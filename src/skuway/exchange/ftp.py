@@ -19,7 +19,28 @@ _BLOCK_BYTES = 256 * 1024
 _NO_RIGHT = re.compile("denied|privilege|not permitted|not allowed", re.IGNORECASE)
 
 
-class _SessionReusingFtp(ftplib.FTP_TLS):
+class _Ftp(ftplib.FTP):
+    """Keeps the bytes of a name that is not in the server's encoding, where ftplib would raise.
+
+    ftplib is told to speak Latin-1, which passes every byte through.
+    """
+
+    name_encoding = "utf-8"
+
+    def putline(self, line: str) -> None:
+        super().putline(line.encode(self.name_encoding, "surrogateescape").decode("latin-1"))
+
+    def getline(self) -> str:
+        return self._decoded(super().getline())
+
+    def nlst(self, *args: str) -> list[str]:
+        return [self._decoded(line) for line in super().nlst(*args)]
+
+    def _decoded(self, line: str) -> str:
+        return line.encode("latin-1").decode(self.name_encoding, "surrogateescape")
+
+
+class _SessionReusingFtp(_Ftp, ftplib.FTP_TLS):
     """vsftpd refuses a data connection that does not resume the control connection's session."""
 
     def ntransfercmd(
@@ -40,7 +61,7 @@ class FtpTree(Tree):
         # As in any ftp:// URL, the path starts at the login folder; two slashes make it absolute.
         super().__init__(str(address), address.path.removeprefix("/"))
         self._address = address
-        self._ftp = ftplib.FTP()
+        self._ftp = _Ftp()
         self._folders = {"", ".", "/"}
 
     def close(self) -> None:
@@ -55,18 +76,21 @@ class FtpTree(Tree):
         self.close()
 
         address = self._address
-        encoding = address.options.get("encoding", "utf-8")
         if address.scheme == "ftps":
             context = ssl.create_default_context(cafile=address.options.get("cafile"))
-            self._ftp = _SessionReusingFtp(context=context, encoding=encoding)
+            self._ftp = _SessionReusingFtp(context=context, encoding="latin-1")
         else:
-            self._ftp = ftplib.FTP(encoding=encoding)
+            self._ftp = _Ftp(encoding="latin-1")
+        self._ftp.name_encoding = address.options.get("encoding", "utf-8")
 
         self._ftp.connect(address.host, address.port, TIMEOUT_SECONDS)
         self._ftp.login(address.user, address.password)
         if isinstance(self._ftp, ftplib.FTP_TLS):
             self._ftp.prot_p()
         self._ftp.voidcmd("TYPE I")
+
+    def _is_forbidden(self, error: Exception) -> bool:
+        return isinstance(error, ftplib.error_perm) and str(error).startswith(("550", "553"))
 
     def _names(self, folder: str) -> list[str]:
         try:

@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import IO
 
 import paramiko
+from paramiko.sftp import CMD_CLOSE, CMD_OPENDIR, CMD_READDIR
 
 from skuway.exchange.address import TIMEOUT_SECONDS, Address
+from skuway.exchange.rights import inherited_mode
 from skuway.exchange.tree import Entry, Tree
 
 
@@ -21,6 +23,27 @@ class _RefuseUnknownHost(paramiko.MissingHostKeyPolicy):
             f"its host key ({key.fingerprint}) is not known. Check it, then add it to "
             "~/.ssh/known_hosts or to the file that ?known_hosts= names."
         )
+
+
+class _Sftp(paramiko.SFTPClient):
+    """Keeps the bytes of a name that is not UTF-8, where paramiko would raise."""
+
+    def listdir(self, path: str = ".") -> list[str]:
+        request = self._request  # type: ignore[attr-defined]
+        handle = request(CMD_OPENDIR, self._adjust_cwd(path))[1].get_binary()
+        names = []
+        with suppress(EOFError):
+            while True:
+                reply = request(CMD_READDIR, handle)[1]
+                for _ in range(reply.get_int()):
+                    names.append(reply.get_binary().decode(errors="surrogateescape"))
+                    reply.get_binary()
+                    paramiko.SFTPAttributes._from_msg(reply)  # type: ignore[attr-defined]
+        request(CMD_CLOSE, handle)
+        return names
+
+    def _adjust_cwd(self, path: str) -> bytes:
+        return path.encode(errors="surrogateescape")
 
 
 class SftpTree(Tree):
@@ -60,7 +83,11 @@ class SftpTree(Tree):
             timeout=TIMEOUT_SECONDS,
             channel_timeout=TIMEOUT_SECONDS,
         )
-        self._sftp = self._ssh.open_sftp()
+        transport = self._ssh.get_transport()
+        sftp = transport and _Sftp.from_transport(transport)
+        if not sftp:
+            raise paramiko.SSHException("the server opened no SFTP session")
+        self._sftp = sftp
         if channel := self._sftp.get_channel():
             channel.settimeout(TIMEOUT_SECONDS)
 
@@ -82,6 +109,7 @@ class SftpTree(Tree):
 
     def _write(self, path: str, source: IO[bytes]) -> None:
         self._sftp.putfo(source, path, confirm=False)
+        self._inherit_rights(path, is_folder=False)
 
     def _rename(self, source: str, target: str) -> None:
         # The protocol's own rename never replaces. OpenSSH's extension does, where it is known.
@@ -109,6 +137,15 @@ class SftpTree(Tree):
             # Another connection may have made it meanwhile.
             if not self._status(folder):
                 raise
+        else:
+            self._inherit_rights(folder, is_folder=True)
+
+    def _inherit_rights(self, path: str, *, is_folder: bool) -> None:
+        """Many servers allow no change of mode, and then their own umask decides."""
+        parent = self._status(posixpath.dirname(path) or ".")
+        if parent and parent.st_mode:
+            with suppress(OSError):
+                self._sftp.chmod(path, inherited_mode(parent.st_mode, is_folder=is_folder))
 
     def _status(self, path: str) -> paramiko.SFTPAttributes | None:
         try:

@@ -3,20 +3,31 @@
 import posixpath
 import secrets
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from fnmatch import fnmatchcase
-from typing import IO, Self
+from typing import IO, NamedTuple, Self
+
+from skuway.exchange.names import natural_key, readable_name, series_of, windows_name
 
 _PARTIAL_UPLOADS = (".part", ".filepart", ".partial", ".tmp", ".crdownload")
 _OUR_TEMPORARY = ".skuway-"
 _LEFTOVER_AGE = timedelta(days=1)
+_ONE_MOMENT = timedelta(seconds=1)
+_LINE_BREAKS = frozenset("\r\n")
+_GARBLED = frozenset("?\ufffd")
+"""What some servers list in place of bytes that are not UTF-8."""
 
 
 class ExchangeUnavailable(Exception):
     """The server or disk cannot be used now. The text says why, and holds no password."""
+
+
+class Forbidden(ExchangeUnavailable):
+    """Our account lacks the right to one file or folder. Others may be usable."""
 
 
 @dataclass(frozen=True)
@@ -26,11 +37,23 @@ class Entry:
     modified: datetime
 
 
+class Listing(NamedTuple):
+    files: list[Entry]
+    unreachable: list[str]
+    """The names of files that cannot be asked for until someone renames them."""
+
+
+class _Found(NamedTuple):
+    located: str
+    entry: Entry
+
+
 class Tree(ABC):
     """Paths are relative and use slashes. One tree serves one thread.
 
     A file that is not there raises FileNotFoundError, and a path that leaves the tree
-    ValueError. Any other failure raises ExchangeUnavailable.
+    ValueError. Any other failure raises ExchangeUnavailable. A file whose name is not UTF-8
+    goes by that name read as Windows-1252.
     """
 
     _failures: tuple[type[Exception], ...] = (OSError, UnicodeError)
@@ -44,20 +67,32 @@ class Tree(ABC):
 
         The pattern is matched without letter case. A missing folder has no files.
         """
+        return self.listing(folder, pattern).files
+
+    def listing(self, folder: str, pattern: str = "*") -> Listing:
+        files, unreachable = [], []
         with self._attempt("list", folder):
-            names = [name for name in self._names(self._locate(folder)) if _is_whole(name)]
-            wanted = [name for name in names if fnmatchcase(name.lower(), pattern.lower())]
-            entries = self._entries(folder, wanted)
-        return sorted(entries, key=lambda entry: (entry.modified, entry.name))
+            for name in set(map(readable_name, self._names(self._locate(folder)))):
+                if not _is_whole(name) or not fnmatchcase(name.lower(), pattern.lower()):
+                    continue
+                if _LINE_BREAKS.isdisjoint(name) and (
+                    found := self._find(posixpath.join(folder, name))
+                ):
+                    files.append(found.entry)
+                elif (_LINE_BREAKS | _GARBLED).intersection(name):
+                    unreachable.append(" ".join(name.split()))
+        return Listing(_in_order_of_arrival(files), sorted(unreachable))
 
     def entry(self, path: str) -> Entry | None:
         with self._attempt("look at", path):
-            return self._entry(self._locate(path))
+            found = self._find(path)
+            return found.entry if found else None
 
     def download(self, path: str, target: IO[bytes]) -> None:
         with self._attempt("read", path):
-            size, start = self._existing(path).size, target.tell()
-            self._read(self._locate(path), target)
+            located, entry = self._existing(path)
+            size, start = entry.size, target.tell()
+            self._read(located, target)
             # A transfer that is cut can look like the end of the file.
             if target.tell() - start < size:
                 raise OSError("the transfer ended early")
@@ -83,14 +118,13 @@ class Tree(ABC):
     def move(self, source: str, target: str, *, overwrite: bool = False) -> None:
         """Rename a file, making the target's folder. Raises FileExistsError if it is taken."""
         with self._attempt("move", source):
-            self._existing(source)
+            located = self._existing(source).located
             self._make_folder(posixpath.dirname(self._locate(target)))
-            self._place(self._locate(source), target, overwrite)
+            self._place(located, target, overwrite)
 
     def remove(self, path: str) -> None:
         with self._attempt("remove", path):
-            self._existing(path)
-            self._remove(self._locate(path))
+            self._remove(self._existing(path).located)
 
     def make_folder(self, folder: str) -> None:
         with self._attempt("make", folder):
@@ -100,9 +134,10 @@ class Tree(ABC):
         """Remove the temporary files of uploads that were killed long ago."""
         with self._attempt("tidy", folder):
             names = self._names(self._locate(folder))
-            for entry in self._entries(folder, [n for n in names if n.startswith(_OUR_TEMPORARY)]):
-                if datetime.now(UTC) - entry.modified > _LEFTOVER_AGE:
-                    self._remove(self._locate(posixpath.join(folder, entry.name)))
+            for name in (name for name in names if name.startswith(_OUR_TEMPORARY)):
+                found = self._find(posixpath.join(folder, name))
+                if found and datetime.now(UTC) - found.entry.modified > _LEFTOVER_AGE:
+                    self._remove(found.located)
 
     def __enter__(self) -> Self:
         return self
@@ -119,22 +154,33 @@ class Tree(ABC):
             raise
         except self._failures as error:
             self.close()
-            raise ExchangeUnavailable(
+            kind = Forbidden if self._is_forbidden(error) else ExchangeUnavailable
+            raise kind(
                 f"Cannot {verb} {path or 'the folder'} on {self.label}: {_reason(error)}"
             ) from error
+
+    def _is_forbidden(self, error: Exception) -> bool:
+        return isinstance(error, PermissionError)
 
     def _locate(self, path: str) -> str:
         if path.startswith("/") or ".." in path.split("/") or set(path) & {"\0", "\r", "\n"}:
             raise ValueError(f"{path!r} is not a path inside the exchange.")
         return posixpath.normpath(posixpath.join(self._root, path))
 
-    def _entries(self, folder: str, names: list[str]) -> list[Entry]:
-        found = (self._entry(self._locate(posixpath.join(folder, name))) for name in names)
-        return [entry for entry in found if entry]
+    def _find(self, path: str) -> _Found | None:
+        located = self._locate(path)
+        if entry := self._entry(located):
+            return _Found(located, entry)
 
-    def _existing(self, path: str) -> Entry:
-        if entry := self._entry(self._locate(path)):
-            return entry
+        folder, name = posixpath.split(located)
+        listed = windows_name(name)
+        if listed and (entry := self._entry(located := posixpath.join(folder, listed))):
+            return _Found(located, replace(entry, name=name))
+        return None
+
+    def _existing(self, path: str) -> _Found:
+        if found := self._find(path):
+            return found
         raise Gone(f"There is no {path} on {self.label}.")
 
     def _place(self, located: str, path: str, overwrite: bool) -> None:
@@ -184,11 +230,30 @@ class _Taken(FileExistsError):
 
 
 def _is_whole(name: str) -> bool:
-    hidden = name.startswith((".", "~$")) or not set(name).isdisjoint("\r\n")
-    return not hidden and not name.lower().endswith(_PARTIAL_UPLOADS)
+    return not name.startswith((".", "~$")) and not name.lower().endswith(_PARTIAL_UPLOADS)
+
+
+def _in_order_of_arrival(entries: list[Entry]) -> list[Entry]:
+    """Sort oldest first. Numbered files of one moment go by their numbers.
+
+    A copy of several files writes `delivery-10` just before `delivery-9`.
+    """
+    ordered = sorted(entries, key=lambda entry: (entry.modified, natural_key(entry.name)))
+    moments: dict[str, list[list[int]]] = defaultdict(list)
+    for place, entry in enumerate(ordered):
+        series = moments[series_of(entry.name)]
+        if not series or entry.modified - ordered[series[-1][0]].modified >= _ONE_MOMENT:
+            series.append([])
+        series[-1].append(place)
+
+    for places in (places for series in moments.values() for places in series):
+        numbered = sorted((ordered[n] for n in places), key=lambda entry: natural_key(entry.name))
+        for place, entry in zip(places, numbered, strict=True):
+            ordered[place] = entry
+    return ordered
 
 
 def _reason(error: Exception) -> str:
     if isinstance(error, UnicodeError):
-        return "a file's name is not UTF-8. Rename it; for FTP, or add ?encoding= to the URL."
+        return "a name has a character that the server's encoding lacks."
     return str(error) or "the server closed the connection"

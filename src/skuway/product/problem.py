@@ -1,6 +1,9 @@
 """What is wrong with an input, where it stands, and what to do about it."""
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
+
+from skuway.product.secrets import without_secrets
 
 
 class Origin(Struct, frozen=True, omit_defaults=True):
@@ -25,6 +28,10 @@ class Problem(Struct, frozen=True, omit_defaults=True):
     origin: Origin | None = None
     warning: bool = False
     """A warning lets the product through; an error refuses it."""
+
+    def __post_init__(self) -> None:
+        # A cause quotes the input, and goes into receipts, reports and messages.
+        force_setattr(self, "cause", without_secrets(self.cause))
 
     def __str__(self) -> str:
         place = str(self.origin or "")

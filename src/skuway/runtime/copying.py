@@ -24,10 +24,10 @@ from sqlalchemy import (
 from sqlalchemy.exc import DatabaseError
 
 from skuway.product.problem import Origin, Problem, Refused, Unreadable
+from skuway.product.secrets import without_passwords
 from skuway.runtime.database import Database
 from skuway.runtime.installation import Installation
 from skuway.runtime.jobs.presence import living_workers
-from skuway.runtime.secrets import without_passwords
 from skuway.runtime.settings.section import SQLITE
 
 # Each database has its own revision and workers, and triggers rebuild its search index.

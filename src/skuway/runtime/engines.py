@@ -2,6 +2,7 @@
 
 import sqlite3
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -48,8 +49,22 @@ def _sqlite_engine(file: Path) -> Engine:
         hide_parameters=True,
         connect_args={"timeout": LOCK_WAIT_SECONDS, "isolation_level": "IMMEDIATE"},
     )
+    event.listen(engine, "do_connect", lambda *_: _keep_private(file))
     event.listen(engine, "connect", _prepare_sqlite)
     return engine
+
+
+def _keep_private(file: Path) -> None:
+    """The database holds OAuth secrets. SQLite gives new side files the mode of the main one."""
+    # An existing file is not opened: closing it would drop this process's locks on it.
+    with suppress(OSError):
+        file.touch(0o600, exist_ok=False)
+    for ending in ("", "-wal", "-shm", "-journal"):
+        # Only its owner may change a file's mode, and some mounted disks have no modes.
+        with suppress(OSError):
+            path = Path(f"{file.resolve()}{ending}")
+            if path.is_file() and (mode := path.stat().st_mode) & 0o077:
+                path.chmod(mode & 0o600)
 
 
 def _prepare_sqlite(connection: sqlite3.Connection, _record: Any) -> None:

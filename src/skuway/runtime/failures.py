@@ -13,7 +13,7 @@ from sqlalchemy.exc import DBAPIError, InterfaceError, OperationalError
 from skuway.exchange.tree import ExchangeUnavailable, Gone
 from skuway.product.problem import ProblemError
 from skuway.product.resources import is_out_of_resources
-from skuway.runtime.secrets import without_passwords
+from skuway.product.secrets import without_secrets
 from skuway.runtime.tables import storable
 
 log = logging.getLogger(__name__)
@@ -63,7 +63,7 @@ def describe(error: BaseException) -> str:
         text = str(error)
     else:
         text = f"Unexpected {type(error).__name__}: {error}"
-    return storable(without_passwords(text))
+    return storable(without_secrets(text))
 
 
 def backoff(earlier_outages: int, longest_seconds: float) -> float:

@@ -18,12 +18,14 @@ from sqlalchemy import select
 
 from skuway.exchange import Entry, Tree, open_tree
 from skuway.exchange.inbox import free_name, local_copy, move_into, quiet_for
+from skuway.exchange.tree import Forbidden
 from skuway.product import limits
 from skuway.product.problem import Origin, Problem, Unreadable
 from skuway.runtime.files import StoredFile
 from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.records import iter_problems, list_files
+from skuway.runtime.jobs.scans import note_trouble
 from skuway.runtime.jobs.tables import jobs
 
 log = logging.getLogger(__name__)
@@ -83,7 +85,10 @@ class Wholeness:
 def take_files(
     tenant: Tenant, folder: str, wholeness: Wholeness, enqueue: Callable[[Drop], object]
 ) -> None:
-    """Move each file whose upload is over to `processing`, oldest first, and enqueue it."""
+    """Move each file whose upload is over to `processing`, oldest first, and enqueue it.
+
+    A file that cannot be taken is named in the scan's error, and holds up no other.
+    """
     pending, processing = f"{folder}/pending", f"{folder}/processing"
     # Read before listing: a job that ends in between has moved its file by then.
     in_hand = paths_in_hand(tenant)
@@ -95,16 +100,40 @@ def take_files(
             if f"{processing}/{name}" not in in_hand:
                 enqueue(Drop(name, folder, f"{processing}/{name}"))
 
-        for entry in tree.files(pending):
+        listing = tree.listing(pending)
+        left = [_unreachable(f"{pending}/{name}") for name in listing.unreachable]
+        for entry in listing.files:
+            name = _shortened(entry.name)
             # A job that is about to end must not find another file in the place of its own.
-            if f"{processing}/{free_name(tree, processing, entry.name)}" in in_hand:
+            if f"{processing}/{free_name(tree, processing, name)}" in in_hand:
                 continue
-            with suppress(FileNotFoundError):
+            try:
                 if wholeness.is_over(tree, pending, entry):
-                    name = move_into(tree, f"{pending}/{entry.name}", processing)
-                    enqueue(Drop(entry.name, folder, f"{processing}/{name}"))
+                    taken = move_into(tree, f"{pending}/{entry.name}", processing, name)
+                    enqueue(Drop(name, folder, f"{processing}/{taken}"))
                 else:
                     log.info("%s is still being uploaded.", entry.name)
+            except FileNotFoundError:
+                continue
+            except Forbidden as error:
+                left.append(str(error))
+
+    for reason in left:
+        note_trouble(reason)
+
+
+def _unreachable(path: str) -> str:
+    cause = "Its name has a line break, or letters that the server cannot pass on."
+    return str(Problem("bad_file_name", cause, "Rename it.", origin=Origin(path)))
+
+
+def _shortened(name: str) -> str:
+    """Leave room in the name for a number, and for the ending of its report."""
+    if len(name.encode()) <= limits.FILE_NAME_BYTES:
+        return name
+    suffix = posixpath.splitext(name)[1][:16]
+    room = limits.FILE_NAME_BYTES - len(suffix.encode())
+    return name.encode()[:room].decode(errors="ignore") + suffix
 
 
 def paths_in_hand(tenant: Tenant) -> set[str]:

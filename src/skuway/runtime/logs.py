@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime
 
-from skuway.runtime.secrets import without_passwords
+from skuway.product.secrets import without_secrets
 
 _subject: ContextVar[dict[str, object] | None] = ContextVar("log_subject", default=None)
 
@@ -25,7 +25,7 @@ class TextFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         subject = "".join(f"{name}={value} " for name, value in (_subject.get() or {}).items())
         moment = self.formatTime(record, "%Y-%m-%d %H:%M:%S")
-        return without_passwords(f"{moment} {record.levelname} {subject}{super().format(record)}")
+        return without_secrets(f"{moment} {record.levelname} {subject}{super().format(record)}")
 
 
 class JsonFormatter(logging.Formatter):
@@ -35,10 +35,10 @@ class JsonFormatter(logging.Formatter):
             "level": record.levelname.lower(),
             "logger": record.name,
             **(_subject.get() or {}),
-            "message": without_passwords(record.getMessage()),
+            "message": without_secrets(record.getMessage()),
         }
         if record.exc_info:
-            line["traceback"] = without_passwords(self.formatException(record.exc_info))
+            line["traceback"] = without_secrets(self.formatException(record.exc_info))
         return json.dumps(line, ensure_ascii=False)
 
 

@@ -1,10 +1,5 @@
-"""Keeping passwords out of logs, pages and errors."""
+"""Masking passwords, for the modules that have not moved to `skuway.product.secrets`."""
 
-import re
+from skuway.product.secrets import without_passwords
 
-_PASSWORD_IN_URL = re.compile(r"(://[^\s:/]*):\S*@")
-
-
-def without_passwords(text: str) -> str:
-    """Mask the password of every URL in a text."""
-    return _PASSWORD_IN_URL.sub(r"\1:***@", text)
+__all__ = ["without_passwords"]

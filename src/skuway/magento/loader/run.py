@@ -15,11 +15,10 @@ from skuway.magento.loader.options import LoadOptions
 from skuway.magento.loader.transaction import Settled, write_drafts
 from skuway.magento.loader.waiting_room import WaitingRoom
 from skuway.magento.shop import Shop
-from skuway.product import limits
+from skuway.product.batches import change_bytes, sized_batches
 from skuway.product.change import ProductChange
 from skuway.product.outcome import Outcome
 
-BATCH_IMAGE_BYTES = 16 * limits.MEGABYTE
 _NOBODY: frozenset[str] = frozenset()
 
 
@@ -55,7 +54,7 @@ class Run:
         structure = context.structure
         checker = Checker(context, structure)
 
-        for chunk in _chunks(changes, self._options.batch_size):
+        for chunk in sized_batches(changes, self._options.batch_size, change_bytes):
             unmet = add_missing(context, chunk)
             if context.structure is not structure:
                 structure = context.structure
@@ -120,20 +119,6 @@ class Run:
                     self._room.add(settled)
                 else:
                     yield settled
-
-
-def _chunks(changes: Iterable[ProductChange], size: int) -> Iterator[list[ProductChange]]:
-    chunk: list[ProductChange] = []
-    image_bytes = 0
-    for change in changes:
-        chunk.append(change)
-        if change.images:
-            image_bytes += sum(len(image.content or b"") for image in change.images.put)
-        if len(chunk) >= size or image_bytes > BATCH_IMAGE_BYTES:
-            yield chunk
-            chunk, image_bytes = [], 0
-    if chunk:
-        yield chunk
 
 
 def _write(context: Context, drafts: list[Draft], may_wait_for: Callable[[str], bool]) -> Settled:

@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from typing import IO
 
 from skuway.magento.loader.draft import Draft, Waiting
+from skuway.product.batches import BATCH_BYTES
 
 
 class WaitingRoom:
     def __init__(self) -> None:
         self._file: IO[bytes] | None = None
         self._offsets: list[tuple[str, int]] = []
+        self._sizes: dict[int, int] = {}
         self._partners: dict[str, str] = {}
         """A forest in which SKUs that wait for each other, however far, have one root."""
         self.keys: set[str] = set()
@@ -26,8 +28,9 @@ class WaitingRoom:
             self._file = TemporaryFile()  # noqa: SIM115 - closed by `close`
 
         key = waiting.draft.key
-        self._offsets.append((key, self._file.tell()))
-        pickle.dump(waiting.draft, self._file)
+        offset = self._file.tell()
+        self._offsets.append((key, offset))
+        self._sizes[offset] = self._file.write(pickle.dumps(waiting.draft))
         self.keys.add(key)
         for blocker in waiting.blockers:
             if (root := self._root(blocker)) != (own_root := self._root(key)):
@@ -40,11 +43,13 @@ class WaitingRoom:
             groups[self._root(key)].append(offset)
 
         offsets: list[int] = []
+        held_bytes = 0
         for group in groups.values():
             offsets += group
-            if len(offsets) >= size:
+            held_bytes += sum(self._sizes[offset] for offset in group)
+            if len(offsets) >= size or held_bytes > BATCH_BYTES:
                 yield self._read(offsets)
-                offsets = []
+                offsets, held_bytes = [], 0
         if offsets:
             yield self._read(offsets)
 

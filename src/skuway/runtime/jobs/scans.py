@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Literal
@@ -13,7 +14,7 @@ from skuway.runtime.failures import backoff, describe, is_transient
 from skuway.runtime.installation import Installation, Tenant
 from skuway.runtime.jobs.tables import scans
 from skuway.runtime.settings.root import TenantSettings
-from skuway.runtime.tables import now
+from skuway.runtime.tables import now, storable
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +37,9 @@ class Scan:
 
 SCANS: dict[str, Scan] = {}
 
+_TROUBLES_SHOWN = 10
+_troubles: ContextVar[list[str]] = ContextVar("scan_troubles")
+
 
 def scan(
     name: str, *, every: Interval, side: Side | None = None, on_every_heartbeat: bool = True
@@ -51,6 +55,12 @@ def scan(
         return SCANS[name]
 
     return declare
+
+
+def note_trouble(reason: str) -> None:
+    """Add to the running scan's error without ending the scan."""
+    log.warning(reason)
+    _troubles.get([]).append(reason)
 
 
 def wake_scan(tenant: Tenant, name: str, *, after_seconds: float = 0) -> None:
@@ -94,11 +104,16 @@ def run_scan(tenant: Tenant, due: Scan, worker: str) -> None:
 
     run, outages = claimed
     error = None
+    troubles: list[str] = []
+    token = _troubles.set(troubles)
     try:
         due.look(tenant)
     except Exception as failure:
         error = describe(failure)
         log.warning("The scan %s: %s", due.name, error, exc_info=not is_transient(failure))
+    finally:
+        _troubles.reset(token)
+    error = error or storable(" ".join(troubles[:_TROUBLES_SHOWN])) or None
 
     with tenant.database.write() as connection:
         connection.execute(

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator
 from hashlib import sha256
-from itertools import islice
 from pathlib import Path, PurePosixPath
 from zipfile import ZipFile
 
 from skuway.formats.magento_csv.writer import ImportCsv
-from skuway.magento.loader.run import BATCH_IMAGE_BYTES
 from skuway.magento.reader import read_batch, read_products
 from skuway.magento.shop import Shop
+from skuway.product.batches import change_bytes, sized_batches
 from skuway.product.change import ADMIN, Action, ProductChange, Variant, sku_key
 from skuway.product.structure import Structure
 
@@ -30,7 +29,7 @@ def export_changes(
         images = _Images(archive)
         new, existing = ImportCsv(structure, images.keep), ImportCsv(structure, images.keep)
         created: set[str] = set()
-        while batch := list(_batch(changes)):
+        for batch in sized_batches(changes, BATCH, lambda pair: change_bytes(pair[1])):
             known = _known_keys(shop, structure, [change.sku for _, change in batch])
             for position, change in batch:
                 key = sku_key(change.sku)
@@ -44,16 +43,6 @@ def export_changes(
     new.write(folder / NEW)
     existing.write(folder / EXISTING)
     return [folder / name for name in (NEW, EXISTING, IMAGES) if name != IMAGES or images.paths]
-
-
-def _batch(changes: Iterator[tuple[int, ProductChange]]) -> Iterator[tuple[int, ProductChange]]:
-    image_bytes = 0
-    for position, change in islice(changes, BATCH):
-        yield position, change
-        if change.images:
-            image_bytes += sum(len(image.content or b"") for image in change.images.put)
-        if image_bytes > BATCH_IMAGE_BYTES:
-            return
 
 
 def _known_keys(shop: Shop, structure: Structure, skus: list[str]) -> set[str]:

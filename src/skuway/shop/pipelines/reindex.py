@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from skuway.product.problem import Problem, ProblemError
-from skuway.runtime.secrets import without_passwords
+from skuway.product.secrets import without_secrets
 
 LOGGED_LINES = 200
 
@@ -45,7 +45,7 @@ def reindex(
 
         status = _await_end(process, limit, check_go_on)
         output.seek(0)
-        lines = [without_passwords(line.rstrip()) for line in deque(output, LOGGED_LINES)]
+        lines = [without_secrets(line.rstrip()) for line in deque(output, LOGGED_LINES)]
 
     if status is None:
         raise ReindexFailed("The reindex command ran past the pipeline's lifetime.", lines)

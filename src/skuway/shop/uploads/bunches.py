@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from skuway.exchange.names import natural_key
 from skuway.shop.pipelines.definitions import DESTINATIONS, Destination
 
 _NAME = re.compile(r"([a-z-]+)_([a-z0-9-]+)_(\d{2,})\.csv", re.IGNORECASE)
@@ -80,5 +81,5 @@ def _bunch_key(part: Part) -> tuple[str, str]:
     return part.identifier, part.destination.pipeline
 
 
-def _load_order(part: Part) -> tuple[str, int, int]:
-    return part.identifier, list(DESTINATIONS).index(part.prefix), part.counter
+def _load_order(part: Part) -> tuple[object, int, int]:
+    return natural_key(part.identifier), list(DESTINATIONS).index(part.prefix), part.counter
