@@ -16,7 +16,7 @@ _GRANT = "Grant this user SELECT, INSERT, UPDATE and DELETE on Magento's databas
 
 def check_shop(tenant: Tenant, rights: bool) -> str:
     unreachable = "Check shop.database against Magento's app/etc/env.php."
-    with remedied_by(unreachable), open_shop(tenant.shop_url) as shop:
+    with remedied_by(unreachable), open_shop(tenant.shop) as shop:
         if shop.is_sandbox:
             return "The sandbox. Set shop.database to reach a real shop."
         if rights:

@@ -54,7 +54,7 @@ def stored_structure(tenant: Tenant) -> Structure | None:
 def refresh_structure(tenant: Tenant) -> Structure:
     """Read the structure again. Raises ShopUnavailable or ExchangeUnavailable."""
     if reaches_shop(tenant):
-        with open_shop(tenant.shop_url) as shop:
+        with open_shop(tenant.shop) as shop:
             structure = read_structure(shop)
     else:
         structure = _published_structure(tenant)

@@ -42,6 +42,8 @@ class Connection(ABC):
     def __init__(self, table_prefix: str) -> None:
         self.table_prefix = table_prefix
         self.is_open = True
+        self.stale_caches: set[str] = set()
+        """A writer adds the cache types that its transaction makes stale. See `caches`."""
 
     def rows(self, statement: str, *parameters: object) -> Sequence[Row]:
         return self._run(self._render(statement, parameters))

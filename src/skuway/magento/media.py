@@ -6,7 +6,8 @@ from io import BytesIO
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
-from skuway.exchange import Tree
+from skuway.exchange import ExchangeUnavailable, Tree, open_tree
+from skuway.magento.shop import Shop
 from skuway.magento.slug import slug
 from skuway.product import limits
 from skuway.product.resources import is_out_of_resources
@@ -15,6 +16,15 @@ FOLDER = "catalog/product"
 MARK_LENGTH = 16
 _MARKED_NAME = re.compile(rf"-([0-9a-f]{{{MARK_LENGTH}}})\.\w+$")
 _URL = re.compile(r"[a-z][a-z0-9+.-]*://", re.IGNORECASE)
+
+
+def open_media(shop: Shop, location: str) -> Tree:
+    """Open pub/media. A real shop's `shop.media` is never created: it is mistyped or unmounted."""
+    tree = open_tree(location)
+    if location == shop.access.media and not shop.is_sandbox and not tree.exists():
+        tree.close()
+        raise ExchangeUnavailable(f"There is no folder {tree.label}. Check shop.media.")
+    return tree
 
 
 def is_url(source: str) -> bool:

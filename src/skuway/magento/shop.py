@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Protocol, Self, TypeVar
 from urllib.parse import parse_qs, urlsplit
 
+from skuway.magento.access import AddressOnly, ShopAccess
 from skuway.magento.connection import Connection, ShopBusy
 from skuway.magento.connection import ShopUnavailable as ShopUnavailable
 from skuway.product.problem import Problem, ProblemError
@@ -34,11 +35,14 @@ class Database(Protocol):
 class Shop:
     """May be shared by threads. Close it after its last connection has been given back."""
 
-    def __init__(self, database: Database, table_prefix: str, *, is_sandbox: bool) -> None:
+    def __init__(self, access: ShopAccess, database: Database, table_prefix: str) -> None:
+        self.access = access
         self.name = database.name
         """Where the shop is, without user or password."""
         self.table_prefix = table_prefix
-        self.is_sandbox = is_sandbox
+        self.is_sandbox = access.url.startswith("sqlite:///")
+        self.stale_caches: set[str] = set()
+        """Magento's cache types that the writes so far have made stale."""
         self._database = database
         self._idle: list[Connection] = []
 
@@ -54,6 +58,7 @@ class Shop:
     def connect(self) -> Iterator[Connection]:
         connection = self._take_idle() or self._database.connect(self.table_prefix)
         connection.table_prefix = self.table_prefix
+        connection.stale_caches = set()
         try:
             yield connection
         finally:
@@ -66,7 +71,9 @@ class Shop:
         while True:
             try:
                 with self.connect() as connection, connection.transaction(read_only=read_only):
-                    return work(connection)
+                    answer = work(connection)
+                    self._record_stale(connection.stale_caches)
+                    return answer
             except ShopBusy:
                 if attempt == ATTEMPTS:
                     raise
@@ -77,12 +84,19 @@ class Shop:
         while self._idle:
             self._idle.pop().close()
         self._database.close()
+        self.access.finish(self.stale_caches)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _record_stale(self, caches: set[str]) -> None:
+        # Before the commit: after a crash, the next attempt would find nothing left to write.
+        if new := caches - self.stale_caches:
+            self.access.record_stale_caches(new)
+            self.stale_caches |= new
 
     def _take_idle(self) -> Connection | None:
         while True:
@@ -94,22 +108,24 @@ class Shop:
                 return connection
 
 
-def open_shop(url: str, *, table_prefix: str | None = None) -> Shop:
-    """Open `mysql://user:password@host:port/database` or `sqlite:///file`.
+def open_shop(access: ShopAccess | str, *, table_prefix: str | None = None) -> Shop:
+    """Open `tenant.shop`, `mysql://user:password@host:port/database` or `sqlite:///file`.
 
     The address may end in `?table_prefix=`. Without one, the prefix is that of the database's
     only product table.
     """
+    if isinstance(access, str):
+        access = AddressOnly(access)
+    url = access.url
     if table_prefix is None:
         query = parse_qs(url.partition("?")[2], keep_blank_values=True)
         table_prefix = query["table_prefix"][0] if "table_prefix" in query else None
     if table_prefix and not re.fullmatch(r"\w+", table_prefix, re.ASCII):
         raise _unsupported("bad_table_prefix", "A table prefix has only letters, digits and _.")
 
-    is_sandbox = url.startswith("sqlite:///")
-    shop = Shop(_database(url), table_prefix or "", is_sandbox=is_sandbox)
+    shop = Shop(access, _database(url), table_prefix or "")
     try:
-        if not is_sandbox:
+        if not shop.is_sandbox:
             shop.table_prefix = _find_prefix(shop, table_prefix)
             _refuse_row_ids(shop)
     except BaseException:

@@ -22,6 +22,8 @@ class Option(Struct, frozen=True):
     value: int | str
     """What the shop stores: an option id, or a code such as `DK` or `container2`."""
     label: str
+    store_labels: tuple[str, ...] = ()
+    """Its labels in the store views that have their own."""
 
 
 class Attribute(Struct, dict=True):
@@ -46,6 +48,8 @@ class Attribute(Struct, dict=True):
     """Its options are the merchant's own, so more can be created."""
     open_options: bool = False
     """The shop's PHP code may offer options beyond these, so an unlisted value is no error."""
+    swatch: str | None = None
+    """`text` or `visual`, where its options are shown as swatches."""
 
     def option(self, reference: Reference) -> Option | None:
         """Find an option by id, or by label or code in any letter case."""
@@ -53,8 +57,15 @@ class Attribute(Struct, dict=True):
 
     @cached_property
     def _options(self) -> dict[Reference, Option]:
+        # A store view's label counts only if one option has it, and none by default.
+        translated: dict[Reference, list[Option]] = {}
+        for option in self.options:
+            for key in set(map(_key, option.store_labels)):
+                translated.setdefault(key, []).append(option)
+        by_store_label = {key: found[0] for key, found in translated.items() if len(found) == 1}
         by_value = {_key(option.value): option for option in self.options}
-        return by_value | {_key(option.label): option for option in reversed(self.options)}
+        by_label = {_key(option.label): option for option in reversed(self.options)}
+        return by_store_label | by_value | by_label
 
 
 class AttributeGroup(Struct):
@@ -118,6 +129,14 @@ class Structure(Struct, dict=True):
     default_attribute_set_id: int
     timezone: str = "UTC"
     is_sandbox: bool = False
+    is_timezone_guessed: bool = False
+    """The shop has locked settings that cannot be seen."""
+    utf8mb4_tables: list[str] | None = None
+    """The product tables whose text may hold emoji and the like. None is unknown."""
+
+    @property
+    def known_timezone(self) -> str | None:
+        return None if self.is_timezone_guessed else self.timezone
 
     def attribute(self, reference: Reference) -> Attribute | None:
         return _find(self._attributes, reference)

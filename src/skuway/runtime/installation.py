@@ -11,6 +11,7 @@ from skuway.runtime.files import FileStore
 from skuway.runtime.settings.loading import DEFAULT_FILE, load_settings
 from skuway.runtime.settings.root import DEFAULT_TENANT, Settings, TenantSettings
 from skuway.runtime.settings.section import SQLITE
+from skuway.runtime.tenant_shop import TenantShop
 
 
 class Installation:
@@ -63,6 +64,11 @@ class Tenant:
     @property
     def files(self) -> FileStore:
         return FileStore(self.database, self.name)
+
+    @property
+    def shop(self) -> TenantShop:
+        """What `open_shop` takes."""
+        return TenantShop(self)
 
     @property
     def shop_url(self) -> str:

@@ -102,7 +102,7 @@ class Sides:
 def open_sides(tenant: Tenant) -> Iterator[Sides]:
     require_shop(tenant)
     structure = refresh_structure(tenant)
-    with open_shop(tenant.shop_url) as shop:
+    with open_shop(tenant.shop) as shop:
         yield Sides(tenant, shop, structure)
 
 

@@ -8,7 +8,7 @@ from itertools import count
 from skuway.magento.loader.draft import Entity
 from skuway.magento.loader.options import LoadOptions
 from skuway.magento.metadata import read_structure
-from skuway.magento.metadata.config import Config
+from skuway.magento.metadata.config import read_config
 from skuway.magento.shop import Shop
 from skuway.product import limits, values
 from skuway.product.change import Value
@@ -32,12 +32,10 @@ class Context:
     def __init__(self, shop: Shop, options: LoadOptions) -> None:
         self.shop = shop
         self.options = options
-        self.structure: Structure = options.structure or read_structure(shop)
+        self.config = read_config(shop)
+        self.structure: Structure = options.structure or read_structure(shop, self.config)
         """Replaced when the run adds categories or options."""
         self.imagined = Imagined()
-
-        with shop.connect() as connection:
-            self.config = Config(connection)
 
     def text(
         self, table: str, field: str, value: Value, longest: int = limits.VARCHAR_CHARACTERS

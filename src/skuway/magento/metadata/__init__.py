@@ -2,17 +2,35 @@
 
 from skuway.magento.connection import Connection
 from skuway.magento.metadata.attributes import read_attribute_sets, read_attributes
-from skuway.magento.metadata.config import Config
+from skuway.magento.metadata.config import ShopConfig, read_config
 from skuway.magento.shop import Shop
+from skuway.product.shop_config import DEFAULTS, PRODUCT_URL_SUFFIX, TIMEZONE
 from skuway.product.structure import CategoryNode, Store, Structure, Website
 from skuway.product.structure_change import PRODUCT
 
+_TEXT_TABLES = (
+    "catalog_product_bundle_option_value",
+    "catalog_product_entity",
+    "catalog_product_entity_media_gallery_value",
+    "catalog_product_entity_text",
+    "catalog_product_entity_varchar",
+    "catalog_product_option",
+    "catalog_product_option_title",
+    "catalog_product_option_type_title",
+    "catalog_product_super_attribute_label",
+    "downloadable_link",
+    "downloadable_link_title",
+    "downloadable_sample",
+    "downloadable_sample_title",
+    "tax_class",
+)
 
-def read_structure(shop: Shop) -> Structure:
+
+def read_structure(shop: Shop, config: ShopConfig | None = None) -> Structure:
+    config = config or read_config(shop)
     has_sources = "inventory_source" in shop.tables
 
     def read(connection: Connection) -> Structure:
-        config = Config(connection)
         groups = connection.rows(
             "SELECT customer_group_id, customer_group_code FROM {customer_group} ORDER BY 1"
         )
@@ -28,14 +46,17 @@ def read_structure(shop: Shop) -> Structure:
                 "SELECT default_attribute_set_id FROM {eav_entity_type} WHERE entity_type_code = ?",
                 PRODUCT,
             ),
-            timezone=config.get("general/locale/timezone", "America/Los_Angeles"),
+            timezone=config.get(TIMEZONE, DEFAULTS[TIMEZONE]),
+            is_timezone_guessed=config.is_guess(TIMEZONE),
             is_sandbox=shop.is_sandbox,
+            # The sandbox imitates Magento 2.4.7, whose columns are utf8mb3.
+            utf8mb4_tables=[] if shop.is_sandbox else _utf8mb4_tables(connection),
         )
 
     return shop.transact(read, read_only=True)
 
 
-def read_stores(connection: Connection, config: Config) -> list[Store]:
+def read_stores(connection: Connection, config: ShopConfig) -> list[Store]:
     def store(id_: int, code: str, name: str, website_id: int, root: int, default: int) -> Store:
         def setting(path: str, default: str) -> str:
             return config.get(path, default, id_, website_id)
@@ -62,7 +83,7 @@ def read_stores(connection: Connection, config: Config) -> list[Store]:
             currency=setting("currency/options/base", "USD"),
             base_url=url("link", "") + (f"{code}/" if shows_code else ""),
             media_url=url("media", "media/"),
-            product_url_suffix=setting("catalog/seo/product_url_suffix", ".html"),
+            product_url_suffix=setting(PRODUCT_URL_SUFFIX, DEFAULTS[PRODUCT_URL_SUFFIX]),
         )
 
     rows = connection.rows(
@@ -89,6 +110,17 @@ def read_categories(connection: Connection) -> list[CategoryNode]:
         CategoryNode(id_, parent_id, tuple(names.get(step, "") for step in path.split("/")[1:]))
         for id_, parent_id, path, _ in rows
     ]
+
+
+def _utf8mb4_tables(connection: Connection) -> list[str]:
+    prefix = connection.table_prefix
+    rows = connection.rows(
+        "SELECT table_name FROM information_schema.columns WHERE table_schema = DATABASE()"
+        " AND table_name IN ? AND character_set_name = 'utf8mb4'"
+        " AND column_name IN ('value', 'sku', 'title', 'label')",
+        [prefix + name for name in _TEXT_TABLES],
+    )
+    return sorted({name.removeprefix(prefix) for (name,) in rows})
 
 
 def _websites(connection: Connection) -> list[Website]:

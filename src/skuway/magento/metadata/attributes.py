@@ -3,19 +3,24 @@
 from collections import defaultdict
 
 from skuway.magento.connection import Connection
-from skuway.magento.metadata.config import Config
+from skuway.magento.metadata.config import ShopConfig
 from skuway.magento.metadata.sources import BOOLEAN_SOURCE, TABLE_SOURCE, Sources
+from skuway.product.shop_config import PRICE_SCOPE
 from skuway.product.structure import Attribute, AttributeGroup, AttributeSet, Option, Scope
 
 SCOPES = {0: Scope.STORE, 1: Scope.GLOBAL, 2: Scope.WEBSITE}
 """By the value of `is_global`."""
 
 
-def read_attributes(connection: Connection, entity: str, config: Config) -> dict[str, Attribute]:
+def read_attributes(
+    connection: Connection, entity: str, config: ShopConfig
+) -> dict[str, Attribute]:
     sources = Sources(connection)
     own_options = _own_options(connection)
     # For a price, Magento goes by this setting, whatever the attribute's own row says.
-    price_scope = Scope.WEBSITE if config.get("catalog/price/scope", "0") == "1" else Scope.GLOBAL
+    # A guess must not turn one website's price into everyone's. The loader refuses that price.
+    is_by_website = config.get(PRICE_SCOPE, "0") == "1" or config.is_guess(PRICE_SCOPE)
+    price_scope = Scope.WEBSITE if is_by_website else Scope.GLOBAL
 
     attributes = {}
     for id_, code, label, backend, input_, model, scope, default, types, *flags in connection.rows(

@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from skuway.magento.connection import Connection
-from skuway.magento.metadata.config import OF_INTEREST
+from skuway.magento.metadata.scopes import OF_INTEREST
 from skuway.magento.sandbox import create_empty
 from skuway.magento.schema import TABLES, attributes, stores
 from skuway.magento.shop import Shop, open_shop

@@ -1,0 +1,10 @@
+"""Magento's cache types that no indexer cleans, by the kind of change that makes them stale.
+
+A writer adds them to `connection.stale_caches`, inside `Shop.transact`.
+"""
+
+ATTRIBUTES = frozenset({"eav", "full_page"})
+"""An attribute, an option or an attribute set. Cached category pages hold the filters."""
+
+CATEGORIES = frozenset({"block_html", "full_page"})
+"""A category. The menu is a cached block, and part of every cached page."""
