@@ -14,6 +14,7 @@ from skuway.magento.metadata import read_structure
 from skuway.product.change import Action, ProductChange, Value
 from skuway.product.problem import Problem, Refused
 from skuway.product.structure import CategoryNode, Option, Structure, name_key
+from skuway.product.validation.text import storable_text
 
 TAX_CLASS = "tax_class_id"
 
@@ -114,7 +115,9 @@ def _create(context: Context, need: Need) -> Problem | None:
         if code is None:
             create_categories(context.shop, [names])
         elif code == TAX_CLASS:
-            _create_tax_class(context, context.text("tax_class", code, names[0]))
+            _create_tax_class(
+                context, storable_text(context.structure, "tax_class", code, names[0])
+            )
         else:
             create_options(context.shop, context.structure.attributes[code], names)
     except Refused as error:

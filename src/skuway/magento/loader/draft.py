@@ -1,19 +1,13 @@
 """A change that has passed every check which needs no product from the shop."""
 
-from decimal import Decimal
-from typing import TypeAlias
-
 from msgspec import Struct
 
 from skuway.product.change import ProductChange
 from skuway.product.outcome import Outcome
 from skuway.product.problem import Problem
+from skuway.product.validation.slots import Place, Stored
 
-Place: TypeAlias = tuple[int, int]
-"""Where a value is: the attribute's id and the store view's."""
-
-Stored: TypeAlias = str | int | Decimal | None
-"""A value as its table holds it. None is no row."""
+__all__ = ["Draft", "Entity", "Place", "Stored", "Waiting"]
 
 
 class Draft(Struct):

@@ -3,19 +3,13 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
 from skuway.magento.connection import Row
-from skuway.magento.loader.amounts import optional_count
 from skuway.magento.loader.batch import Batch, Product, existing_ids
-from skuway.magento.loader.context import Context
 from skuway.magento.loader.image_roles import Roles
-from skuway.magento.loader.rows import Layout, OwnedRows, RowsByKey, mapped
-from skuway.magento.loader.slots import find_store
-from skuway.product.change import Action, Image, Members, ProductChange, Reference
+from skuway.magento.loader.rows import Layout, OwnedRows, RowsByKey
+from skuway.product.change import Action, Image, Members, Reference
 from skuway.product.problem import Problem
-from skuway.product.structure import Structure
-from skuway.product.values import choices, refusal, shown
+from skuway.product.validation.slots import find_store
 
 FILES = "catalog_product_entity_media_gallery"
 OWNERS = "catalog_product_entity_media_gallery_value_to_entity"
@@ -40,25 +34,6 @@ class Gallery(NamedTuple):
     files: list[str]
     details: dict[tuple[str, int], Row]
     """Label, position and whether it is hidden, by file and store view."""
-
-
-def check(context: Context, structure: Structure, roles: Roles, change: ProductChange) -> None:
-    def checked(image: Image) -> Image:
-        for role in image.roles or ():
-            if role not in roles.attributes:
-                cause = f"{shown(role)} is not a role for an image."
-                raise refusal(
-                    "unknown_image_role", "images", cause, choices(list(roles.attributes))
-                )
-        return replace(
-            image,
-            source=image.source.strip(),
-            label=image.label and context.text(DETAILS.table, "images", image.label),
-            position=optional_count("images", image.position),
-            store=find_store(structure, image.store).code,
-        )
-
-    change.images = mapped(change.images or Members(), checked)
 
 
 def write(batch: Batch) -> None:

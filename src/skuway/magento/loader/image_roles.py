@@ -2,12 +2,10 @@
 
 from skuway.magento.connection import Row
 from skuway.magento.loader.batch import Product
-from skuway.magento.loader.draft import Draft, Place
-from skuway.magento.loader.slots import places_of
-from skuway.product.change import Image, Members
+from skuway.magento.loader.draft import Place
+from skuway.product.change import Image
 from skuway.product.structure import Structure
-
-NO_IMAGE = "no_selection"
+from skuway.product.validation.slots import places_of
 
 
 class Roles:
@@ -27,17 +25,6 @@ class Roles:
             for code, role in attributes.items()
             if (label := structure.attribute(f"{code}_label"))
         }
-
-    def take_from_values(self, draft: Draft) -> None:
-        """A role that is given as a value names an image like any other."""
-        if self._places.keys().isdisjoint(draft.values.keys()):
-            return
-
-        for place, (code, store) in self._places.items():
-            if draft.values.get(place) not in (None, NO_IMAGE):
-                image = Image(str(draft.values.pop(place)), roles=[code], store=store)
-                given = draft.change.images or Members()
-                draft.change.images = Members([*given.put, image], given.remove, given.exact)
 
     def assign(
         self,

@@ -1,11 +1,5 @@
-"""How the shop's database tells SKUs apart."""
+"""SKUs are compared by `skuway.product.skus`."""
 
-import unicodedata
+from skuway.product.skus import shop_key
 
-
-def shop_key(sku: str) -> str:
-    """Return what is equal for SKUs that the database cannot tell apart, such as é and E."""
-    if sku.isascii():
-        return sku.strip().lower()
-    letters = unicodedata.normalize("NFD", sku.strip().lower().replace("ß", "s"))
-    return "".join(letter for letter in letters if not "\u0300" <= letter <= "\u036f")
+__all__ = ["shop_key"]

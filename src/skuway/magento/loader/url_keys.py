@@ -4,7 +4,7 @@ import hashlib
 
 from skuway.magento.loader.batch import Product
 from skuway.magento.loader.draft import Draft, Place
-from skuway.magento.slug import slug
+from skuway.product.slug import slug
 from skuway.product.structure import Structure
 
 URL_ATTRIBUTES = ("url_key", "url_path", "visibility", "name")

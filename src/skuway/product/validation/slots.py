@@ -4,15 +4,22 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 from decimal import Decimal
 from functools import partial
-from typing import NamedTuple, cast
+from typing import NamedTuple, TypeAlias, cast
 
-from skuway.magento.loader.context import Context
-from skuway.magento.loader.draft import Draft, Place, Stored
-from skuway.magento.schema import VALUE_TYPES
 from skuway.product import limits, values
 from skuway.product.change import ADMIN, Value
 from skuway.product.problem import Problem
+from skuway.product.shop_config import shop_zone
 from skuway.product.structure import Attribute, Scope, Store, Structure
+from skuway.product.validation.text import storable_text
+
+Place: TypeAlias = tuple[int, int]
+"""Where a value is: the attribute's id and the store view's."""
+
+Stored: TypeAlias = str | int | Decimal | None
+"""A value as its table holds it. None is no row."""
+
+VALUE_BACKENDS = frozenset(("varchar", "text", "int", "decimal", "datetime"))
 
 # The shop works these out by itself, and its exports list them all the same.
 _DERIVED = {"sku", "created_at", "updated_at", "has_options", "required_options", "url_path"}
@@ -29,43 +36,51 @@ class Slot(NamedTuple):
     """ASCII text up to this length is stored as it is."""
     known: dict[str | int, Stored]
     """Options and dates come again and again, and each is checked once."""
+    is_shared: bool
+    """The attribute is global, so this store view has no value of its own."""
 
 
 class Slots:
     """Works out each slot once, since a large file has millions of values and few columns."""
 
-    def __init__(self, context: Context, structure: Structure) -> None:
-        self._context = context
+    def __init__(self, structure: Structure) -> None:
         self._structure = structure
         self._slots: dict[str, dict[str, Slot]] = {}
 
-    def fill(self, draft: Draft, given: dict[str, dict[str, Value]]) -> None:
+    def fill(
+        self, given: dict[str, dict[str, Value]], warnings: list[Problem]
+    ) -> dict[Place, Stored]:
+        stored: dict[Place, Stored] = {}
         # Default values come last: where a view's row repeats a global one, the default wins.
         for store_code in sorted(given, key=ADMIN.__eq__):
             slots = self._slots.setdefault(store_code, {})
-            stored = draft.values
 
             for code, value in given[store_code].items():
-                slot = slots.get(code) or self._new_slot(draft, store_code, code)
+                slot = slots.get(code) or self._new_slot(warnings, store_code, code)
                 if slot is None:
                     continue
-                places, store, plain_length, known = slot
+                places, store, plain_length, known, is_shared = slot
                 if type(value) is str:
                     if not (0 < len(value) <= plain_length and value.isascii()) or "\0" in value:
                         value = known[value] if value in known else store(value)
                 elif value is not None:
                     value = known[value] if type(value) is int and value in known else store(value)
+                if value is None and is_shared:
+                    # In a store view, to clear means to use the default, as it already does.
+                    continue
                 for place in places:
                     stored[place] = value
+        return stored
 
-    def _new_slot(self, draft: Draft, store_code: str, code: str) -> Slot | None:
+    def _new_slot(self, warnings: list[Problem], store_code: str, code: str) -> Slot | None:
         store = find_store(self._structure, store_code)
         attribute = self._structure.attribute(code)
         if code in _DERIVED:
             return None
-        if attribute is None or attribute.backend not in VALUE_TYPES or code == "tier_price":
+        if attribute is None or attribute.backend not in VALUE_BACKENDS or code == "tier_price":
             cause = "The shop has no such attribute to set, so its value was left out."
-            draft.warnings.append(Problem("unknown_attribute", cause, field=code, warning=True))
+            field = code.replace("\0", "")
+            warnings.append(Problem("unknown_attribute", cause, field=field, warning=True))
             return None
 
         known: dict[str | int, Stored] = {"": None}
@@ -74,6 +89,7 @@ class Slots:
             self._storer(attribute, known),
             _FREE_TEXT[attribute.backend] if _is_free_text(attribute) else 0,
             known,
+            store.id != 0 and attribute.scope is Scope.GLOBAL,
         )
         return slot
 
@@ -83,7 +99,7 @@ class Slots:
         if _is_free_text(attribute):
             table = f"catalog_product_entity_{attribute.backend}"
             longest = _FREE_TEXT[attribute.backend]
-            return partial(self._context.text, table, attribute.code, longest=longest)
+            return partial(storable_text, self._structure, table, attribute.code, longest=longest)
 
         normalise = values.normaliser(attribute)
         if attribute.backend == "decimal":
@@ -105,17 +121,17 @@ class Slots:
             return value
         if attribute.backend == "datetime":
             has_time = attribute.input == "datetime"
-            return self._in_utc(str(value)) if has_time else f"{value} 00:00:00"
+            return self._in_utc(attribute.code, str(value)) if has_time else f"{value} 00:00:00"
 
         table = f"catalog_product_entity_{attribute.backend}"
-        return self._context.text(table, attribute.code, value, _FREE_TEXT[attribute.backend])
+        return storable_text(
+            self._structure, table, attribute.code, value, _FREE_TEXT[attribute.backend]
+        )
 
-    def _in_utc(self, written: str) -> str:
-        from zoneinfo import ZoneInfo
-
+    def _in_utc(self, field: str, written: str) -> str:
         moment = datetime.fromisoformat(written)
         if moment.tzinfo is None:
-            moment = moment.replace(tzinfo=ZoneInfo(self._structure.timezone))
+            moment = moment.replace(tzinfo=shop_zone(self._structure.known_timezone, field))
         return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S}"
 
 
