@@ -9,6 +9,7 @@ from skuway.magento.loader.draft import Entity
 from skuway.magento.loader.options import LoadOptions
 from skuway.magento.metadata import read_structure
 from skuway.magento.metadata.config import read_config
+from skuway.magento.salability import read_inventory
 from skuway.magento.shop import Shop
 from skuway.product import limits, values
 from skuway.product.change import Value
@@ -35,6 +36,7 @@ class Context:
         self.config = read_config(shop)
         self.structure: Structure = options.structure or read_structure(shop, self.config)
         """Replaced when the run adds categories or options."""
+        self.inventory = read_inventory(shop, self.structure, self.config)
         self.imagined = Imagined()
 
     def text(
