@@ -9,13 +9,14 @@ from msgspec.structs import astuple, replace
 
 from skuway.formats.jsonl import Publication, write_line
 from skuway.formats.magento_csv.chain import Chain, site_converters
+from skuway.formats.magento_csv.columns import EXPORT
+from skuway.formats.magento_csv.fingerprints import fingerprint
 from skuway.formats.magento_csv.writer import Sheet
 from skuway.formats.naming import Naming
 from skuway.formats.table.writing import write_csv_table, write_xlsx_table
-from skuway.product.change import ADMIN, Image, Members, ProductChange, SourceItem
+from skuway.product.change import ADMIN, DEFAULT_SOURCE, Image, Members, ProductChange, SourceItem
+from skuway.product.compounds import as_addition
 from skuway.product.structure import Structure
-
-DEFAULT_SOURCE = "default"
 
 
 class ExportFormat(StrEnum):
@@ -37,7 +38,8 @@ def write_export(
 
     chain, sheet = Chain(structure, site_converters()), Sheet()
     for product in products:
-        sheet.add(chain.rows(_adding_only(product)))
+        rows = chain.rows(_adding_only(product))
+        sheet.add([row | {EXPORT: fingerprint(row)} for row in rows])
     header = sheet.header()
     if kind is ExportFormat.XLSX:
         write_xlsx_table(path, header, sheet.cells(header))
@@ -65,7 +67,7 @@ def _default_source(product: ProductChange) -> SourceItem | None:
 def _adding_only(product: ProductChange) -> ProductChange:
     """As with Magento's own export, importing the file adds to a list and takes nothing out."""
     lists: dict[str, Any] = {
-        name: Members(members.put) if members.put else None
+        name: Members(list(map(as_addition, members.put))) if members.put else None
         for name in ProductChange.__struct_fields__
         if isinstance(members := getattr(product, name), Members)
     }

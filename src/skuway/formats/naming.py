@@ -12,6 +12,7 @@ from skuway.product.change import (
     Axis,
     Category,
     CategoryReference,
+    FixedTax,
     Members,
     ProductChange,
     Reference,
@@ -52,6 +53,7 @@ class Naming:
             websites=_each(change.websites, self.website),
             categories=_each(change.categories, self._category),
             tier_prices=_each(change.tier_prices, self._tier_price),
+            fixed_taxes=_each(change.fixed_taxes, self._fixed_tax),
             axes=_each(change.axes, self._axis),
             variants=_each(change.variants, self._variant),
         )
@@ -104,6 +106,10 @@ class Naming:
         if isinstance(group, int):
             group = self._structure.customer_groups.get(group, group)
         return replace(tier, website=self.website(tier.website), group=group)
+
+    def _fixed_tax(self, tax: FixedTax) -> FixedTax:
+        rates = [replace(rate, website=self.website(rate.website)) for rate in tax.rates]
+        return replace(tax, rates=rates, replaces_in=list(map(self.website, tax.replaces_in)))
 
     def _axis(self, axis: Axis) -> Axis:
         found = self._structure.attribute(axis.attribute)

@@ -16,6 +16,9 @@ from skuway.product.problem import Origin, Problem
 ADMIN = "admin"
 """The code of the scope that holds default values, and of the website that means all."""
 
+DEFAULT_SOURCE = "default"
+"""The inventory source whose quantity is also the stock item's."""
+
 Reference: TypeAlias = int | str
 """Something in the shop. An int is its id; a str is its name, code or label."""
 
@@ -224,6 +227,9 @@ class FixedTax(Compound):
 
     attribute: str
     rates: list[TaxRate] = []
+    """An amount of 0 takes its rate away."""
+    replaces_in: list[Reference] = []
+    """The websites in which `rates` are all that remain."""
 
 
 class AttributeFile(Struct, omit_defaults=True):

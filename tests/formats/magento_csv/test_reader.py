@@ -185,7 +185,7 @@ def test_a_translated_option_does_not_become_a_second_option(read_changes):
     text = 'sku,store_view_code,custom_options\nA,,"name=Wrap,type=field"\n'
     (change,) = read_changes(text + 'A,fr,"name=Papier,type=field"\n')
     assert [option.title for option in change.custom_options.put] == ["Wrap"]
-    assert [one.code for one in change.problems] == ["translation_not_imported"]
+    assert (change.custom_options.put[0].titles, change.problems) == ({"fr": "Papier"}, [])
 
 
 def test_a_sku_is_text(read_changes):

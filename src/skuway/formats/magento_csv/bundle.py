@@ -3,17 +3,16 @@
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 
-from skuway.formats.cells import split_list
-from skuway.formats.magento_csv import columns
+from skuway.formats.cells import CLEAR, split_list
+from skuway.formats.magento_csv import columns, scoped
 from skuway.formats.magento_csv.context import (
     Aspect,
     RowReading,
     Rows,
-    added,
     pairs,
     without_separators,
 )
-from skuway.formats.magento_csv.records import Record, records, skip_translation
+from skuway.formats.magento_csv.records import Record, records
 from skuway.product.change import ADMIN, BundleOption, BundleSelection, ProductChange
 from skuway.product.structure import Structure
 
@@ -23,8 +22,8 @@ _TYPES = {"dropdown": "select", "radiobutton": "radio", "multiselect": "multi"}
 
 
 def read(cells: Mapping[str, str], row: RowReading) -> None:
-    if VALUES in cells and not skip_translation(VALUES, row):
-        row.change.bundle = added(row.change.bundle, cells[VALUES], _options(cells, row))
+    if cell := cells.get(VALUES):
+        row.change.bundle = scoped.added(row.change.bundle, VALUES, cell, _options(cells, row), row)
 
 
 def convert(change: ProductChange, rows: Rows, structure: Structure) -> None:
@@ -33,6 +32,7 @@ def convert(change: ProductChange, rows: Rows, structure: Structure) -> None:
     rows[ADMIN][VALUES] = "|".join(
         pairs(
             name=option.title,
+            **scoped.title_pairs("name", option),
             type=option.type,
             required=option.required,
             sku=selection.sku,
@@ -42,6 +42,7 @@ def convert(change: ProductChange, rows: Rows, structure: Structure) -> None:
             price_type="percent" if selection.price_is_percent else "fixed",
             can_change_qty=selection.can_change_quantity,
             selection_position=selection.position,
+            **scoped.price_pairs(selection),
         )
         for option in change.bundle.put
         for selection in option.selections
@@ -56,22 +57,26 @@ def convert(change: ProductChange, rows: Rows, structure: Structure) -> None:
 def _options(cells: Mapping[str, str], row: RowReading) -> Iterator[BundleOption]:
     options: dict[str, BundleOption] = {}
     for record in records(VALUES, cells[VALUES], row):
-        kind = (record.text("type") or "select").lower()
+        kind = (record.text("type") or ("" if row.store != ADMIN else "select")).lower()
         named = BundleOption(
             record.needed("name"), _TYPES.get(kind, kind), record.flag("required", default=True)
         )
-        options.setdefault(named.title, named).selections.append(_selection(record))
+        named.unsaid = record.unsaid(type="type", required="required")
+        option = options.setdefault(named.title, named)
+        option.titles |= scoped.titles_in(record, "name", row)
+        if record.says("sku") or not (row.store != ADMIN or option.titles):
+            option.selections.append(_selection(record, row))
 
-    for entry in split_list(cells.get(POSITIONS, ""), row.spelling.separator):
+    for entry in split_list(cells.get(POSITIONS, "").replace(CLEAR, ""), row.spelling.separator):
         title, _, position = entry.rpartition("=")
         if title in options:
-            options[title].position = row.spelling.whole_number(position)
+            options[title].position = row.spelling.whole_number(position) if position else None
         elif entry:
             row.warn("key_not_imported", POSITIONS, f'"{entry}" names no option of this bundle.')
     yield from options.values()
 
 
-def _selection(record: Record) -> BundleSelection:
+def _selection(record: Record, row: RowReading) -> BundleSelection:
     """The defaults are Magento's, odd as a price in percent is."""
     quantity = record.number("default_qty")
     return BundleSelection(
@@ -82,6 +87,14 @@ def _selection(record: Record) -> BundleSelection:
         price_is_percent=record.is_percent("price_type", default=True),
         can_change_quantity=record.flag("can_change_qty", default=True),
         position=record.whole_number("selection_position"),
+        prices=scoped.prices_in(record, row),
+        unsaid=record.unsaid(
+            quantity="default_qty",
+            is_default="default",
+            price="price",
+            price_is_percent="price_type",
+            can_change_quantity="can_change_qty",
+        ),
     )
 
 

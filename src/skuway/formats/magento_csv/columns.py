@@ -11,6 +11,8 @@ ITEM = "skuway_item"
 """Tells apart the changes that one file holds for one SKU. Magento ignores it."""
 DETAILS = "skuway_details"
 """Holds what Magento's columns cannot say. Magento ignores it."""
+EXPORT = "skuway_export"
+"""Tells which cells of an exported row have been edited. Magento ignores it."""
 
 COLUMN_OF = {
     "status": "product_online",
@@ -89,7 +91,7 @@ STOCK_SOURCES = ("source_code", "quantity", "status")
 
 NOT_ATTRIBUTES = frozenset(
     (
-        *(SKU, STORE, ATTRIBUTE_SET, TYPE, KEEP_OLD_URLS, ADDITIONAL, ITEM, DETAILS),
+        *(SKU, STORE, ATTRIBUTE_SET, TYPE, KEEP_OLD_URLS, ADDITIONAL, ITEM, DETAILS, EXPORT),
         *(*STOCK_COLUMN_OF, *STOCK_COLUMN_OF.values(), *COLUMN_OF.values()),
         *(*WEBSITES, *CATEGORIES, *LINKS, *GROUPED, *GALLERY, *CONFIGURABLE, *BUNDLE),
         *(*CUSTOM_OPTIONS, *DOWNLOADS, *TIER_PRICES, *SOURCES, *ADVANCED_PRICING),

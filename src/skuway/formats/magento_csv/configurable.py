@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from skuway.formats.cells import CLEAR, split_pairs
-from skuway.formats.magento_csv import columns
+from skuway.formats.magento_csv import columns, scoped
 from skuway.formats.magento_csv.context import Aspect, RowReading, Rows, pairs
 from skuway.formats.magento_csv.records import records
 from skuway.product.change import ADMIN, Axis, Members, ProductChange, Variant
@@ -28,14 +28,17 @@ def read(cells: Mapping[str, str], row: RowReading) -> None:
             for code in variant.options:
                 axes.setdefault(code, Axis(code))
 
-    # A store view's row repeats the labels in its own language.
-    if not row.is_translation:
-        for code, label in split_pairs(cells.get(LABELS, ""), spelling.separator).items():
-            axes.setdefault(code, Axis(code)).label = label or None
-    elif LABELS in cells:
-        row.warn("translation_not_imported", LABELS, "Labels are not imported for a store view.")
-    for code, position in split_pairs(cells.get(POSITIONS, ""), spelling.separator).items():
-        axes.setdefault(code, Axis(code)).position = spelling.whole_number(position)
+    if cells.get(LABELS) == CLEAR and row.store != ADMIN:
+        scoped.clear_view(list(axes.values()), LABELS, row)
+    for code, label in _pairs(cells.get(LABELS, ""), row).items():
+        axis = axes.setdefault(code, Axis(code))
+        if row.store != ADMIN:
+            axis.titles[row.store] = label
+        else:
+            axis.label = label
+    for code, position in _pairs(cells.get(POSITIONS, ""), row).items():
+        if position and row.store == ADMIN:
+            axes.setdefault(code, Axis(code)).position = spelling.whole_number(position)
 
     if axes:
         change.axes = Members(put=list(axes.values()))
@@ -53,6 +56,14 @@ def convert(change: ProductChange, rows: Rows, structure: Structure) -> None:
     if change.axes:
         row[LABELS] = pairs(**{str(axis.attribute): axis.label for axis in change.axes.put})
         row[POSITIONS] = pairs(**{str(axis.attribute): axis.position for axis in change.axes.put})
+        for store, _ in scoped.views_with_own(change.axes.put, structure):
+            labels = {str(axis.attribute): axis.titles.get(store) for axis in change.axes.put}
+            scoped.row_of(store, rows)[LABELS] = pairs(**labels)
+
+
+def _pairs(cell: str, row: RowReading) -> dict[str, str | None]:
+    given = {} if cell == CLEAR else split_pairs(cell, row.spelling.separator)
+    return {code: None if text in ("", CLEAR) else text for code, text in given.items()}
 
 
 def _read_variants(cell: str, variants: Members[Variant], row: RowReading) -> None:

@@ -13,7 +13,8 @@ from zlib import crc32
 from msgspec import MsgspecError, Struct
 
 from skuway.formats.magento_csv.columns import DETAILS
-from skuway.product.change import ProductChange
+from skuway.product.change import Members, ProductChange
+from skuway.product.compounds import fold_compounds, only_adds
 from skuway.product.encoding import from_json, to_json
 from skuway.product.problem import Problem
 
@@ -60,8 +61,16 @@ def apply_details(cell: str, change: ProductChange) -> None:
         )
 
 
+def unwritten(cell: str) -> ProductChange:
+    """Return the fields that a row's other cells could not say in full."""
+    try:
+        return from_json(cell, Details).change
+    except (MsgspecError, RecursionError, ArithmeticError):
+        return ProductChange("")
+
+
 def _differing(meant: ProductChange, read_back: ProductChange) -> Iterator[str]:
-    yield from (one for one in _FIELDS if getattr(meant, one) != getattr(read_back, one))
+    yield from (one for one in _FIELDS if not _alike(getattr(meant, one), getattr(read_back, one)))
     if meant.values != read_back.values:
         keys = dict.fromkeys(
             f"{store}/{code}"
@@ -70,6 +79,16 @@ def _differing(meant: ProductChange, read_back: ProductChange) -> Iterator[str]:
             for code in values
         )
         yield from (key for key in keys if _get(meant, key) != _get(read_back, key))
+
+
+def _alike(meant: Any, read_back: Any) -> bool:
+    """Options and the like that only add are alike if they would make the same from nothing."""
+    if meant == read_back:
+        return True
+    if not (isinstance(meant, Members) and isinstance(read_back, Members) and only_adds(meant)):
+        return False
+    nothing = Members[Any](exact=True)
+    return fold_compounds(nothing, meant) == fold_compounds(nothing, read_back)
 
 
 def _checksum(change: ProductChange, key: str) -> int:

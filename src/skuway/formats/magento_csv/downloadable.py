@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from skuway.formats.magento_csv import columns
-from skuway.formats.magento_csv.context import Aspect, RowReading, Rows, added, pairs
-from skuway.formats.magento_csv.records import Record, records, skip_translation
+from skuway.formats.magento_csv import columns, scoped
+from skuway.formats.magento_csv.context import Aspect, RowReading, Rows, pairs
+from skuway.formats.magento_csv.records import Record, records
 from skuway.product.change import ADMIN, Download, ProductChange, Value
 from skuway.product.structure import Structure
 
@@ -21,11 +21,12 @@ _COMMA_BETWEEN_EXPORTED_SAMPLES = re.compile(r",(?=sample_id=)")
 
 def read(cells: Mapping[str, str], row: RowReading) -> None:
     change = row.change
-    if LINKS in cells and not skip_translation(LINKS, row):
-        change.download_links = added(change.download_links, cells[LINKS], _links(cells, row))
-    if SAMPLES in cells and not skip_translation(SAMPLES, row):
+    if cell := cells.get(LINKS):
+        links = _links(cells, row)
+        change.download_links = scoped.added(change.download_links, LINKS, cell, links, row)
+    if cell := cells.get(SAMPLES):
         samples = _samples(cells, row)
-        change.download_samples = added(change.download_samples, cells[SAMPLES], samples)
+        change.download_samples = scoped.added(change.download_samples, SAMPLES, cell, samples, row)
 
 
 def convert(change: ProductChange, rows: Rows, structure: Structure) -> None:
@@ -43,6 +44,8 @@ def convert(change: ProductChange, rows: Rows, structure: Structure) -> None:
                 shareable=link.shareable,
                 sample=link.sample_url or link.sample_file,
                 sortorder=link.position,
+                **scoped.title_pairs("title", link),
+                **scoped.price_pairs(link),
             )
             for link in change.download_links.put
         )
@@ -54,6 +57,7 @@ def convert(change: ProductChange, rows: Rows, structure: Structure) -> None:
                 url=sample.url,
                 file=sample.file,
                 sortorder=sample.position,
+                **scoped.title_pairs("title", sample),
             )
             for sample in change.download_samples.put
         )
@@ -62,12 +66,15 @@ def convert(change: ProductChange, rows: Rows, structure: Structure) -> None:
 def _links(cells: Mapping[str, str], row: RowReading) -> Iterator[Download]:
     for record in records(LINKS, cells[LINKS], row):
         _set(row, "links_title", record.text("group_title"))
-        _set(row, "links_purchased_separately", record.whole_number("purchased_separately"))
+        separately = record.whole_number("purchased_separately")
+        if not row.is_translation:
+            _set(row, "links_purchased_separately", separately)
         if record.pairs.get("downloads", "").lower() == "unlimited":
             record.pairs["downloads"] = "0"
 
-        link = _download(record, "link")
+        link = _download(record, "link", row)
         link.price = record.number("price")
+        link.prices = scoped.prices_in(record, row)
         link.downloads = record.whole_number("downloads", "number_of_downloads")
         link.shareable = record.whole_number("shareable", "is_shareable")
         sample = record.text("sample", "sample_url", "sample_file")
@@ -81,16 +88,17 @@ def _links(cells: Mapping[str, str], row: RowReading) -> Iterator[Download]:
 def _samples(cells: Mapping[str, str], row: RowReading) -> Iterator[Download]:
     for record in records(SAMPLES, _COMMA_BETWEEN_EXPORTED_SAMPLES.sub("|", cells[SAMPLES]), row):
         _set(row, "samples_title", record.text("group_title"))
-        yield _download(record, "sample")
+        yield _download(record, "sample", row)
 
 
-def _download(record: Record, prefix: str) -> Download:
+def _download(record: Record, prefix: str, row: RowReading) -> Download:
     record.text(*_BOOKKEEPING)
     return Download(
         title=record.needed("title"),
         url=record.text("url", f"{prefix}_url"),
         file=record.text("file", f"{prefix}_file"),
         position=record.whole_number("sortorder", "sort_order"),
+        titles=scoped.titles_in(record, "title", row),
     )
 
 

@@ -15,6 +15,7 @@ from skuway.formats.magento_csv import (
     configurable,
     custom_options,
     downloadable,
+    fixed_taxes,
     grouped,
     links,
     media,
@@ -23,7 +24,15 @@ from skuway.formats.magento_csv import (
     tier_prices,
     websites,
 )
-from skuway.formats.magento_csv.columns import ADDITIONAL, DETAILS, ITEM, NOT_ATTRIBUTES, SKU, STORE
+from skuway.formats.magento_csv.columns import (
+    ADDITIONAL,
+    DETAILS,
+    EXPORT,
+    ITEM,
+    NOT_ATTRIBUTES,
+    SKU,
+    STORE,
+)
 from skuway.formats.magento_csv.context import Aspect, RowReading, Spelling
 from skuway.formats.numbers import NumberCell
 from skuway.formats.table.rows import PROBLEM
@@ -104,7 +113,7 @@ class RowReader:
                 plan.aspects.append((aspect, present))
                 known.update(aspect.columns)
         if not in_additional:
-            known.update((SKU, STORE, ITEM, DETAILS, PROBLEM, ""))
+            known.update((SKU, STORE, ITEM, DETAILS, EXPORT, PROBLEM, ""))
             if self._reads_values:
                 plan.additional = others.pop(ADDITIONAL, None)
         plan.unknown = [column for column in others if column not in known]
@@ -122,6 +131,7 @@ def _product_aspects(spelling: Spelling) -> list[Aspect]:
         grouped.ASPECT,
         tier_prices.ASPECT,
         tier_prices.ONE_A_ROW,
+        *fixed_taxes.aspects(spelling.structure),
         media.aspect(spelling.structure),
         configurable.ASPECT,
         bundle.ASPECT,

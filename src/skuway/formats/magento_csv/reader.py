@@ -7,9 +7,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from skuway.formats.dates import Dates
-from skuway.formats.magento_csv import attributes, columns, sources, stock, tier_prices
+from skuway.formats.magento_csv import attributes, columns, fixed_taxes, sources, stock, tier_prices
 from skuway.formats.magento_csv.context import Aspect, RowReading, Spelling
 from skuway.formats.magento_csv.details import apply_details
+from skuway.formats.magento_csv.edits import Edits
+from skuway.formats.magento_csv.fingerprints import exported_store
 from skuway.formats.magento_csv.plan import RowReader
 from skuway.formats.numbers import Numbers
 from skuway.formats.options import DecimalMark, ReadOptions
@@ -35,9 +37,9 @@ class ProductTable:
         self.aspect = _only_aspect(table.columns, options.action)
         self._options = options
         self._sku = table.columns.index(columns.SKU)
-        self._store, self._item, self._details = (
+        self._store, self._item, self._details, self._export = (
             table.columns.index(column) if column in table.columns else None
-            for column in (columns.STORE, columns.ITEM, columns.DETAILS)
+            for column in (columns.STORE, columns.ITEM, columns.DETAILS, columns.EXPORT)
         )
         self._groups = Groups(table, self.key)
         self.count = self._groups.runs
@@ -54,6 +56,8 @@ class ProductTable:
         reader = RowReader(spelling, self.aspect)
         plan = reader.plan(tuple(self.table.columns))
         action = self._options.action
+        is_export = self._export is not None and not self.aspect and action is not Action.DELETE
+        edits = Edits(self.table, reader, spelling) if is_export else None
 
         for rows in self._groups:
             sku = str.strip(rows[0].cells[self._sku])
@@ -74,6 +78,8 @@ class ProductTable:
                 _narrow_to_aspect(change, self.aspect)
             elif self._details is not None and action is not Action.DELETE:
                 apply_details(rows[0].cells[self._details], change)
+            if edits:
+                edits.mark(change, [(row, self._store_of(row, structure)) for row in rows])
             yield change
 
     def warnings(self, structure: Structure) -> list[Problem]:
@@ -103,6 +109,8 @@ class ProductTable:
 
     def _store_of(self, row: Row, structure: Structure) -> str:
         cell = "" if self._store is None else row.cells[self._store].strip()
+        if self._store is None and self._export is not None:
+            cell = exported_store(row.cells[self._export])
         code = cell or self._options.store
         if not code or code.lower() == "all":
             return ADMIN
@@ -136,6 +144,8 @@ def _only_aspect(header: list[str], action: Action) -> Aspect | None:
     """Recognise the files that have one tier price, or one source item, on each row."""
     if columns.TYPE in header or columns.ATTRIBUTE_SET in header:
         return None
+    if fixed_taxes.is_one_a_row(header):
+        return fixed_taxes.ONE_A_ROW
     # Beside a source's quantity, `status` must never be taken for the product's own.
     if "source_code" in header or {"quantity", "status"}.issubset(header):
         return sources.ONE_A_ROW
@@ -150,6 +160,8 @@ def _narrow_to_aspect(change: ProductChange, aspect: Aspect) -> None:
     if aspect is sources.ONE_A_ROW:
         if action is Action.DELETE and change.sources:
             change.sources = Members(remove=change.sources.put)
+    elif aspect is fixed_taxes.ONE_A_ROW:
+        fixed_taxes.apply_mode(change, action)
     elif action is not Action.UPSERT:
         listed = change.tier_prices.put if change.tier_prices else []
         if action is Action.REPLACE or not listed:

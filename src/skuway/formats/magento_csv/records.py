@@ -4,20 +4,31 @@ import re
 from collections.abc import Iterator
 from decimal import Decimal
 
-from skuway.formats.cells import split_records
+from skuway.formats.cells import CLEAR, split_records
 from skuway.formats.magento_csv.context import RowReading
 from skuway.product.values import refusal, shown
 
 # Magento takes a semicolon for a comma here.
 _SEMICOLON_BEFORE_KEY = re.compile(r";(?=(?:sku|price|price_type|option_title|type|required)=)")
+# As in Magento, `sku=` takes the SKU away, while `price=` leaves the price.
+_CLEARED_BY_NOTHING = {"sku", "file_extension"}
 
 
 class Record:
     """Each getter takes its key out, so that what is left can be reported."""
 
     def __init__(self, pairs: dict[str, str], row: RowReading) -> None:
-        self.pairs = {key: value for key, value in pairs.items() if value.strip()}
+        self.pairs = {key: one for key, one in pairs.items() if one.strip() not in ("", CLEAR)}
+        self.cleared = {key for key, value in pairs.items() if value.strip() == CLEAR}
+        self._said = self.pairs.keys() | self.cleared | (pairs.keys() & _CLEARED_BY_NOTHING)
         self._spelling = row.spelling
+
+    def says(self, key: str) -> bool:
+        return key in self._said
+
+    def unsaid(self, **keys: str) -> list[str]:
+        """Given the key of each of a member's fields, name the fields that the record lacks."""
+        return [field for field, key in keys.items() if key not in self._said]
 
     def text(self, *keys: str) -> str | None:
         found = [self.pairs.pop(key) for key in keys if key in self.pairs]
@@ -58,11 +69,3 @@ def records(column: str, cell: str, row: RowReading) -> Iterator[Record]:
         yield record
         for key in record.pairs:
             row.warn("key_not_imported", column, f'"{key}" in this cell is not imported.')
-
-
-def skip_translation(column: str, row: RowReading) -> bool:
-    """Titles are kept in the default scope only. Read as new members, they would be doubled."""
-    if row.is_translation:
-        cause = f"This cell is not imported on a row for the store view {row.store}."
-        row.warn("translation_not_imported", column, cause, "Translate these titles in Magento.")
-    return row.is_translation

@@ -17,7 +17,7 @@ from skuway.product.structure import Structure
 
 _FIRST = (columns.SKU, columns.STORE, columns.ATTRIBUTE_SET, columns.TYPE)
 _LEADING = ("name", "price", "product_online", "qty", "categories", "product_websites")
-_LAST = (columns.ADDITIONAL, columns.ITEM, columns.DETAILS)
+_LAST = (columns.ADDITIONAL, columns.ITEM, columns.DETAILS, columns.EXPORT)
 
 _HARMED_BY_AN_EMPTY_CELL = {
     "product_online": "status",

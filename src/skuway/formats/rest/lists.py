@@ -182,6 +182,7 @@ def _read_bundle(product: Product, change: ProductChange) -> None:
                 flag("required", option.required),
                 whole_number("position", option.position),
                 list(map(_selection, option.product_links or ())),
+                id=_id("option_id", option.option_id),
             )
             for option in given
         ]
@@ -198,6 +199,7 @@ def _selection(link: shapes.BundleLink) -> BundleSelection:
         price_is_percent=flag("price_type", link.price_type),
         can_change_quantity=flag("can_change_quantity", link.can_change_quantity),
         position=whole_number("position", link.position),
+        id=_id("id", link.id),
     )
 
 
@@ -227,9 +229,11 @@ def _custom_option(option: shapes.Option) -> CustomOption:
                 _is_percent(choice.price_type),
                 text("sku", choice.sku),
                 whole_number("sort_order", choice.sort_order),
+                id=_id("option_type_id", choice.option_type_id),
             )
             for choice in option.values or ()
         ],
+        id=_id("option_id", option.option_id),
     )
 
 
@@ -254,6 +258,7 @@ def _download_link(link: shapes.DownloadLink) -> Download:
         sample_url=sample.url,
         sample_file=sample.file,
         position=sample.position,
+        id=sample.id,
     )
 
 
@@ -264,7 +269,12 @@ def _download_sample(sample: shapes.DownloadSample) -> Download:
         url=text("sample_url", sample.sample_url),
         file=text("sample_file", sample.sample_file),
         position=whole_number("sort_order", sample.sort_order),
+        id=_id("id", sample.id),
     )
+
+
+def _id(field: str, given: Any) -> int | None:
+    return whole_number(field, given) or None
 
 
 def _refuse_content(field: str, content: object) -> None:

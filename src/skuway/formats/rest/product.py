@@ -13,11 +13,13 @@ from typing import Any
 from msgspec import UNSET
 from msgspec.structs import replace
 
-from skuway.formats.rest import lists, scalars
+from skuway.formats.rest import lists, scalars, store_view
+from skuway.formats.rest.fixed_taxes import fixed_tax
 from skuway.formats.rest.shapes import Product, RestItem
 from skuway.product.change import ADMIN, Category, Members, ProductChange, Reference, Value
 from skuway.product.problem import Origin, Problem, Refused
 from skuway.product.structure import Attribute, Structure
+from skuway.product.validation.fixed_taxes import TAX_INPUT
 
 _OWN_FIELDS = ("name", "price", "weight", "status", "visibility")
 _ECHOED = ("has_options", "required_options", "url_path")
@@ -43,6 +45,8 @@ def to_change(
 
     for image in change.images.put if change.images else ():
         image.store = scope
+    if view and view.id:
+        store_view.narrow(change, view, structure)
     if change.websites is None:
         every = [website.id for website in structure.websites if website.id]
         change.websites_if_new = [view.website_id] if view and view.website_id else [*every]
@@ -67,6 +71,9 @@ def _read_values(scope: str, structure: Structure, product: Product, change: Pro
         elif code == "category_ids":
             ids = [Category(scalars.identifier(code, one)) for one in _members(value)]
             change.categories = Members(ids, exact=True)
+        elif attribute and attribute.input == TAX_INPUT:
+            change.fixed_taxes = change.fixed_taxes or Members()
+            change.fixed_taxes.put.append(fixed_tax(attribute.code, value))
         elif attribute and attribute.backend != "static" and code not in _SET_ELSEWHERE:
             if code not in _ECHOED:
                 values[attribute.code] = _value(attribute, value)

@@ -6,6 +6,7 @@ batch through the aspects, a module each: first all that can refuse a product, t
 
 from collections.abc import Iterable, Iterator
 
+from skuway.magento.loader import exported_rows
 from skuway.magento.loader.options import LoadOptions
 from skuway.magento.loader.run import Run
 from skuway.magento.shop import Shop
@@ -23,4 +24,5 @@ def load(
     Changes to one SKU are applied in their order. Outcomes need not come in order: a change that
     waits for a later product, or for a URL key to be given up, comes last.
     """
-    return Run(shop, options or LoadOptions()).outcomes(changes)
+    options = options or LoadOptions()
+    return Run(shop, options).outcomes(exported_rows.chosen(shop, changes, options.batch_size))

@@ -1,7 +1,7 @@
 """The products of one transaction, and what has been found out about each."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -33,6 +33,8 @@ class Product:
         self.values = draft.values.copy()
         self.stored: dict[Place, Stored] = {}
         """Its rows in the shop, as far as the batch needs them."""
+        self.held: dict[str, list[Any]] = {}
+        """Its options and downloads in the shop, for each such field that the change has."""
         self.warnings = draft.warnings.copy()
 
         self.changed: set[str] = set()

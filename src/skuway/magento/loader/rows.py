@@ -74,6 +74,8 @@ class OwnedRows:
         if id_column:
             # With its id given, a row that is only updated uses up no new one.
             self._batch.insert(table, (id_column, *columns), self._updates, update=fields)
+        else:
+            self._batch.insert(table, columns, [row[1:] for row in self._updates], update=fields)
         self._batch.insert(table, columns, self._inserts)
 
         if find_ids:

@@ -9,10 +9,12 @@ from skuway.magento.connection import Connection, RowRejected
 from skuway.magento.loader import (
     admission,
     bundles,
+    compounds,
     custom_options,
     deletion,
     downloads,
     entities,
+    fixed_taxes,
     gallery,
     links,
     relations,
@@ -68,6 +70,7 @@ def _attempt(
     entities.gather(batch, drafts)
     values.read(batch)
     admission.admit(batch)
+    compounds.complete(batch)
 
     movable = [product for product in batch.products if product.may_move]
     placement = Placement(batch, movable)
@@ -100,6 +103,7 @@ def _write(batch: Batch, placement: Placement, urls: Urls, references: Reference
     placement.write()
     urls.write()
     tier_prices.write(batch)
+    fixed_taxes.write(batch)
     custom_options.write(batch)
     links.write(batch, references)
     variants.write(batch, references)

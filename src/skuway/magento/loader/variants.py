@@ -1,16 +1,18 @@
 """A configurable product's axes and variants."""
 
 from collections import defaultdict
-from functools import partial
 
-from skuway.magento.loader.amounts import optional_count
+from msgspec.structs import replace
+
+from skuway.magento.connection import Row
 from skuway.magento.loader.batch import Batch, Product, existing_ids
-from skuway.magento.loader.context import Context
-from skuway.magento.loader.references import References, checked_target
-from skuway.magento.loader.rows import Layout, OwnedRows, RowsByKey, mapped, merged
-from skuway.product.change import Axis, Members, ProductChange, Reference, Variant
-from skuway.product.structure import Attribute, Scope, Structure
-from skuway.product.values import normalise, refusal, shown
+from skuway.magento.loader.references import References
+from skuway.magento.loader.rows import Layout, OwnedRows, RowsByKey, merged
+from skuway.magento.loader.titled import priced
+from skuway.product.change import Axis, Members, Reference, StoreTitles
+from skuway.product.compounds import fold_compounds, is_translation
+from skuway.product.structure import Attribute
+from skuway.product.values import shown
 
 AXES = Layout(
     "catalog_product_super_attribute",
@@ -24,25 +26,9 @@ LABELS = Layout(
     "value_id",
     "product_super_attribute_id",
     ("store_id",),
-    ("value",),
+    ("value", "use_default"),
 )
 VARIANTS = Layout("catalog_product_super_link", "link_id", "parent_id", ("product_id",))
-
-
-def check(context: Context, structure: Structure, change: ProductChange) -> None:
-    def checked_axis(axis: Axis) -> Axis:
-        label = context.text(LABELS.table, "axes", axis.label) if axis.label else None
-        position = optional_count("axes", axis.position)
-        return Axis(_axis_attribute(structure, axis.attribute).id, label, position)
-
-    axes = mapped(change.axes or Members(), checked_axis)
-    if change.variants is not None:
-        change.variants = mapped(change.variants, partial(_checked_variant, context, structure))
-        named = {axis.attribute for axis in axes.put}
-        codes = dict.fromkeys(code for variant in change.variants.put for code in variant.options)
-        ids = (structure.attributes[code].id for code in codes)
-        axes.put += [Axis(id_) for id_ in ids if id_ not in named]
-    change.axes = axes
 
 
 def write(batch: Batch, references: References) -> None:
@@ -73,73 +59,72 @@ def write(batch: Batch, references: References) -> None:
     _warn_of_unsellable(batch, references, axes, children)
 
 
-def _axis_attribute(structure: Structure, reference: Reference) -> Attribute:
-    attribute = structure.attribute(reference)
-    if attribute is None:
-        raise refusal("unknown_attribute", "variants", f"{shown(reference)} is not an attribute.")
-    if attribute.input not in ("select", "boolean") or attribute.scope is not Scope.GLOBAL:
-        cause = f"Variants cannot differ by {attribute.code}."
-        raise refusal("bad_axis", "variants", cause, "Use a dropdown attribute of global scope.")
-    return attribute
-
-
-def _checked_variant(context: Context, structure: Structure, variant: Variant) -> Variant:
-    options: dict[str, Reference] = {}
-    for code, option in variant.options.items():
-        attribute = _axis_attribute(structure, code)
-        value = normalise(attribute, option)
-        options[attribute.code] = value if isinstance(value, int | str) else ""
-
-    product = variant.product
-    if isinstance(product, str):
-        product = checked_target(context, "variants", product)
-    return Variant(product, options)
-
-
 def _write_axes(batch: Batch, products: list[Product]) -> dict[Product, list[int]]:
-    """Return each product's axes as they will be. They are held as {(id,): (position, label)}."""
+    """Return the attribute ids of each product's axes, as they will be."""
     attributes = {one.id: one for one in batch.structure.attributes.values()}
     rows = OwnedRows(batch, AXES, existing_ids(products))
     ids = [rows.id(product.id, key) for product in products for key in rows.of(product.id)]
     labels = OwnedRows(batch, LABELS, ids)
+    store_ids = {store.code: store.id for store in batch.structure.stores}
 
-    def in_words(axes: RowsByKey) -> list[Reference]:
-        ordered = sorted(axes.items(), key=lambda axis: axis[1][0])
-        return [f"{attributes[id_].code} ({label})" for (id_,), (_, label) in ordered]
-
-    wanted = {}
-    for product in products:
-        before: RowsByKey = {
-            key: (*position, *labels.of(rows.id(product.id, key)).get((0,), (None,)))
-            for key, position in rows.of(product.id).items()
+    def held(product: Product, key: Row, position: int) -> Axis:
+        own = labels.of(rows.id(product.id, key))
+        titles: StoreTitles = {
+            code: label
+            for code, id_ in store_ids.items()
+            for label, uses_default in [own.get((id_,), (None, 1))]
+            if id_ and label and not uses_default
         }
-        after = wanted[product] = _axes_after(attributes, before, product.change.axes or Members())
-        if after != before:
-            batch.note(product, "axes", before, after, in_words)
-            rows.set(product.id, {key: fields[:1] for key, fields in after.items()})
+        return Axis(key[0], own.get((0,), (None,))[0], position, titles, whole=True)
+
+    def in_words(axes: dict[int, Axis]) -> list[Reference]:
+        ordered = sorted(axes.items(), key=lambda item: item[1].position or 0)
+        return [f"{attributes[id_].code} ({priced(str(one.label), one)})" for id_, one in ordered]
+
+    before, after = {}, {}
+    for product in products:
+        before[product] = {
+            key[0]: held(product, key, position) for key, (position,) in rows.of(product.id).items()
+        }
+        after[product] = _axes_after(attributes, before[product], product.change.axes or Members())
+        if after[product] != before[product]:
+            batch.note(product, "axes", before[product], after[product], in_words)
+            rows.set(product.id, {(id_,): (one.position,) for id_, one in after[product].items()})
     rows.write(find_ids=True)
 
     for product in products:
-        if "axes" in product.changed:
-            for key, (_, label) in wanted[product].items():
-                id_ = rows.id(product.id, key)
-                labels.set(id_, labels.of(id_) | {(0,): (label,)})
+        for attribute_id, axis in after[product].items():
+            if axis != (old := before[product].get(attribute_id)):
+                id_ = rows.id(product.id, (attribute_id,))
+                labels.set(id_, _label_rows(labels.of(id_), old, axis, store_ids))
     labels.write()
-    return {product: [id_ for (id_,) in axes] for product, axes in wanted.items()}
+    return {product: list(axes) for product, axes in after.items()}
 
 
 def _axes_after(
-    attributes: dict[int, Attribute], current: RowsByKey, members: Members[Axis]
+    attributes: dict[int, Attribute], current: dict[int, Axis], members: Members[Axis]
+) -> dict[int, Axis]:
+    last = max((axis.position or 0 for axis in current.values()), default=-1)
+    axes = {}
+    for axis in fold_compounds(Members(list(current.values()), exact=True), members).put:
+        # A store view's label for an axis that has since gone does not bring the axis back.
+        if not is_translation(axis):
+            id_ = int(axis.attribute)
+            old = current.get(id_) or Axis(id_, attributes[id_].label, last + 1)
+            position = old.position if axis.position is None else axis.position
+            axes[id_] = replace(axis, label=axis.label or old.label, position=position)
+            last = max(last, position or 0)
+    return axes
+
+
+def _label_rows(
+    current: RowsByKey, old: Axis | None, axis: Axis, store_ids: dict[str, int]
 ) -> RowsByKey:
-    last = max((position for position, _ in current.values()), default=-1)
-    put: RowsByKey = {}
-    for axis in members.put:
-        default = (last + 1, attributes[int(axis.attribute)].label)
-        position, label = current.get((axis.attribute,), default)
-        position = position if axis.position is None else axis.position
-        put[(axis.attribute,)] = (position, axis.label or label)
-        last = max(last, position)
-    return merged(current, members, put, [(axis.attribute,) for axis in members.remove])
+    gone = {(store_ids[code],) for code in old.titles} if old else set()
+    rows = {key: row for key, row in current.items() if key not in gone}
+    if old is None or axis.label != old.label:
+        rows[0,] = (axis.label, 0)
+    return rows | {(store_ids[code],): (label, 0) for code, label in axis.titles.items()}
 
 
 def _warn_of_unsellable(

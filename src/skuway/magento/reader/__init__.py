@@ -5,7 +5,15 @@ from functools import partial
 from itertools import islice
 
 from skuway.magento.connection import Connection
-from skuway.magento.reader import extras, gallery, placement, relations, selling, values
+from skuway.magento.reader import (
+    extras,
+    fixed_taxes,
+    gallery,
+    placement,
+    relations,
+    selling,
+    values,
+)
 from skuway.magento.reader.batch import Batch
 from skuway.magento.reader.batch import ShopProduct as ShopProduct
 from skuway.magento.shop import Shop
@@ -27,6 +35,7 @@ _READERS = {
     "bundle": relations.read_bundles,
     "custom_options": extras.read_custom_options,
     "downloads": extras.read_downloads,
+    "fixed_taxes": fixed_taxes.read_fixed_taxes,
 }
 ASPECTS = frozenset({*_READERS, "urls"})
 

@@ -2,34 +2,51 @@
 
 from collections import defaultdict
 
-from skuway.magento.reader.batch import Batch, plain_or_none
-from skuway.product.change import CustomOption, CustomOptionChoice, Download, Members
+from skuway.magento.reader.batch import Batch
+from skuway.magento.reader.scopes import Prices, Scopes, without_ids
+from skuway.product.change import CustomOption, CustomOptionChoice, Download
 
 
 def read_custom_options(batch: Batch) -> None:
-    rows = batch.connection.rows(
-        "SELECT o.option_id, o.product_id, t.title, o.type, o.is_require, p.price, p.price_type,"
-        " o.sort_order, o.sku, o.max_characters, o.file_extension, o.image_size_x, o.image_size_y"
-        " FROM {catalog_product_option} o"
-        " LEFT JOIN {catalog_product_option_title} t"
-        "  ON t.option_id = o.option_id AND t.store_id = 0"
-        " LEFT JOIN {catalog_product_option_price} p"
-        "  ON p.option_id = o.option_id AND p.store_id = 0"
-        " WHERE o.product_id IN ? ORDER BY o.sort_order, o.option_id",
-        batch.ids(),
+    options = custom_options(Scopes(batch.connection, batch.structure), batch.ids())
+    for id_, product in batch.products.items():
+        product.custom_options = without_ids(options[id_])
+
+
+def read_downloads(batch: Batch) -> None:
+    if not (ids := batch.ids("downloadable")):
+        return
+
+    scopes = Scopes(batch.connection, batch.structure)
+    links, samples = download_links(scopes, ids), download_samples(scopes, ids)
+    for id_ in ids:
+        batch.products[id_].download_links = without_ids(links[id_])
+        batch.products[id_].download_samples = without_ids(samples[id_])
+
+
+def custom_options(scopes: Scopes, ids: list[int]) -> dict[int, list[CustomOption]]:
+    rows = scopes.connection.rows(
+        "SELECT option_id, product_id, type, is_require, sort_order,"
+        " sku, max_characters, file_extension, image_size_x, image_size_y"
+        " FROM {catalog_product_option} WHERE product_id IN ? ORDER BY sort_order, option_id",
+        ids,
     )
-    choices = _choices(batch, [row[0] for row in rows]) if rows else {}
+    option_ids = [row[0] for row in rows]
+    titles = scopes.titles("catalog_product_option_title", "option_id", option_ids)
+    prices = _option_prices(scopes, "option", option_ids)
+    choices = _choices(scopes, option_ids) if rows else {}
 
     options = defaultdict(list)
-    for option_id, id_, title, kind, required, price, price_type, position, *details in rows:
+    for option_id, id_, kind, required, position, *details in rows:
         sku, max_characters, file_extension, width, height = details
+        price, by_website = prices[option_id]
         options[id_].append(
             CustomOption(
-                title or "",
+                titles[option_id].default,
                 kind,
                 required=bool(required),
-                price=plain_or_none(price),
-                price_is_percent=price_type == "percent",
+                price=price.amount if price else None,
+                price_is_percent=bool(price and price.is_percent),
                 sku=sku or None,
                 max_characters=max_characters,
                 file_extension=file_extension or None,
@@ -37,81 +54,103 @@ def read_custom_options(batch: Batch) -> None:
                 image_size_y=height,
                 position=position,
                 choices=choices.get(option_id, []),
+                titles=titles[option_id].by_store,
+                prices=by_website,
+                whole=True,
+                id=option_id,
             )
         )
-
-    for id_, product in batch.products.items():
-        product.custom_options = Members(options[id_], exact=True)
+    return options
 
 
-def _choices(batch: Batch, option_ids: list[int]) -> dict[int, list[CustomOptionChoice]]:
-    choices = defaultdict(list)
-    for option_id, title, price, price_type, sku, position in batch.connection.rows(
-        "SELECT v.option_id, t.title, p.price, p.price_type, v.sku, v.sort_order"
-        " FROM {catalog_product_option_type_value} v"
-        " LEFT JOIN {catalog_product_option_type_title} t"
-        "  ON t.option_type_id = v.option_type_id AND t.store_id = 0"
-        " LEFT JOIN {catalog_product_option_type_price} p"
-        "  ON p.option_type_id = v.option_type_id AND p.store_id = 0"
-        " WHERE v.option_id IN ? ORDER BY v.sort_order, v.option_type_id",
+def _choices(scopes: Scopes, option_ids: list[int]) -> dict[int, list[CustomOptionChoice]]:
+    rows = scopes.connection.rows(
+        "SELECT option_type_id, option_id, sku, sort_order FROM {catalog_product_option_type_value}"
+        " WHERE option_id IN ? ORDER BY sort_order, option_type_id",
         option_ids,
-    ):
-        is_percent = price_type == "percent"
+    )
+    choice_ids = [row[0] for row in rows]
+    titles = scopes.titles("catalog_product_option_type_title", "option_type_id", choice_ids)
+    prices = _option_prices(scopes, "option_type", choice_ids)
+
+    choices = defaultdict(list)
+    for choice_id, option_id, sku, position in rows:
+        price, by_website = prices[choice_id]
         choices[option_id].append(
-            CustomOptionChoice(title or "", plain_or_none(price), is_percent, sku or None, position)
+            CustomOptionChoice(
+                titles[choice_id].default,
+                price=price.amount if price else None,
+                price_is_percent=bool(price and price.is_percent),
+                sku=sku or None,
+                position=position,
+                titles=titles[choice_id].by_store,
+                prices=by_website,
+                whole=True,
+                id=choice_id,
+            )
         )
     return choices
 
 
-def read_downloads(batch: Batch) -> None:
-    if not (ids := batch.ids("downloadable")):
-        return
-
-    links, samples = _links(batch, ids), _samples(batch, ids)
-    for id_ in ids:
-        batch.products[id_].download_links = Members(links[id_], exact=True)
-        batch.products[id_].download_samples = Members(samples[id_], exact=True)
+def _option_prices(scopes: Scopes, stem: str, ids: list[int]) -> dict[int, Prices]:
+    statement = (
+        f"SELECT {stem}_id, store_id, price, price_type FROM {{catalog_product_{stem}_price}}"
+        f" WHERE {stem}_id IN ?"
+    )
+    return scopes.prices(statement, ids, by_store=True)
 
 
-def _links(batch: Batch, ids: list[int]) -> dict[int, list[Download]]:
-    links = defaultdict(list)
-    for id_, title, price, downloads, shareable, position, *places in batch.connection.rows(
-        "SELECT l.product_id, t.title, p.price, l.number_of_downloads, l.is_shareable,"
-        " l.sort_order, l.link_type, l.link_url, l.link_file,"
-        " l.sample_type, l.sample_url, l.sample_file FROM {downloadable_link} l"
-        " LEFT JOIN {downloadable_link_title} t ON t.link_id = l.link_id AND t.store_id = 0"
-        " LEFT JOIN {downloadable_link_price} p ON p.link_id = l.link_id AND p.website_id = 0"
-        " WHERE l.product_id IN ? ORDER BY l.sort_order, l.link_id",
+def download_links(scopes: Scopes, ids: list[int]) -> dict[int, list[Download]]:
+    rows = scopes.connection.rows(
+        "SELECT link_id, product_id, number_of_downloads, is_shareable, sort_order,"
+        " link_type, link_url, link_file, sample_type, sample_url, sample_file"
+        " FROM {downloadable_link} WHERE product_id IN ? ORDER BY sort_order, link_id",
         ids,
-    ):
-        url, file = _url_or_file(*places[:3])
+    )
+    link_ids = [row[0] for row in rows]
+    titles = scopes.titles("downloadable_link_title", "link_id", link_ids)
+    prices = scopes.prices(
+        "SELECT link_id, website_id, price, 0 FROM {downloadable_link_price} WHERE link_id IN ?",
+        link_ids,
+    )
+
+    links = defaultdict(list)
+    for link_id, id_, downloads, shareable, position, *places in rows:
+        price, by_website = prices[link_id]
         sample_url, sample_file = _url_or_file(*places[3:])
         links[id_].append(
             Download(
-                title or "",
-                url,
-                file,
-                price=plain_or_none(price),
+                titles[link_id].default,
+                *_url_or_file(*places[:3]),
+                price=price.amount if price else None,
                 downloads=downloads,
                 shareable=shareable,
                 sample_url=sample_url,
                 sample_file=sample_file,
                 position=position,
+                titles=titles[link_id].by_store,
+                prices=by_website,
+                whole=True,
+                id=link_id,
             )
         )
     return links
 
 
-def _samples(batch: Batch, ids: list[int]) -> dict[int, list[Download]]:
-    samples = defaultdict(list)
-    for id_, title, position, *place in batch.connection.rows(
-        "SELECT s.product_id, t.title, s.sort_order, s.sample_type, s.sample_url, s.sample_file"
-        " FROM {downloadable_sample} s"
-        " LEFT JOIN {downloadable_sample_title} t ON t.sample_id = s.sample_id AND t.store_id = 0"
-        " WHERE s.product_id IN ? ORDER BY s.sort_order, s.sample_id",
+def download_samples(scopes: Scopes, ids: list[int]) -> dict[int, list[Download]]:
+    rows = scopes.connection.rows(
+        "SELECT sample_id, product_id, sort_order, sample_type, sample_url, sample_file"
+        " FROM {downloadable_sample} WHERE product_id IN ? ORDER BY sort_order, sample_id",
         ids,
-    ):
-        samples[id_].append(Download(title or "", *_url_or_file(*place), position=position))
+    )
+    titles = scopes.titles("downloadable_sample_title", "sample_id", [row[0] for row in rows])
+
+    samples = defaultdict(list)
+    for sample_id, id_, position, *place in rows:
+        title, by_store = titles[sample_id]
+        sample = Download(title, *_url_or_file(*place), position=position, titles=by_store)
+        sample.whole, sample.id = True, sample_id
+        samples[id_].append(sample)
     return samples
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from skuway.magento.reader.batch import Batch, plain, plain_or_none
+from skuway.magento.reader.scopes import Scopes, without_ids
 from skuway.product.change import Axis, BundleOption, BundleSelection, Link, Members, Variant
 
 LINK_TYPES = {1: "related", 4: "upsell", 5: "crosssell", 3: "associated"}
@@ -33,18 +34,7 @@ def read_variants(batch: Batch) -> None:
     if not (ids := batch.ids("configurable")):
         return
 
-    axes = defaultdict(list)
-    for id_, code, label, position in batch.connection.rows(
-        "SELECT s.product_id, a.attribute_code, l.value, s.position"
-        " FROM {catalog_product_super_attribute} s"
-        " JOIN {eav_attribute} a ON a.attribute_id = s.attribute_id"
-        " LEFT JOIN {catalog_product_super_attribute_label} l"
-        "  ON l.product_super_attribute_id = s.product_super_attribute_id AND l.store_id = 0"
-        " WHERE s.product_id IN ? ORDER BY s.position, s.product_super_attribute_id",
-        ids,
-    ):
-        axes[id_].append(Axis(code, label or None, position))
-
+    axes = _axes(batch, ids)
     variants: dict[int, dict[str, Variant]] = defaultdict(dict)
     for id_, sku, code, option in batch.connection.rows(
         "SELECT l.parent_id, e.sku, a.attribute_code, v.value FROM {catalog_product_super_link} l"
@@ -65,38 +55,70 @@ def read_variants(batch: Batch) -> None:
         batch.products[id_].variants = Members(list(variants[id_].values()), exact=True)
 
 
+def _axes(batch: Batch, ids: list[int]) -> dict[int, list[Axis]]:
+    stores = batch.store_codes()
+    axes: dict[int, dict[str, Axis]] = defaultdict(dict)
+    for id_, code, position, store_id, label, uses_default in batch.connection.rows(
+        "SELECT s.product_id, a.attribute_code, s.position, l.store_id, l.value, l.use_default"
+        " FROM {catalog_product_super_attribute} s"
+        " JOIN {eav_attribute} a ON a.attribute_id = s.attribute_id"
+        " LEFT JOIN {catalog_product_super_attribute_label} l"
+        "  ON l.product_super_attribute_id = s.product_super_attribute_id"
+        " WHERE s.product_id IN ? ORDER BY s.position, s.product_super_attribute_id, l.store_id",
+        ids,
+    ):
+        axis = axes[id_].setdefault(code, Axis(code, position=position, whole=True))
+        if store_id == 0:
+            axis.label = label or None
+        elif label and not uses_default and store_id in stores:
+            axis.titles[stores[store_id]] = label
+    return {id_: list(axes[id_].values()) for id_ in ids}
+
+
 def read_bundles(batch: Batch) -> None:
-    if not (ids := batch.ids("bundle")):
-        return
+    if ids := batch.ids("bundle"):
+        options = bundle_options(Scopes(batch.connection, batch.structure), ids)
+        for id_ in ids:
+            batch.products[id_].bundle = without_ids(options[id_])
 
-    selections = _selections(batch, ids)
+
+def bundle_options(scopes: Scopes, ids: list[int]) -> dict[int, list[BundleOption]]:
+    rows = scopes.connection.rows(
+        "SELECT parent_id, option_id, type, required, position"
+        " FROM {catalog_product_bundle_option} WHERE parent_id IN ? ORDER BY position, option_id",
+        ids,
+    )
+    option_ids = [row[1] for row in rows]
+    titles = scopes.titles("catalog_product_bundle_option_value", "option_id", option_ids)
+    selections = _selections(scopes, option_ids) if rows else {}
+
     options = defaultdict(list)
-    for id_, option_id, title, kind, required, position in batch.connection.rows(
-        "SELECT o.parent_id, o.option_id, v.title, o.type, o.required, o.position"
-        " FROM {catalog_product_bundle_option} o LEFT JOIN {catalog_product_bundle_option_value} v"
-        "  ON v.option_id = o.option_id AND v.store_id = 0"
-        " WHERE o.parent_id IN ? ORDER BY o.position, o.option_id",
-        ids,
-    ):
-        options[id_].append(
-            BundleOption(title or "", kind, bool(required), position, selections[option_id])
-        )
-
-    for id_ in ids:
-        batch.products[id_].bundle = Members(options[id_], exact=True)
+    for id_, option_id, kind, required, position in rows:
+        title, by_store = titles[option_id]
+        offered = selections.get(option_id, [])
+        option = BundleOption(title, kind, bool(required), position, offered, by_store)
+        option.whole, option.id = True, option_id
+        options[id_].append(option)
+    return options
 
 
-def _selections(batch: Batch, ids: list[int]) -> dict[int, list[BundleSelection]]:
-    selections = defaultdict(list)
-    for option_id, sku, quantity, price, position, *flags in batch.connection.rows(
-        "SELECT s.option_id, e.sku, s.selection_qty, s.selection_price_value, s.position,"
-        " s.is_default, s.selection_price_type, s.selection_can_change_qty"
-        " FROM {catalog_product_bundle_option} o"
-        " JOIN {catalog_product_bundle_selection} s ON s.option_id = o.option_id"
+def _selections(scopes: Scopes, option_ids: list[int]) -> dict[int, list[BundleSelection]]:
+    rows = scopes.connection.rows(
+        "SELECT s.selection_id, s.option_id, e.sku, s.selection_qty, s.selection_price_value,"
+        " s.position, s.is_default, s.selection_price_type, s.selection_can_change_qty"
+        " FROM {catalog_product_bundle_selection} s"
         " JOIN {catalog_product_entity} e ON e.entity_id = s.product_id"
-        " WHERE o.parent_id IN ? ORDER BY s.position, s.selection_id",
-        ids,
-    ):
+        " WHERE s.option_id IN ? ORDER BY s.position, s.selection_id",
+        option_ids,
+    )
+    prices = scopes.prices(
+        "SELECT selection_id, website_id, selection_price_value, selection_price_type"
+        " FROM {catalog_product_bundle_selection_price} WHERE selection_id IN ?",
+        [row[0] for row in rows],
+    )
+
+    selections = defaultdict(list)
+    for selection_id, option_id, sku, quantity, price, position, *flags in rows:
         is_default, is_percent, can_change = map(bool, flags)
         selection = BundleSelection(
             sku,
@@ -105,6 +127,9 @@ def _selections(batch: Batch, ids: list[int]) -> dict[int, list[BundleSelection]
             price_is_percent=is_percent,
             can_change_quantity=can_change,
             position=position,
+            prices=prices[selection_id].by_website,
+            whole=True,
+            id=selection_id,
         )
         if quantity is not None:
             selection.quantity = plain(quantity)

@@ -1,4 +1,4 @@
-"""What a buyer chooses or receives with a product: custom options and downloads."""
+"""What comes with a product: custom options, downloads and fixed product taxes."""
 
 from skuway.magento.schema.table import table
 
@@ -124,5 +124,25 @@ TABLES = [
         title varchar(255) ?
         """,
         unique="sample_id store_id",
+    ),
+    table(
+        "weee_tax",
+        """
+        value_id serial
+        website_id smallint =0 >store_website
+        entity_id int >catalog_product_entity
+        country varchar(2) ?
+        value decimal(12,4) =0
+        state int =0
+        attribute_id smallint >eav_attribute
+        """,
+    ),
+    table(
+        "directory_country_region",
+        """
+        region_id serial
+        country_id varchar(4) =0
+        code varchar(32) ?
+        """,
     ),
 ]

@@ -29,6 +29,11 @@ _BY_INPUT: dict[str, dict[str, str]] = {
         "backend_type": "decimal",
         "backend_model": r"Magento\Catalog\Model\Product\Attribute\Backend\Price",
     },
+    "weee": {
+        "backend_type": "static",
+        "backend_model": r"Magento\Weee\Model\Attribute\Backend\Weee\Tax",
+        "apply_to": "simple,virtual,bundle,downloadable,configurable",
+    },
     "weight": {"backend_type": "decimal"},
     "media_image": {
         "backend_type": "varchar",
@@ -82,7 +87,7 @@ def for_new(code: str, settings: Cells) -> dict[str, Value]:
     if code.lower() in _RESERVED:
         cause = f"Magento reserves the code {shown(code)}."
         raise refusal("reserved_code", "attribute_code", cause, "Choose another.")
-    if settings.get("backend_type") == "static":
+    if settings.get("backend_type") == "static" and settings.get("frontend_input") != "weee":
         cause = "A static attribute needs a column of its own, which only a module can add."
         raise refusal("unknown_backend", "backend_type", cause)
 

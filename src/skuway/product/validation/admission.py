@@ -8,6 +8,7 @@ from skuway.product.problem import Refused
 from skuway.product.structure import Attribute, Structure
 from skuway.product.types import PARENT_TYPES
 from skuway.product.validation.candidate import Candidate
+from skuway.product.validation.fixed_taxes import drop_foreign_taxes
 from skuway.product.validation.slots import VALUE_BACKENDS, Place, Stored, stored_default
 from skuway.product.values import refusal
 
@@ -57,6 +58,8 @@ class Admission:
         if product.type_id in PARENT_TYPES:
             _drop_what_children_have(product)
         _drop_foreign_values(structure, kind, product)
+        if product.change.fixed_taxes:
+            drop_foreign_taxes(structure, product)
         if product.starts_afresh:
             _start_afresh(structure, kind, product, is_new)
         _check_required(structure, kind, product, is_new)

@@ -17,6 +17,7 @@ from skuway.product.problem import Problem, Refused
 from skuway.product.slug import slug
 from skuway.product.structure import Structure
 from skuway.product.validation.admission import Admission, unknown_sku
+from skuway.product.validation.completion import check_against
 from skuway.product.validation.slots import Place, Stored
 from skuway.product.validation.spelling import Spelling
 from skuway.product.validation.validator import Validator
@@ -41,6 +42,7 @@ class _Candidate:
 
 class Canonical:
     def __init__(self, structure: Structure) -> None:
+        self._structure = structure
         self._validator = Validator(structure)
         self._admission = Admission(structure)
         self._spelling = Spelling(structure)
@@ -124,6 +126,7 @@ class Canonical:
         )
         named = values.copy()
         self._admission.admit(product, old_type)
+        check_against(self._structure, product.change, present)
 
         if product.starts_afresh and not with_defaults:
             kept = {attribute_id for attribute_id, _ in product.values}

@@ -88,14 +88,7 @@ class Validator:
             tier_prices.check(structure, change)
         if change.axes is not None or change.variants is not None:
             relations.check_variants(structure, change)
-        if change.bundle is not None:
-            change.bundle = option_lists.checked_bundle(structure, change.bundle)
-        if change.custom_options is not None:
-            change.custom_options = option_lists.checked_custom_options(
-                structure, change.custom_options
-            )
-        if change.download_links is not None or change.download_samples is not None:
-            option_lists.check_downloads(structure, change)
+        option_lists.check(structure, change)
 
 
 def _make_exact(change: ProductChange) -> None:
