@@ -11,6 +11,8 @@ from skuway.product.change import CategoryReference, Reference
 
 Item = TypeVar("Item")
 
+_DEEPEST_PATH = 100
+
 
 class Scope(StrEnum):
     GLOBAL = "global"
@@ -48,8 +50,6 @@ class Attribute(Struct, dict=True):
     """Its options are the merchant's own, so more can be created."""
     open_options: bool = False
     """The shop's PHP code may offer options beyond these, so an unlisted value is no error."""
-    swatch: str | None = None
-    """`text` or `visual`, where its options are shown as swatches."""
 
     def option(self, reference: Reference) -> Option | None:
         """Find an option by id, or by label or code in any letter case."""
@@ -111,6 +111,8 @@ class CategoryNode(Struct):
     parent_id: int
     path: tuple[str, ...]
     """Default names, from the root category down to this one."""
+    store_names: tuple[str, ...] = ()
+    """Its names in the store views that have their own."""
 
 
 class Structure(Struct, dict=True):
@@ -151,9 +153,25 @@ class Structure(Struct, dict=True):
         return _find(self._stores, reference)
 
     def category(self, reference: CategoryReference) -> CategoryNode | None:
-        if not isinstance(reference, int):
-            reference = _path_key(reference)
-        return self._categories.get(reference)
+        """Find a category by id or path. A step may also be a store view's name for it."""
+        if isinstance(reference, int):
+            return self._categories.get(reference)
+
+        path = _path_key(reference)
+        if (found := self._categories.get(path)) or not 1 < len(path) <= _DEEPEST_PATH:
+            return found
+        if parent := self.category(path[:-1]):
+            by_default_name = self._categories.get((*_path_key(parent.path), path[-1]))
+            return by_default_name or self._by_store_name.get((parent.id, path[-1]))
+        return None
+
+    @cached_property
+    def _by_store_name(self) -> dict[tuple[int, str], CategoryNode]:
+        return {
+            (one.parent_id, name_key(name)): one
+            for one in reversed(self.categories)
+            for name in one.store_names
+        }
 
     @cached_property
     def _attributes(self) -> dict[Reference, Attribute]:

@@ -38,6 +38,8 @@ class Context:
         """Replaced when the run adds categories or options."""
         self.inventory = read_inventory(shop, self.structure, self.config)
         self.imagined = Imagined()
+        self.refused_keys: set[str] = set()
+        """The `shop_key` of each product that this run has refused."""
 
     def text(
         self, table: str, field: str, value: Value, longest: int = limits.VARCHAR_CHARACTERS

@@ -98,17 +98,28 @@ def read_stores(connection: Connection, config: ShopConfig) -> list[Store]:
 def read_categories(connection: Connection) -> list[CategoryNode]:
     """Return the root categories and all below them, the oldest first."""
     rows = connection.rows(
-        "SELECT c.entity_id, c.parent_id, c.path, v.value FROM {catalog_category_entity} c"
+        "SELECT c.entity_id, c.parent_id, c.path, v.store_id, v.value"
+        " FROM {catalog_category_entity} c"
         " LEFT JOIN {catalog_category_entity_varchar} v ON v.entity_id = c.entity_id"
-        " AND v.store_id = 0 AND v.attribute_id = (SELECT attribute_id FROM {eav_attribute}"
+        " AND v.attribute_id = (SELECT attribute_id FROM {eav_attribute}"
         "  JOIN {eav_entity_type} USING (entity_type_id)"
         "  WHERE entity_type_code = 'catalog_category' AND attribute_code = 'name')"
-        " WHERE c.parent_id <> 0 ORDER BY 1"
+        " WHERE c.parent_id <> 0 ORDER BY 1, 4"
     )
-    names = {str(id_): name or "" for id_, _, _, name in rows}
+    names = {str(id_): name or "" for id_, _, _, store_id, name in rows if not store_id}
+    store_names: dict[int, tuple[str, ...]] = {}
+    for id_, _, _, store_id, name in rows:
+        if store_id and name:
+            store_names[id_] = (*store_names.get(id_, ()), name)
+
     return [
-        CategoryNode(id_, parent_id, tuple(names.get(step, "") for step in path.split("/")[1:]))
-        for id_, parent_id, path, _ in rows
+        CategoryNode(
+            id_,
+            parent_id,
+            tuple(names.get(step, "") for step in path.split("/")[1:]),
+            store_names.get(id_, ()),
+        )
+        for id_, parent_id, path in dict.fromkeys(tuple(row[:3]) for row in rows)
     ]
 
 

@@ -39,7 +39,8 @@ def read_attributes(
             id=id_,
             code=code,
             label=label or code,
-            backend=backend,
+            # A fixed product tax has a table of its own, whatever its row says.
+            backend="static" if input_ == "weee" else backend,
             input=input_ or "text",
             scope=price_scope if input_ == "price" else SCOPES.get(scope, Scope.GLOBAL),
             required=required,
@@ -76,11 +77,19 @@ def read_attribute_sets(connection: Connection, entity: str) -> list[AttributeSe
 
 
 def _own_options(connection: Connection) -> dict[int, list[Option]]:
+    rows = connection.rows(
+        "SELECT attribute_id, option_id, store_id, value FROM {eav_attribute_option}"
+        " JOIN {eav_attribute_option_value} USING (option_id)"
+        " ORDER BY sort_order, option_id, store_id"
+    )
+    store_labels: dict[int, tuple[str, ...]] = defaultdict(tuple)
+    for _, option_id, store_id, label in rows:
+        if store_id and label:
+            store_labels[option_id] += (label,)
+
     options: dict[int, list[Option]] = {}
-    for attribute_id, option_id, label in connection.rows(
-        "SELECT attribute_id, option_id, value FROM {eav_attribute_option}"
-        " JOIN {eav_attribute_option_value} USING (option_id) WHERE store_id = 0"
-        " ORDER BY sort_order, option_id"
-    ):
-        options.setdefault(attribute_id, []).append(Option(option_id, label or ""))
+    for attribute_id, option_id, store_id, label in rows:
+        if not store_id:
+            option = Option(option_id, label or "", store_labels[option_id])
+            options.setdefault(attribute_id, []).append(option)
     return options
