@@ -35,3 +35,5 @@ class LoadOptions:
     """
     before_commit: Callable[[], None] | None = None
     """Called last in each transaction, under its locks. If it raises, nothing is written."""
+    on_unlinked: Callable[[list[Outcome]], None] | None = None
+    """Given products that are committed but for links to later ones. Their outcomes come last."""
