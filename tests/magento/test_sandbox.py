@@ -52,7 +52,7 @@ def test_the_declared_columns_and_cascades_are_magentos(mariadb):
     declared = [(name, column) for name in TABLES for column in TABLES[name].columns.values()]
     assert {(name, column.name, column.nullable) for name, column in declared} <= set(columns)
     assert {(name, column.name, column.parent) for name, column in declared if column.parent} == {
-        row for row in parents if row[0] in TABLES
+        row for row in parents if row[0] in TABLES and row[2] in TABLES
     }
 
 

@@ -5,6 +5,7 @@ from enum import StrEnum
 from msgspec import Struct
 
 from skuway.product.change import ProductChange, Value
+from skuway.product.not_for_sale import NotForSale
 from skuway.product.problem import Origin, Problem
 
 
@@ -38,3 +39,5 @@ class Outcome(Struct, omit_defaults=True):
     """The whole product before the change, where that was asked for and it existed."""
     written: ProductChange | None = None
     """The whole product after the change, likewise. Of a new product, only its status."""
+    not_for_sale: list[NotForSale] = []
+    """Why a shopper cannot buy it, as of its commit. A later change may bring its parent."""

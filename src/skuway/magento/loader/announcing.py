@@ -1,59 +1,162 @@
-"""Making sure that Magento's indexers, and through them its page cache, learn of a batch."""
+"""Making sure that Magento's indexers, and through them its page cache, learn of a batch.
 
-from skuway.magento import indexers
-from skuway.magento.loader.batch import Batch
+An indexer on schedule gets a changelog row where no trigger adds one. An indexer on save is
+marked invalid only if the batch changed something that its index holds.
+"""
 
-_STOCK = {"cataloginventory_stock", "inventory"}
-_LISTING = {"catalog_product_category", "catalog_category_product"}
-_ALWAYS = {"catalog_product_price", "catalogsearch_fulltext"}
-_VALUES = {"catalog_product_attribute", "catalogrule_product", "catalog_product_flat"}
-_EVERYTHING = _STOCK | _LISTING | _VALUES
-_INDEXERS = {
-    "stock": _STOCK,
-    "sources": _STOCK,
-    "values": _VALUES,
-    "categories": _LISTING | {"catalogrule_product"},
-    **dict.fromkeys(("type_id", "attribute_set", "websites"), _EVERYTHING),
-    **dict.fromkeys(("variants", "bundle", "associated"), _EVERYTHING),
-}
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
 
-# Magento has no trigger on the tables of these aspects.
-_UNWATCHED = frozenset(
-    {"images", "urls", "axes", "bundle", "custom_options", "download_links", "download_samples"}
+from skuway.magento.indexers import (
+    FILTERS,
+    FLAT_PRODUCTS,
+    PRICE,
+    PRODUCT_CATEGORIES,
+    RULES,
+    SEARCH,
+    SOURCES,
+    STOCK,
+    Indexers,
+    has_active_rules,
 )
-_CHANGELOGS = ("catalog_product_price", "catalogsearch_fulltext")
+from skuway.magento.loader.batch import Batch, Product
+from skuway.magento.loader.carts import PRICED_ATTRIBUTES
+from skuway.magento.loader.relations import CHILD_ASPECTS
+from skuway.magento.loader.stock_status import ASPECT, FOLLOW_A_FLIP
+from skuway.magento.salability.stock_index import enabled_ids
+
+PAGES = PRICE
+"""The price indexer cleans the cached pages of the products that it takes in."""
+
+_OF_A_PARENT = (STOCK, PRICE, SEARCH, PRODUCT_CATEGORIES, FILTERS, RULES)
+_OF_A_NEW_PRODUCT = (*_OF_A_PARENT, FLAT_PRODUCTS)
+
+# By aspect, the indexers that a trigger tells and those that none does.
+_WATCHED = {
+    "categories": (PRODUCT_CATEGORIES, SEARCH, RULES),
+    "websites": (PRODUCT_CATEGORIES, PRICE, SEARCH, FILTERS, FLAT_PRODUCTS),
+    "attribute_set": (PAGES, RULES, FLAT_PRODUCTS),
+    "type_id": (PRICE, SEARCH, FLAT_PRODUCTS),
+    "tier_prices": (PRICE,),
+}
+_UNWATCHED = {
+    **dict.fromkeys(("values", "stock", "sources", ASPECT, "categories", "attribute_set"), ()),
+    **dict.fromkeys(CHILD_ASPECTS, _OF_A_PARENT),
+    **dict.fromkeys(("custom_options", "download_links"), (PRICE, SEARCH)),
+    "websites": (RULES,),
+    "type_id": (STOCK,),
+    "tier_prices": (SEARCH,),
+}
+_ONLY_SHOWN = (PAGES,)
+
+_THRESHOLD_SETTING = "cataloginventory/options/stock_threshold_qty"
+_FLAT_SETTING = "catalog/frontend/flat_catalog_product"
 
 
-def announce(batch: Batch, bereft_parents: set[int]) -> None:
-    aspects = set().union(*(product.changed for product in batch.products))
-    if not aspects and not batch.deleted:
-        return
-
-    stale = _ALWAYS.union(*(_INDEXERS.get(aspect, ()) for aspect in aspects))
-    if batch.deleted or _changes_visibility(batch):
-        stale |= _EVERYTHING
-    indexers.invalidate(batch.connection, stale)
-
-    # Nor do the rows that a foreign key deletes fire any.
-    unseen = bereft_parents | {product.id for product in batch.deleted}
-    unseen.update(
-        product.id
-        for product in batch.products
-        if product.entity and not _UNWATCHED.isdisjoint(product.changed)
-    )
-    if unseen:
-        _add_to_changelogs(batch, sorted(unseen))
+def announce(batch: Batch, parents_of_deleted: set[int]) -> None:
+    changed = [product for product in batch.products if product.changed]
+    if changed or batch.deleted or batch.flipped:
+        _Announcement(batch, changed).make(parents_of_deleted)
 
 
-def _changes_visibility(batch: Batch) -> bool:
-    ids = {batch.structure.attributes[code].id for code in ("status", "visibility")}
-    return any(place[0] in ids for product in batch.products for place in product.changed_values)
+class _Announcement:
+    def __init__(self, batch: Batch, changed: list[Product]) -> None:
+        self._batch = batch
+        self._changed = changed
+        self._existing = [product for product in changed if product.entity]
+        self._indexers = Indexers(batch.connection, batch.context.shop.tables)
 
+    def make(self, parents_of_deleted: set[int]) -> None:
+        unwatched = self._unwatched(parents_of_deleted)
+        if RULES in unwatched and not self._has_rules:
+            del unwatched[RULES]
+        for indexer, ids in sorted(unwatched.items()):
+            self._indexers.add_to_changelog(indexer, ids)
 
-def _add_to_changelogs(batch: Batch, ids: list[int]) -> None:
-    for (view,) in batch.connection.rows(
-        "SELECT view_id FROM {mview_state} WHERE mode = 'enabled' AND view_id IN ? ORDER BY 1",
-        _CHANGELOGS,
-    ):
-        if f"{view}_cl" in batch.context.shop.tables:
-            batch.insert(f"{view}_cl", ("entity_id",), [(id_,) for id_ in ids])
+        if self._indexers.valid_on_save:
+            stale = {*unwatched, *self._watched()}
+            if RULES in stale:
+                stale = stale | {PRICE, SEARCH} if self._has_rules else stale - {RULES}
+            if not self._uses_flat_tables:
+                stale.discard(FLAT_PRODUCTS)
+            self._indexers.invalidate_on_save(stale)
+
+    def _unwatched(self, parents_of_deleted: set[int]) -> dict[str, set[int]]:
+        batch = self._batch
+        ids: dict[str, set[int]] = defaultdict(set)
+        for product in self._existing:
+            for aspect in product.changed:
+                for indexer in _UNWATCHED.get(aspect, _ONLY_SHOWN):
+                    ids[indexer].add(product.id)
+            # Of a text, only the rule and search indexers are told, and the latter cleans no page.
+            if product.changed_values and RULES not in self._indexers.on_schedule:
+                ids[PAGES].add(product.id)
+
+        for indexer in FOLLOW_A_FLIP:
+            ids[indexer] |= batch.flipped
+        # The rows that a foreign key deletes fire no trigger.
+        for indexer in _OF_A_PARENT:
+            ids[indexer] |= parents_of_deleted
+        ids[PRODUCT_CATEGORIES].update(product.id for product in batch.deleted)
+        return {indexer: some for indexer, some in ids.items() if some}
+
+    def _watched(self) -> Iterator[str]:
+        batch = self._batch
+        new = [product for product in self._changed if product.entity is None]
+        if new:
+            yield from _OF_A_NEW_PRODUCT
+        if batch.context.inventory.other_stock_ids and any("sources" in p.changed for p in new):
+            yield SOURCES
+        if batch.deleted:
+            yield from (PAGES, SEARCH, FLAT_PRODUCTS)
+
+        aspects = set().union(*(product.changed for product in self._existing))
+        for aspect in aspects:
+            yield from _WATCHED.get(aspect, ())
+        if "values" in aspects:
+            yield from self._of_values()
+        if not aspects.isdisjoint(("stock", "sources")):
+            yield from self._of_stock()
+
+    def _of_values(self) -> Iterator[str]:
+        ids = {place[0] for product in self._existing for place in product.changed_values}
+        yield from (PAGES, FLAT_PRODUCTS)
+        for code, kind, is_searched, is_filter, in_rules in self._batch.connection.rows(
+            "SELECT attribute_code, frontend_input, is_searchable + used_for_sort_by,"
+            " is_filterable + is_filterable_in_search + is_visible_in_advanced_search,"
+            " is_used_for_promo_rules"
+            " FROM {eav_attribute} JOIN {catalog_eav_attribute} USING (attribute_id)"
+            " WHERE attribute_id IN ?",
+            ids,
+        ):
+            if code == "status":
+                yield from _OF_A_PARENT
+            if code == "visibility":
+                yield from (PRODUCT_CATEGORIES, SEARCH, FILTERS)
+            if is_searched or is_filter or code in PRICED_ATTRIBUTES:
+                yield SEARCH
+            if is_filter and code != "price" and kind in ("select", "multiselect", "price"):
+                yield FILTERS
+            if in_rules or code == "price":
+                yield RULES
+
+    def _of_stock(self) -> Iterator[str]:
+        """The batch has written the stock indexes, so they are stale only in these cases."""
+        batch = self._batch
+        if enabled_ids(batch.connection, batch.context.inventory, batch.unindexed):
+            yield from (STOCK, *FOLLOW_A_FLIP)
+        # A rebuild that is under way will replace the rows.
+        yield from self._indexers.working & {STOCK, SOURCES}
+        if batch.context.config.get(_THRESHOLD_SETTING, "0") not in ("", "0"):
+            # Pages say "Only 2 left".
+            yield PAGES
+
+    @cached_property
+    def _has_rules(self) -> bool:
+        return has_active_rules(self._batch.connection, self._batch.context.shop.tables)
+
+    @property
+    def _uses_flat_tables(self) -> bool:
+        config = self._batch.context.config
+        return config.is_guess(_FLAT_SETTING) or config.get(_FLAT_SETTING, "0") == "1"

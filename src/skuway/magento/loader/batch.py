@@ -68,6 +68,10 @@ class Batch:
         """As read: product, attribute, store view, value, and the row's id."""
         self.deleted: list[Product] = []
         self.settled: list[Outcome | Waiting] = []
+        self.flipped: set[int] = set()
+        """The ids of the products, and their parents, that came into a stock or went out of it."""
+        self.unindexed: set[int] = set()
+        """Those whose stock was written and that Magento's stock index does not hold."""
 
     def admit(self, check: Callable[[Product], None]) -> None:
         """Refuse each product for which `check` raises Refused."""

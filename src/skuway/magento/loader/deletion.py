@@ -1,9 +1,20 @@
 """Deleting products. Foreign keys take most of a product's rows with it; the rest is here."""
 
-from skuway.magento.loader import gallery, relations, rewrites, stock
+from skuway.magento.loader import carts, gallery, relations, rewrites, stock
 from skuway.magento.loader.batch import Batch
 
 _BY_SKU = ("inventory_source_item", "inventory_low_stock_notification_configuration")
+# The rows that name a product without a foreign key, by table.
+_BY_ID = {
+    "cataloginventory_stock_status": "product_id IN ?",
+    "review": "entity_pk_value IN ? AND entity_id IN"
+    " (SELECT entity_id FROM {review_entity} WHERE entity_code = 'product')",
+    "review_entity_summary": "entity_pk_value IN ? AND entity_type IN"
+    " (SELECT entity_id FROM {review_entity} WHERE entity_code = 'product')",
+    "wishlist_item": "wishlist_item_id IN"
+    " (SELECT wishlist_item_id FROM {wishlist_item_option} WHERE product_id IN ?)",
+    "googleoptimizer_code": "entity_id IN ? AND entity_type = 'product'",
+}
 
 
 def write(batch: Batch) -> set[int]:
@@ -29,8 +40,12 @@ def write(batch: Batch) -> set[int]:
 
     skus = [product.sku for product in batch.deleted]
     stock.delete_reservations(batch, skus)
-    for table in _BY_SKU:
-        if table in batch.context.shop.tables:
-            batch.delete(table, "sku", skus)
+    carts.remove(batch, ids)
+    tables = batch.context.shop.tables
+    indexes = [f"inventory_stock_{id_}" for id_ in batch.context.inventory.other_stock_ids]
+    for table in filter(tables.__contains__, (*_BY_SKU, *indexes)):
+        batch.delete(table, "sku", skus)
+    for table in filter(tables.__contains__, _BY_ID):
+        batch.execute(f"DELETE FROM {{{table}}} WHERE {_BY_ID[table]}", ids)
     batch.delete("catalog_product_entity", "entity_id", ids)
     return parents

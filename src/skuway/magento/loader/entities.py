@@ -6,10 +6,10 @@ from collections.abc import Collection, Sequence
 from skuway.magento.connection import Row, ShopBusy
 from skuway.magento.loader.batch import Batch, Product, located, refused
 from skuway.magento.loader.draft import Draft, Entity
-from skuway.magento.loader.skus import shop_key
 from skuway.product.change import Action, sku_key
 from skuway.product.outcome import Difference, Outcome, Result
 from skuway.product.problem import Problem
+from skuway.product.skus import shop_key
 
 _SELECT = "SELECT entity_id, sku, type_id, attribute_set_id FROM "
 _BY_SKU = _SELECT + "{catalog_product_entity by sku} WHERE sku IN ?"
@@ -96,9 +96,12 @@ def write(batch: Batch) -> None:
     _update(batch, "type_id = ?, attribute_set_id = ?", moved)
 
 
-def finish(batch: Batch) -> None:
-    """Bring the columns up to date that follow from the other writes."""
-    _update(batch, "has_options = ?, required_options = ?", _option_flags(batch))
+def write_option_flags(batch: Batch) -> None:
+    if not batch.is_dry:
+        _update(batch, "has_options = ?, required_options = ?", _option_flags(batch))
+
+
+def mark_updated(batch: Batch) -> None:
     if ids := [product.id for product in batch.products if product.entity and product.changed]:
         _update(batch, "updated_at = CURRENT_TIMESTAMP", {(): ids})
 

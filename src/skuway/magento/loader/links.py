@@ -1,19 +1,15 @@
 """Related products, up-sells, cross-sells, and the members of a grouped product."""
 
 from decimal import Decimal
-from functools import partial
 
 from skuway.magento.connection import Row
-from skuway.magento.loader.amounts import optional_count, plain
+from skuway.magento.loader.amounts import plain
 from skuway.magento.loader.batch import Batch, Product, existing_ids
-from skuway.magento.loader.context import Context
-from skuway.magento.loader.draft import Draft
-from skuway.magento.loader.references import References, checked_target
-from skuway.magento.loader.rows import Layout, OwnedRows, RowsByKey, mapped, merged
-from skuway.magento.loader.skus import shop_key
+from skuway.magento.loader.references import References
+from skuway.magento.loader.rows import Layout, OwnedRows, RowsByKey, merged
 from skuway.product.change import Link, Members, Reference
-from skuway.product.problem import Problem
-from skuway.product.values import number, refusal, shown
+from skuway.product.skus import shop_key
+from skuway.product.values import shown
 
 TYPES = {"related": 1, "associated": 3, "upsell": 4, "crosssell": 5}
 GROUPED = TYPES["associated"]
@@ -25,27 +21,6 @@ POSITIONS, QUANTITIES = (
     Layout(table, "value_id", "link_id", ("product_link_attribute_id",), ("value",))
     for table in ("catalog_product_link_attribute_int", "catalog_product_link_attribute_decimal")
 )
-
-
-def check(context: Context, draft: Draft) -> None:
-    def checked(kind: str, link: Link) -> Link:
-        quantity = None if link.quantity is None else number(kind, link.quantity)
-        position = optional_count(kind, link.position, signed=True)
-        return Link(checked_target(context, kind, link.sku), position, quantity)
-
-    links = {}
-    for kind, members in draft.change.links.items():
-        if kind not in TYPES:
-            cause = f"{shown(kind)} is not a kind of link."
-            raise refusal("unknown_link_type", "links", cause, f"Use {', '.join(TYPES)}.")
-        links[kind] = members = mapped(members, partial(checked, kind))
-
-        others = [link for link in members.put if shop_key(link.sku) != draft.key]
-        if len(others) < len(members.put):
-            members.put = others
-            cause = "A product cannot link to itself, so that link was left out."
-            draft.warnings.append(Problem("link_to_itself", cause, field=kind, warning=True))
-    draft.change.links = links
 
 
 def write(batch: Batch, references: References) -> None:

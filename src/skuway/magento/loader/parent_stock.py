@@ -1,13 +1,17 @@
 """The stock flag of configurable, bundle and grouped products, which follows their children."""
 
-from collections import defaultdict
 from decimal import Decimal
 
 from skuway.magento.loader import relations
 from skuway.magento.loader.batch import Batch, Product
-from skuway.magento.loader.stock_items import BOOKKEEPING, NEW_ITEM, Item, StockItems
+from skuway.magento.loader.stock_items import Item, StockItems
+from skuway.magento.salability.stock_levels import read_choices
 from skuway.product.change import Value
 from skuway.product.outcome import Difference
+from skuway.product.stock_fields import BOOKKEEPING, NEW_ITEM
+
+_SHOWN_SETTINGS = [name for name in NEW_ITEM if "_sale_qty" in name or "qty_inc" in name]
+"""The product page holds these, for its quantity field."""
 
 
 def is_reshaped(product: Product) -> bool:
@@ -19,36 +23,43 @@ def write(
     items: StockItems,
     parents: list[Product],
     flipped_children: list[int],
-    bereft_parents: set[int],
-) -> None:
+    parents_of_deleted: set[int],
+) -> set[int]:
+    """Return the ids of the parents whose stock item changed."""
     named = {parent.id: parent for parent in parents}
-    ids = named.keys() | bereft_parents | relations.parents_of(batch, flipped_children)
+    ids = named.keys() | parents_of_deleted | relations.parents_of(batch, flipped_children)
     if not ids:
-        return
+        return set()
 
     # Of two writers with a child each, the second then sees what the first wrote.
     current = items.read(ids, lock=True)
     can_sell = _children_can_sell(batch, items, ids)
 
+    changed = set()
     for id_ in sorted(ids):
         parent, before = named.get(id_), current.get(id_)
         if parent is None and before is None:
             continue
 
-        given = _given(parent) if parent else {}
+        given = parent.change.stock if parent else {}
         item = (before or NEW_ITEM) | given
         _settle_flag(
-            given, before, item, can_sell.get(id_, False if id_ in bereft_parents else None)
+            given, before, item, can_sell.get(id_, False if id_ in parents_of_deleted else None)
         )
         if item != before:
             items.set(id_, before, item)
+            if before:
+                changed.add(id_)
             if parent:
                 note_item(batch, parent, before, item)
     items.write()
+    return changed
 
 
 def note_item(batch: Batch, product: Product, before: Item | None, after: Item) -> None:
     product.changed.add("stock")
+    if before and any(before[name] != after[name] for name in _SHOWN_SETTINGS):
+        product.changed.add("stock_settings")
     if not batch.is_dry:
         return
 
@@ -60,13 +71,6 @@ def note_item(batch: Batch, product: Product, before: Item | None, after: Item) 
 
 def _plain(value: Value) -> Value:
     return Decimal(f"{value.normalize():f}") if isinstance(value, Decimal) else value
-
-
-def _given(parent: Product) -> Item:
-    if parent.change.sources and parent.change.sources.put:
-        cause = f"A {parent.type_id} product has no stock of its own, so its sources were left out."
-        parent.warn("not_for_this_type", "sources", cause, "Give them to its children.")
-    return {name: value for name, value in parent.change.stock.items() if name != "qty"}
 
 
 def _settle_flag(given: Item, before: Item | None, item: Item, can_sell: bool | None) -> None:
@@ -90,18 +94,7 @@ def _settle_flag(given: Item, before: Item | None, item: Item, can_sell: bool | 
 
 def _children_can_sell(batch: Batch, items: StockItems, ids: set[int]) -> dict[int, bool]:
     """Say of each parent with children whether a buyer could be served."""
-    choices: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for parent_id, option_id, child_id in batch.connection.rows(
-        "SELECT parent_id, 0, child_id FROM {catalog_product_relation by parent_id}"
-        " WHERE parent_id IN ?"
-        " UNION ALL SELECT parent_id, option_id, product_id FROM {catalog_product_bundle_option}"
-        "  JOIN {catalog_product_bundle_selection} USING (option_id)"
-        "  WHERE parent_id IN ? AND required = 1",
-        ids,
-        ids,
-    ):
-        choices[parent_id][option_id].append(child_id)
-
+    choices = read_choices(batch.connection, ids)
     children = {id_ for groups in choices.values() for group in groups.values() for id_ in group}
     available = _available(batch, items, children)
     return {

@@ -5,6 +5,7 @@ from collections import defaultdict
 from skuway.magento.loader.batch import Batch, existing_ids
 from skuway.magento.loader.links import GROUPED
 from skuway.magento.loader.rows import Layout, OwnedRows, RowsByKey
+from skuway.magento.salability.stock_levels import read_parents
 
 RELATIONS = Layout("catalog_product_relation", None, "parent_id", ("child_id",))
 CHILD_ASPECTS = frozenset({"variants", "bundle", "associated"})
@@ -38,7 +39,4 @@ def write(batch: Batch) -> None:
 
 
 def parents_of(batch: Batch, child_ids: list[int]) -> set[int]:
-    if not child_ids:
-        return set()
-    statement = "SELECT parent_id FROM {catalog_product_relation by child_id} WHERE child_id IN ?"
-    return {parent_id for (parent_id,) in batch.connection.rows(statement, child_ids)}
+    return set().union(*read_parents(batch.connection, child_ids).values())

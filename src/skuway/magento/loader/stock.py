@@ -1,25 +1,16 @@
 """Stock: the stock item and the default source always say the same."""
 
 from decimal import Decimal
-from functools import partial
 
 from skuway.magento.loader import parent_stock
-from skuway.magento.loader.admission import PARENT_TYPES
-from skuway.magento.loader.amounts import plain, quantity
+from skuway.magento.loader.amounts import plain
 from skuway.magento.loader.batch import Batch, Product, existing_ids
 from skuway.magento.loader.rows import Layout, OwnedRows, RowsByKey, merged
-from skuway.magento.loader.skus import shop_key
-from skuway.magento.loader.stock_items import (
-    BOOKKEEPING,
-    FLAGS,
-    NEW_ITEM,
-    QUANTITIES,
-    Item,
-    StockItems,
-)
-from skuway.product.change import Members, ProductChange, Reference, SourceItem, Value
-from skuway.product.structure import Structure
-from skuway.product.values import choices, refusal, shown, whole_number, yes_or_no
+from skuway.magento.loader.stock_items import Item, StockItems
+from skuway.product.change import Members, Reference, SourceItem
+from skuway.product.skus import shop_key
+from skuway.product.stock_fields import NEW_ITEM
+from skuway.product.types import PARENT_TYPES
 
 SOURCES = Layout(
     "inventory_source_item", "source_item_id", "sku", ("source_code",), ("quantity", "status")
@@ -27,24 +18,14 @@ SOURCES = Layout(
 DEFAULT_SOURCE = ("default",)
 
 
-def check(structure: Structure, change: ProductChange) -> None:
-    if change.stock:
-        change.stock = {
-            name: _checked(name, value)
-            for name, value in change.stock.items()
-            if name not in BOOKKEEPING
-        }
-    if members := change.sources:
-        checked = partial(_checked_source, structure)
-        put, remove = list(map(checked, members.put)), list(map(checked, members.remove))
-        change.sources = Members(put, remove, members.exact)
+def write(batch: Batch, parents_of_deleted: set[int]) -> set[int]:
+    """Write the stock of the batch's products, then that of the parents which follow from it.
 
-
-def write(batch: Batch, bereft_parents: set[int]) -> None:
-    """Write the stock of the batch's products, then that of the parents which follow from it."""
+    Return the ids of the parents whose stock item changed.
+    """
     products = [product for product in batch.products if _is_concerned(product)]
-    if not products and not bereft_parents:
-        return
+    if not products and not parents_of_deleted:
+        return set()
 
     items = StockItems(batch)
     has_sources = bool(batch.structure.sources)
@@ -67,7 +48,7 @@ def write(batch: Batch, bereft_parents: set[int]) -> None:
     sources.write()
     delete_reservations(batch, [product.sku for product in products if not product.entity])
 
-    parent_stock.write(batch, items, parents, flipped, bereft_parents)
+    return parent_stock.write(batch, items, parents, flipped, parents_of_deleted)
 
 
 def delete_reservations(batch: Batch, skus: list[str]) -> None:
@@ -88,33 +69,6 @@ def _lock_sources(batch: Batch, skus: list[str]) -> None:
             f" WHERE sku IN ?{connection.for_update}",
             skus,
         )
-
-
-def _checked(name: str, value: Value) -> Value:
-    if name not in NEW_ITEM:
-        raise refusal("unknown_stock_field", name, "A stock item has no such field.")
-    if value is None:
-        default: Value = NEW_ITEM[name]
-        return default
-    if name in QUANTITIES:
-        return quantity(name, value, signed=name in ("qty", "min_qty"))
-    if name in FLAGS:
-        return value if type(value) is int and value in (0, 1) else yes_or_no(name, value)
-
-    backorders = whole_number(name, value)
-    if backorders not in (0, 1, 2):
-        cause = f"{backorders} is not a way to take backorders."
-        raise refusal("bad_backorders", name, cause, "Give 0 (no), 1 (yes) or 2 (yes, and say so).")
-    return backorders
-
-
-def _checked_source(structure: Structure, item: SourceItem) -> SourceItem:
-    code = next((one for one in structure.sources if one.lower() == item.source.lower()), None)
-    if code is None:
-        cause = f"{shown(item.source)} is not an inventory source."
-        raise refusal("unknown_source", "sources", cause, choices(structure.sources))
-    amount = None if item.quantity is None else quantity("sources", item.quantity, signed=True)
-    return SourceItem(code, amount, item.in_stock)
 
 
 def _is_concerned(product: Product) -> bool:

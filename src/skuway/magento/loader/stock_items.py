@@ -3,45 +3,17 @@
 from collections import defaultdict
 from collections.abc import Collection
 from datetime import UTC, datetime
-from decimal import Decimal
 from typing import Any, TypeAlias
 
 from skuway.magento.connection import Row
 from skuway.magento.loader.batch import Batch
+from skuway.magento.salability.inventory import DEFAULT_STOCK_ID
+from skuway.product.stock_fields import NEW_ITEM
 
 Item: TypeAlias = dict[str, Any]
 """By column."""
 
 TABLE = "cataloginventory_stock_item"
-DEFAULT_STOCK_ID = 1
-
-QUANTITIES = {
-    "qty": Decimal(0),
-    "min_qty": Decimal(0),
-    "min_sale_qty": Decimal(1),
-    "max_sale_qty": Decimal(10000),
-    "notify_stock_qty": Decimal(1),
-    "qty_increments": Decimal(0),
-}
-FLAGS = {
-    "is_in_stock": 1,
-    "manage_stock": 1,
-    "is_qty_decimal": 0,
-    "is_decimal_divided": 0,
-    "enable_qty_increments": 0,
-    "use_config_min_qty": 1,
-    "use_config_backorders": 1,
-    "use_config_min_sale_qty": 1,
-    "use_config_max_sale_qty": 1,
-    "use_config_notify_stock_qty": 1,
-    "use_config_manage_stock": 1,
-    "use_config_qty_increments": 1,
-    "use_config_enable_qty_inc": 1,
-}
-BOOKKEEPING = {"stock_status_changed_auto": 0, "low_stock_date": None}
-NEW_ITEM: Item = {**QUANTITIES, **FLAGS, "backorders": 0, **BOOKKEEPING}
-
-_SETTINGS = {"manage_stock": "1", "backorders": "0", "min_qty": "0", "notify_stock_qty": "1"}
 
 
 class StockItems:
@@ -51,12 +23,7 @@ class StockItems:
         self._updates: dict[tuple[str, ...], list[Row]] = defaultdict(list)
         self._shipped_since_low: Collection[int] = ()
         self._now = f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S}"
-        self._settings = {
-            name: Decimal(
-                batch.context.config.get(f"cataloginventory/item_options/{name}", default) or 0
-            )
-            for name, default in _SETTINGS.items()
-        }
+        self._settings = batch.context.inventory.item_settings
 
     def read(self, product_ids: Collection[int], *, lock: bool = False) -> dict[int, Item]:
         if not product_ids:

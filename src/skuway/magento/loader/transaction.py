@@ -9,6 +9,7 @@ from skuway.magento.connection import Connection, RowRejected
 from skuway.magento.loader import (
     admission,
     bundles,
+    carts,
     compounds,
     custom_options,
     deletion,
@@ -20,6 +21,7 @@ from skuway.magento.loader import (
     relations,
     snapshots,
     stock,
+    stock_status,
     tier_prices,
     values,
     variants,
@@ -28,9 +30,11 @@ from skuway.magento.loader.announcing import announce
 from skuway.magento.loader.batch import Batch, Product, located, refused
 from skuway.magento.loader.context import Context
 from skuway.magento.loader.draft import Draft, Entity, Waiting
+from skuway.magento.loader.guesses import refuse_guesses
 from skuway.magento.loader.placement import Placement
 from skuway.magento.loader.references import References
 from skuway.magento.loader.urls import Urls
+from skuway.magento.salability import not_for_sale
 from skuway.product.change import ProductChange
 from skuway.product.outcome import Outcome, Result
 from skuway.product.problem import Problem
@@ -70,6 +74,7 @@ def _attempt(
     entities.gather(batch, drafts)
     values.read(batch)
     admission.admit(batch)
+    refuse_guesses(batch)
     compounds.complete(batch)
 
     movable = [product for product in batch.products if product.may_move]
@@ -91,7 +96,7 @@ def _attempt(
 
 
 def _write(batch: Batch, placement: Placement, urls: Urls, references: References) -> None:
-    bereft_parents = deletion.write(batch)
+    parents_of_deleted = deletion.write(batch)
     entities.write(batch)
 
     # These three add to the values.
@@ -109,11 +114,14 @@ def _write(batch: Batch, placement: Placement, urls: Urls, references: Reference
     variants.write(batch, references)
     bundles.write(batch, references)
     relations.write(batch)
-    stock.write(batch, bereft_parents)
+    restocked_parents = stock.write(batch, parents_of_deleted)
+    entities.write_option_flags(batch)
+    stock_status.write(batch, parents_of_deleted | restocked_parents)
 
     if not batch.is_dry:
-        entities.finish(batch)
-        announce(batch, bereft_parents)
+        entities.mark_updated(batch)
+        carts.recollect(batch)
+        announce(batch, parents_of_deleted)
 
 
 def _conclude(batch: Batch, earlier: dict[int, ProductChange]) -> Settled:
@@ -121,9 +129,13 @@ def _conclude(batch: Batch, earlier: dict[int, ProductChange]) -> Settled:
     results = dict.fromkeys(batch.deleted, Result.DELETED)
     results |= {product: _result(product) for product in batch.products}
 
+    ids = [] if batch.is_dry else [product.id for product in batch.products]
+    reasons = not_for_sale(batch.connection, batch.context.inventory, ids)
+
     outcomes, to_keep = {}, []
     for product, result in results.items():
         outcome = _outcome(product, result)
+        outcome.not_for_sale = reasons.get(product.id, [])
         if result is not Result.UNCHANGED:
             outcome.earlier, outcome.written = earlier.get(product.id), written.get(product.id)
         outcomes[product] = outcome = _joined(product.draft.so_far, outcome)
@@ -176,6 +188,7 @@ def _joined(so_far: Outcome | None, links: Outcome) -> Outcome:
         problems=so_far.problems + links.problems,
         differences=so_far.differences + links.differences,
         written=links.written or so_far.written,
+        not_for_sale=links.not_for_sale,
     )
 
 

@@ -44,7 +44,7 @@ def not_for_sale(
     This is how things will stand once Magento's indexers have caught up.
     """
     ids = list(product_ids)
-    found = {}
+    found: dict[int, list[NotForSale]] = {}
     for start in range(0, len(ids), BATCH_SIZE):
         batch = ids[start : start + BATCH_SIZE]
         if doubtful := set(batch) - _plainly_for_sale(connection, inventory, batch):

@@ -6,10 +6,12 @@ from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
+from skuway.magento import caches
 from skuway.magento.connection import Connection, RowRejected
 from skuway.magento.metadata import read_structure
+from skuway.magento.metadata.config import read_config
 from skuway.magento.shop import Shop
-from skuway.magento.structure_writer import attribute_sets, attributes, categories
+from skuway.magento.structure_writer import announcing, attribute_sets, attributes, categories
 from skuway.magento.structure_writer.editor import Editor, Surroundings
 from skuway.magento.structure_writer.options import option_ids, write_options
 from skuway.magento.structure_writer.ordering import in_order
@@ -45,7 +47,8 @@ def write_structure(
 
     with rehearsal(shop) as copy, shop.connect() as live:
         outcomes = _Run(shop, copy, live).write(changes)
-        return Written(outcomes, replace(read_structure(copy), is_sandbox=shop.is_sandbox))
+        structure = read_structure(copy, read_config(shop))
+        return Written(outcomes, replace(structure, is_sandbox=shop.is_sandbox))
 
 
 def create_categories(shop: Shop, paths: Iterable[tuple[str, ...]]) -> list[int]:
@@ -75,6 +78,9 @@ def create_options(shop: Shop, attribute: Attribute, labels: Iterable[str]) -> l
             OptionChange({ADMIN: one}) for one in wanted if missing.get(name_key(one)) == one
         ]
         write_options(editor, attribute.id, options)
+        if editor.has_written:
+            editor.connection.stale_caches |= caches.ATTRIBUTES
+            announcing.attribute_written(editor, (), attributes.is_swatch(editor, attribute.id))
 
         known = option_ids(editor, attribute.id)
         return [known[name_key(label)] for label in wanted]
@@ -85,6 +91,7 @@ def create_options(shop: Shop, attribute: Attribute, labels: Iterable[str]) -> l
 class _Run:
     def __init__(self, shop: Shop, copy: Shop | None = None, live: Connection | None = None):
         self._tables = shop.tables
+        self._config = read_config(shop)
         self._target = copy or shop
         self._live = live
         self._surroundings: Surroundings | None = None
@@ -101,7 +108,9 @@ class _Run:
     def edit(self, work: Callable[[Editor], Answer]) -> Answer:
         def locked(connection: Connection) -> Answer:
             connection.lock("structure")
-            self._surroundings = self._surroundings or Surroundings(connection, self._tables)
+            self._surroundings = self._surroundings or Surroundings(
+                connection, self._tables, self._config
+            )
             return work(Editor(connection, self._live or connection, self._surroundings))
 
         try:
@@ -130,6 +139,12 @@ class _Run:
         return outcome
 
     def _apply(self, editor: Editor, change: StructureChange) -> Result:
+        result = self._write_one(editor, change)
+        if editor.has_written and not isinstance(change, CategoryChange):
+            editor.connection.stale_caches |= caches.ATTRIBUTES
+        return result
+
+    def _write_one(self, editor: Editor, change: StructureChange) -> Result:
         if change.action is Action.DELETE:
             if _delete(editor, change):
                 return Result.DELETED

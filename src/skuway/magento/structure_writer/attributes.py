@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from skuway.magento.indexers import invalidate
+from skuway.magento.structure_writer import announcing
 from skuway.magento.structure_writer import attribute_settings as rules
 from skuway.magento.structure_writer.attribute_sets import keep_only_in, place_attribute
 from skuway.magento.structure_writer.attribute_settings import COLUMNS, DEFINITION, IN_CATALOG
@@ -12,17 +12,14 @@ from skuway.magento.structure_writer.options import option_ids, remove_other_opt
 from skuway.product.change import Action, Value
 from skuway.product.outcome import Result
 from skuway.product.structure import name_key
-from skuway.product.structure_change import AttributeChange
+from skuway.product.structure_change import PRODUCT, AttributeChange
 from skuway.product.values import refusal, shown
 
-_INDEXERS = ("catalog_product_attribute", "catalogsearch_fulltext")
-_INDEXED_SETTINGS = {
-    "is_searchable",
-    "is_filterable",
-    "is_filterable_in_search",
-    "is_visible_in_advanced_search",
-    "used_for_sort_by",
+_RULE_CONDITIONS = {
+    "catalogrule": ("conditions_serialized",),
+    "salesrule": ("conditions_serialized", "actions_serialized"),
 }
+_IN_RULES = "is_used_for_promo_rules"
 _LISTS = ("select", "multiselect")
 
 
@@ -57,8 +54,12 @@ def write_attribute(editor: Editor, change: AttributeChange) -> Result:
     if exact and sets and now["is_user_defined"]:
         keep_only_in(editor, attribute_id, sets)
 
-    if row is not None:
-        _tell_indexers(editor)
+    # Of a new attribute, every setting differs. Only those that are switched on matter.
+    changed = {one.field for one in editor.differences if row is not None or one.after}
+    if row and _IN_RULES in changed and not settings[_IN_RULES]:
+        _refuse_in_rules(editor, change.name, _IN_RULES)
+    if editor.has_written:
+        announcing.attribute_written(editor, changed, is_swatch(editor, attribute_id))
     return Result.UPDATED if row else Result.CREATED
 
 
@@ -70,8 +71,14 @@ def delete_attribute(editor: Editor, change: AttributeChange) -> bool:
         raise refusal("system_attribute", None, "A system attribute cannot be deleted.")
 
     rules.refuse_axis(editor, row["attribute_id"], None)
-    editor.remove(DEFINITION, {"attribute_id": row["attribute_id"]})
-    _rebuild_indexes(editor)
+    if change.entity == PRODUCT:
+        _refuse_in_rules(editor, change.name, None)
+
+    key = {"attribute_id": row["attribute_id"]}
+    settings = editor.find(IN_CATALOG, key, *announcing.SEARCH_SETTINGS) or {}
+    switched_on = [name for name, value in settings.items() if value]
+    announcing.attribute_written(editor, switched_on, is_swatch(editor, row["attribute_id"]))
+    editor.remove(DEFINITION, key)
     return True
 
 
@@ -135,15 +142,19 @@ def _stored_default(editor: Editor, attribute: dict[str, Any], default: Value) -
     return ",".join(str(ids[label]) for label in labels)
 
 
-def _tell_indexers(editor: Editor) -> None:
-    if any(difference.field in _INDEXED_SETTINGS for difference in editor.differences):
-        _rebuild_indexes(editor)
-    elif editor.has_written:
-        invalidate(editor.connection, _INDEXERS)
+def is_swatch(editor: Editor, attribute_id: int) -> bool:
+    row = editor.find(IN_CATALOG, {"attribute_id": attribute_id}, "additional_data") or {}
+    return "swatch_input_type" in (row.get("additional_data") or "")
 
 
-def _rebuild_indexes(editor: Editor) -> None:
-    """No trigger reports a change to an attribute, so an indexer on schedule is marked too."""
-    for indexer in _INDEXERS:
-        if editor.find("indexer_state", {"indexer_id": indexer}):
-            editor.put("indexer_state", {"indexer_id": indexer}, {"status": "invalid"})
+def _refuse_in_rules(editor: Editor, code: str, field: str | None) -> None:
+    """Magento would switch such a rule off. Left on, it would match the wrong products."""
+    for table, columns in _RULE_CONDITIONS.items():
+        for column in columns if table in editor.shop.tables else ():
+            name = editor.live.value(
+                f"SELECT name FROM {{{table}}} WHERE INSTR({column}, ?) LIMIT 1",
+                f'"attribute":"{code}"',
+            )
+            if name is not None:
+                cause = f"The price rule {shown(name)} has a condition on this attribute."
+                raise refusal("attribute_in_use", field, cause, "Change or delete the rule first.")

@@ -2,9 +2,8 @@
 
 from datetime import UTC, datetime
 
-from skuway.magento.indexers import invalidate
 from skuway.magento.schema import VALUE_TYPES
-from skuway.magento.slug import slug
+from skuway.magento.structure_writer import announcing
 from skuway.magento.structure_writer import category_tree as tree
 from skuway.magento.structure_writer import category_urls as urls
 from skuway.magento.structure_writer.category_images import IMAGE
@@ -12,6 +11,7 @@ from skuway.magento.structure_writer.category_tree import Node
 from skuway.magento.structure_writer.editor import Cells, Editor
 from skuway.product.change import ADMIN, Action, Value
 from skuway.product.outcome import Result
+from skuway.product.slug import slug
 from skuway.product.structure import Attribute, Scope, Store, name_key
 from skuway.product.structure_change import CategoryChange
 from skuway.product.values import normalise, refusal, shown
@@ -19,7 +19,6 @@ from skuway.product.values import normalise, refusal, shown
 Renamed = dict[tuple[int, str], str]
 """The new names of categories, by parent id and by the name that their file's paths use."""
 
-_INDEXERS = ("catalog_category_product", "catalog_category_flat", "catalogsearch_fulltext")
 _OF_A_NEW_CATEGORY: Cells = {"is_active": 1, "include_in_menu": 1, "is_anchor": 1}
 _ADDRESS = ("name", "url_key", "url_path")
 
@@ -43,7 +42,7 @@ def write_category(editor: Editor, change: CategoryChange, renamed: Renamed) -> 
 
     if change.position is not None:
         editor.put(tree.TABLE, {"entity_id": node.id}, {"position": change.position}, field="*")
-    _write(editor, node, values)
+    _write(editor, node, values, is_new)
     if name != last:
         renamed[parent.id, name_key(last)] = name
     return Result.CREATED if is_new else Result.UPDATED
@@ -57,7 +56,7 @@ def find_or_create(editor: Editor, path: tuple[str, ...], renamed: Renamed) -> N
             child = tree.find_child(editor, node, new_name)
         if child is None:
             child = tree.add_child(editor, node)
-            _write(editor, child, {ADMIN: _with_defaults(editor, child, name.strip(), {})})
+            _write(editor, child, {ADMIN: _with_defaults(editor, child, name.strip(), {})}, True)
         node = child
     return node
 
@@ -70,15 +69,19 @@ def delete_category(editor: Editor, change: CategoryChange) -> bool:
             return False
         node = child
 
+    products = editor.connection.rows(
+        "SELECT DISTINCT product_id FROM {catalog_category_product} WHERE category_id IN ?",
+        [one.id for one in tree.with_descendants(editor, node)],
+    )
     ids = tree.remove_branch(editor, node)
     urls.remove_addresses(editor, ids)
-    invalidate(editor.connection, _INDEXERS)
+    announcing.categories_deleted(editor, [id_ for (id_,) in products])
     if len(ids) > 1:
         editor.warn("branch_deleted", "path", f"The {len(ids) - 1} categories below it go too.")
     return True
 
 
-def _write(editor: Editor, node: Node, values: dict[str, Cells]) -> None:
+def _write(editor: Editor, node: Node, values: dict[str, Cells], is_new: bool) -> None:
     noted = len(editor.differences)
     for store_code, cells in values.items():
         store = editor.shop.store(store_code)
@@ -88,12 +91,13 @@ def _write(editor: Editor, node: Node, values: dict[str, Cells]) -> None:
                 key = {"entity_id": node.id, "attribute_id": attribute.id, "store_id": target.id}
                 editor.put_value(f"{tree.TABLE}_{attribute.backend}", key, value, code, target.code)
 
-    if any(difference.field == "url_key" for difference in editor.differences[noted:]):
+    fields = {difference.field for difference in editor.differences[noted:]}
+    if "url_key" in fields:
         urls.write_addresses(editor, node)
     if editor.has_written:
         now = datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S")
         editor.put(tree.TABLE, {"entity_id": node.id}, {"updated_at": now})
-        invalidate(editor.connection, _INDEXERS)
+        announcing.category_written(editor, node, fields, is_new)
 
 
 def _stores_that_hold(editor: Editor, attribute: Attribute, store: Store) -> list[Store]:

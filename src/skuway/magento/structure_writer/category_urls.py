@@ -3,10 +3,11 @@
 from itertools import count
 from typing import NamedTuple
 
-from skuway.magento.slug import slug
 from skuway.magento.structure_writer.category_tree import Node, with_descendants
 from skuway.magento.structure_writer.editor import Cells, Editor
 from skuway.product.change import ADMIN
+from skuway.product.shop_config import CATEGORY_URL_SUFFIX, KEEP_OLD_URLS
+from skuway.product.slug import slug
 from skuway.product.structure import Store
 from skuway.product.values import refusal
 
@@ -119,7 +120,8 @@ def _move(editor: Editor, store: Store, rewrite: Rewrite, new_path: str) -> None
         store.id,
     )
 
-    if _setting(editor, store, "save_rewrites_history", "1") == "1":
+    is_guess = editor.shop.config.is_guess(KEEP_OLD_URLS, store.id, store.website_id)
+    if is_guess or _setting(editor, store, "save_rewrites_history", "1") == "1":
         redirect: Cells = {
             "entity_type": rewrite.entity_type,
             "entity_id": rewrite.entity_id,
@@ -176,6 +178,7 @@ def _stores(editor: Editor, node: Node) -> list[Store]:
 
 
 def _suffix(editor: Editor, store: Store) -> str:
+    editor.shop.config.require(CATEGORY_URL_SUFFIX, "url_key", store.id, store.website_id)
     return _setting(editor, store, "category_url_suffix", ".html")
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from skuway.magento.connection import Connection
 from skuway.magento.metadata import read_stores
 from skuway.magento.metadata.attributes import read_attributes
-from skuway.magento.metadata.config import Config
+from skuway.magento.metadata.config import ShopConfig
 from skuway.magento.schema import TABLES
 from skuway.product.change import ADMIN, Value
 from skuway.product.outcome import Difference
@@ -22,9 +22,9 @@ Cells = Mapping[str, Value]
 class Surroundings:
     """What the changes of one kind read and never alter."""
 
-    def __init__(self, connection: Connection, tables: frozenset[str]) -> None:
+    def __init__(self, connection: Connection, tables: frozenset[str], config: ShopConfig) -> None:
         self.tables = tables
-        self.config = Config(connection)
+        self.config = config
         self.stores = read_stores(connection, self.config)
         self.category_attributes: dict[str, Attribute] = read_attributes(
             connection, CATEGORY, self.config
@@ -49,6 +49,7 @@ class Editor:
         self.connection = connection
         self.live = live
         """Where products are looked up. A dry run edits a copy of the shop that has none."""
+        self.is_dry = live is not connection
         self.shop = shop
         self.differences: list[Difference] = []
         self.warnings: list[Problem] = []
