@@ -5,6 +5,7 @@ import pytest
 from skuway.magento.indexers import not_yet_indexed
 from skuway.magento.metadata import read_structure
 from skuway.magento.salability import not_for_sale, read_inventory
+from skuway.magento.salability.tally import NotForSaleCounts, NotForSaleTally
 from skuway.product.change import (
     BundleOption,
     BundleSelection,
@@ -193,3 +194,17 @@ def test_on_save_a_change_waits_for_the_indexers_that_it_made_invalid(any_shop):
     create(any_shop, change("A", price=4))
 
     assert waiting(any_shop) == {"A": ["catalog_product_price", "catalogsearch_fulltext"]}
+
+
+def test_a_load_is_counted_as_it_ends_and_not_batch_by_batch(sandbox):
+    changes = [
+        *chair(),
+        product("LATE"),
+        change("LATE", stock={"qty": 1}),
+        product("OFF", status=2),
+    ]
+    tally = NotForSaleTally()
+    for outcome in create(sandbox, *changes, batch_size=1):
+        tally.add(outcome)
+
+    assert tally.count(sandbox) == NotForSaleCounts(1, {"disabled": 1, "out_of_stock": 1})
