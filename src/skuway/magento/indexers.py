@@ -20,6 +20,9 @@ CATEGORY_PRODUCTS = "catalog_category_product"
 FLAT_PRODUCTS = "catalog_product_flat"
 FLAT_CATEGORIES = "catalog_category_flat"
 
+FOLLOW_A_FLIP = (PRICE, SEARCH)
+"""They leave out what is out of stock, and watch no stock table."""
+
 _BY_PRODUCT_ID = (STOCK, PRICE, SEARCH, RULES, FILTERS, PRODUCT_CATEGORIES)
 _OF_PRODUCTS = (*_BY_PRODUCT_ID, SOURCES)
 

@@ -9,12 +9,11 @@ from collections.abc import Iterable, Iterator
 from skuway.magento.loader import exported_rows
 from skuway.magento.loader.options import LoadOptions
 from skuway.magento.loader.run import Run
-from skuway.magento.loader.stock_status import free_stranded
 from skuway.magento.shop import Shop
 from skuway.product.change import ProductChange
 from skuway.product.outcome import Outcome
 
-__all__ = ["LoadOptions", "free_stranded", "load"]
+__all__ = ["LoadOptions", "load"]
 
 
 def load(

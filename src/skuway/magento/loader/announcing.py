@@ -11,6 +11,7 @@ from functools import cached_property
 from skuway.magento.indexers import (
     FILTERS,
     FLAT_PRODUCTS,
+    FOLLOW_A_FLIP,
     PRICE,
     PRODUCT_CATEGORIES,
     RULES,
@@ -23,7 +24,7 @@ from skuway.magento.indexers import (
 from skuway.magento.loader.batch import Batch, Product
 from skuway.magento.loader.carts import PRICED_ATTRIBUTES
 from skuway.magento.loader.relations import CHILD_ASPECTS
-from skuway.magento.loader.stock_status import ASPECT, FOLLOW_A_FLIP
+from skuway.magento.loader.stock_status import ASPECT
 from skuway.magento.salability.stock_index import enabled_ids
 
 PAGES = PRICE

@@ -1,27 +1,16 @@
 """Keeping Magento's stock indexes true to a batch, as its own saves do."""
 
 from collections.abc import Collection
-from functools import partial
 
-from skuway.magento import indexers
-from skuway.magento.connection import Connection
-from skuway.magento.indexers import Indexers
 from skuway.magento.loader import relations
 from skuway.magento.loader.batch import Batch, Product
 from skuway.magento.loader.parent_stock import is_reshaped
 from skuway.magento.loader.stock_items import StockItems
-from skuway.magento.metadata import read_structure
-from skuway.magento.metadata.config import read_config
-from skuway.magento.salability import Inventory, read_inventory
-from skuway.magento.salability.stock_index import BATCH_SIZE, IndexRepair
-from skuway.magento.salability.stock_levels import read_choices, read_parents
-from skuway.magento.shop import Shop
+from skuway.magento.salability.stock_index import IndexRepair
 from skuway.product.outcome import Difference
 from skuway.product.types import PARENT_TYPES
 
 ASPECT = "stock_status"
-FOLLOW_A_FLIP = (indexers.PRICE, indexers.SEARCH)
-"""They leave out what is out of stock, and watch no stock table."""
 
 
 def write(batch: Batch, other_parents: set[int]) -> None:
@@ -46,39 +35,6 @@ def write(batch: Batch, other_parents: set[int]) -> None:
     _note_freed(batch, named, children.freed | parents.freed)
     batch.flipped = children.flipped | parents.flipped
     batch.unindexed = children.unindexed | parents.unindexed
-
-
-def free_stranded(shop: Shop, product_ids: Collection[int]) -> set[int]:
-    """Put right the index rows of products, their children and their parents. No stock changes.
-
-    Return the ids of all that were stranded.
-    """
-    config = read_config(shop)
-    inventory = read_inventory(shop, read_structure(shop, config), config)
-    ids, freed = sorted(product_ids), set()
-    for start in range(0, len(ids), BATCH_SIZE):
-        work = partial(_free, inventory, ids[start : start + BATCH_SIZE])
-        freed |= shop.transact(work)
-    return freed
-
-
-def _free(inventory: Inventory, ids: list[int], connection: Connection) -> set[int]:
-    family = set(ids).union(*(groups[0] for groups in read_choices(connection, ids).values()))
-    family.update(*read_parents(connection, family).values())
-    connection.rows(
-        "SELECT item_id FROM {cataloginventory_stock_item by product_id}"
-        f" WHERE product_id IN ?{connection.for_update}",
-        family,
-    )
-
-    repair = IndexRepair(connection, inventory, family)
-    repair.write()
-    if repair.flipped:
-        states = Indexers(connection, inventory.tables)
-        states.invalidate_on_save(FOLLOW_A_FLIP)
-        for indexer in FOLLOW_A_FLIP:
-            states.add_to_changelog(indexer, repair.flipped)
-    return repair.freed
 
 
 def _plan(batch: Batch, ids: Collection[int]) -> IndexRepair:

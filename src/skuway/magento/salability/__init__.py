@@ -6,6 +6,6 @@ stock, and `reasons` adds status, visibility and websites.
 
 from skuway.magento.salability.inventory import Inventory, read_inventory
 from skuway.magento.salability.reasons import not_for_sale
-from skuway.magento.salability.stock_index import find_stranded
+from skuway.magento.salability.stranded import find_stranded, free_stranded
 
-__all__ = ["Inventory", "find_stranded", "not_for_sale", "read_inventory"]
+__all__ = ["Inventory", "find_stranded", "free_stranded", "not_for_sale", "read_inventory"]

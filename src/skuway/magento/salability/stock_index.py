@@ -13,7 +13,6 @@ from skuway.magento.connection import Connection, Row
 from skuway.magento.salability.inventory import DEFAULT_STOCK_ID, Inventory
 from skuway.magento.salability.stock_levels import ZERO, Level, StockLevels
 
-BATCH_SIZE = 1000
 STATUS_TABLE = "cataloginventory_stock_status"
 
 
@@ -130,19 +129,3 @@ def enabled_ids(connection: Connection, inventory: Inventory, ids: Collection[in
         inventory.status_id,
     )
     return {id_ for (id_,) in rows}
-
-
-def find_stranded(connection: Connection, inventory: Inventory) -> list[int]:
-    """Return all products that could be sold, but that Magento's index keeps out of stock."""
-    suspects = [
-        id_
-        for (id_,) in connection.rows(
-            f"SELECT product_id FROM {{{STATUS_TABLE}}}"
-            " JOIN {cataloginventory_stock_item} USING (product_id, stock_id)"
-            " WHERE stock_status = 0 AND is_in_stock = 1"
-        )
-    ]
-    stranded: set[int] = set()
-    for start in range(0, len(suspects), BATCH_SIZE):
-        stranded |= IndexRepair(connection, inventory, suspects[start : start + BATCH_SIZE]).freed
-    return sorted(stranded)

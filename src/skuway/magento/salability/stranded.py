@@ -1,0 +1,64 @@
+"""Products that were restocked without their stock status, so that they stay out of stock."""
+
+from collections.abc import Collection
+from functools import partial
+
+from skuway.magento.connection import Connection
+from skuway.magento.indexers import FOLLOW_A_FLIP, Indexers
+from skuway.magento.metadata import read_structure
+from skuway.magento.metadata.config import read_config
+from skuway.magento.salability.inventory import Inventory, read_inventory
+from skuway.magento.salability.stock_index import STATUS_TABLE, IndexRepair
+from skuway.magento.salability.stock_levels import read_choices, read_parents
+from skuway.magento.shop import Shop
+
+BATCH_SIZE = 1000
+
+
+def find_stranded(connection: Connection, inventory: Inventory) -> list[int]:
+    """Return all products that could be sold, but that Magento's index keeps out of stock."""
+    suspects = [
+        id_
+        for (id_,) in connection.rows(
+            f"SELECT product_id FROM {{{STATUS_TABLE}}}"
+            " JOIN {cataloginventory_stock_item} USING (product_id, stock_id)"
+            " WHERE stock_status = 0 AND is_in_stock = 1"
+        )
+    ]
+    stranded: set[int] = set()
+    for start in range(0, len(suspects), BATCH_SIZE):
+        stranded |= IndexRepair(connection, inventory, suspects[start : start + BATCH_SIZE]).freed
+    return sorted(stranded)
+
+
+def free_stranded(shop: Shop, product_ids: Collection[int]) -> set[int]:
+    """Put right the index rows of products, their children and their parents. No stock changes.
+
+    Return the ids of all that were stranded.
+    """
+    config = read_config(shop)
+    inventory = read_inventory(shop, read_structure(shop, config), config)
+    ids, freed = sorted(product_ids), set()
+    for start in range(0, len(ids), BATCH_SIZE):
+        work = partial(_free, inventory, ids[start : start + BATCH_SIZE])
+        freed |= shop.transact(work)
+    return freed
+
+
+def _free(inventory: Inventory, ids: list[int], connection: Connection) -> set[int]:
+    family = set(ids).union(*(groups[0] for groups in read_choices(connection, ids).values()))
+    family.update(*read_parents(connection, family).values())
+    connection.rows(
+        "SELECT item_id FROM {cataloginventory_stock_item by product_id}"
+        f" WHERE product_id IN ?{connection.for_update}",
+        family,
+    )
+
+    repair = IndexRepair(connection, inventory, family)
+    repair.write()
+    if repair.flipped:
+        states = Indexers(connection, inventory.tables)
+        states.invalidate_on_save(FOLLOW_A_FLIP)
+        for indexer in FOLLOW_A_FLIP:
+            states.add_to_changelog(indexer, repair.flipped)
+    return repair.freed
