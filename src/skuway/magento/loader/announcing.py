@@ -75,13 +75,12 @@ class _Announcement:
         for indexer, ids in sorted(unwatched.items()):
             self._indexers.add_to_changelog(indexer, ids)
 
-        if self._indexers.valid_on_save:
+        indexers = {*_OF_A_PARENT, SOURCES, *([FLAT_PRODUCTS] if self._uses_flat_tables else [])}
+        if on_save := indexers & self._indexers.valid_on_save:
             stale = {*unwatched, *self._watched()}
             if RULES in stale:
                 stale = stale | {PRICE, SEARCH} if self._has_rules else stale - {RULES}
-            if not self._uses_flat_tables:
-                stale.discard(FLAT_PRODUCTS)
-            self._indexers.invalidate_on_save(stale)
+            self._indexers.invalidate(stale & on_save)
 
     def _unwatched(self, parents_of_deleted: set[int]) -> dict[str, set[int]]:
         batch = self._batch

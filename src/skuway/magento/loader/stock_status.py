@@ -6,16 +6,17 @@ from skuway.magento.loader import relations
 from skuway.magento.loader.batch import Batch, Product
 from skuway.magento.loader.parent_stock import is_reshaped
 from skuway.magento.loader.stock_items import StockItems
-from skuway.magento.salability.stock_index import IndexRepair
+from skuway.magento.salability.stock_index import STATUS_TABLE, IndexRepair
 from skuway.product.outcome import Difference
 from skuway.product.types import PARENT_TYPES
 
 ASPECT = "stock_status"
+_STOCK_ASPECTS = frozenset({"stock", "sources"})
 
 
 def write(batch: Batch, other_parents: set[int]) -> None:
     """`other_parents` lost a child, or had their stock flag follow their children."""
-    named = [product for product in batch.products if _is_concerned(batch, product)]
+    named = _concerned(batch)
     if batch.is_dry:
         unchanged = [product.id for product in named if not product.changed]
         _note_freed(batch, named, _plan(batch, unchanged).freed)
@@ -41,14 +42,27 @@ def _plan(batch: Batch, ids: Collection[int]) -> IndexRepair:
     return IndexRepair(batch.connection, batch.context.inventory, ids)
 
 
-def _is_concerned(batch: Batch, product: Product) -> bool:
-    if product.entity is None:
-        # Magento's indexers add a new product, but a parent has no source item to prompt them.
-        return product.type_id in PARENT_TYPES and bool(batch.context.inventory.other_stock_ids)
+def _concerned(batch: Batch) -> list[Product]:
+    concerned, repeated = [], {}
+    for product in batch.products:
+        if product.entity is None:
+            # Magento's indexers add a new product, but no source item tells them of a parent.
+            if product.type_id in PARENT_TYPES and batch.context.inventory.other_stock_ids:
+                concerned.append(product)
+        elif not _STOCK_ASPECTS.isdisjoint(product.changed) or _changes_as_a_child(batch, product):
+            concerned.append(product)
+        elif product.change.stock or product.change.sources:
+            repeated[product.id] = product
 
-    # Stock that is only repeated counts too, so that any delivery frees a stranded product.
-    change = product.change
-    return bool(change.stock or change.sources) or _changes_as_a_child(batch, product)
+    if repeated:
+        # Any delivery frees a stranded product, even one that brings the same quantity again.
+        out_of_stock = batch.connection.rows(
+            f"SELECT product_id FROM {{{STATUS_TABLE} by product_id}}"
+            " WHERE product_id IN ? AND stock_status = 0",
+            list(repeated),
+        )
+        concerned += (repeated[id_] for id_ in sorted({id_ for (id_,) in out_of_stock}))
+    return concerned
 
 
 def _changes_as_a_child(batch: Batch, product: Product) -> bool:

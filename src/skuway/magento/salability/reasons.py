@@ -15,24 +15,24 @@ NOT_VISIBLE = 1
 # Most products are plainly for sale, and the database finds those for less than reading them
 # would cost. This may miss some, but must never name one that `_Shelf` would not pass.
 _PLAINLY_FOR_SALE = """
-SELECT entity_id FROM {catalog_product_entity} product
-JOIN {cataloginventory_stock_item} item ON item.product_id = entity_id AND item.stock_id = 1
+SELECT entity_id FROM {catalog_product_entity by entity_id}
 WHERE entity_id IN ? AND type_id IN ('simple', 'virtual')
-  AND is_in_stock = 1 AND item.qty + 0 > min_qty + 0 AND item.qty + 0 > ? + 0
-  AND (SELECT MIN(stock_status) FROM {cataloginventory_stock_status}
+  AND (SELECT is_in_stock = 1 AND qty + 0 > min_qty + 0 AND qty + 0 > ? + 0
+    FROM {cataloginventory_stock_item by product_id} WHERE product_id = entity_id AND stock_id = 1)
+  AND (SELECT MIN(stock_status) FROM {cataloginventory_stock_status by product_id}
     WHERE product_id = entity_id) IS NOT FALSE
-  AND (SELECT MIN(website_id) FROM {catalog_product_website}
-    WHERE product_id = entity_id AND website_id IN ?) IS NOT NULL
+  AND (SELECT MAX(website_id IN ?) FROM {catalog_product_website by product_id}
+    WHERE product_id = entity_id)
   AND (SELECT MIN(CASE attribute_id WHEN ? THEN value = 1 ELSE value > 1 END)
-      + MAX(attribute_id = ? AND store_id = 0)
-    FROM {catalog_product_entity_int} own
-    WHERE own.entity_id = product.entity_id AND attribute_id IN ?) = 2
+      AND MAX(attribute_id = ? AND store_id = 0)
+    FROM {catalog_product_entity_int by entity_id}
+    WHERE entity_id = {catalog_product_entity}.entity_id AND attribute_id IN ?)
 """
 _AND_WITH_MSI = """
-  AND (SELECT status FROM {inventory_source_item}
-    WHERE source_code = 'default' AND sku = product.sku) = 1
-  AND (SELECT MIN(quantity) FROM {inventory_reservation}
-    WHERE stock_id = 1 AND sku = product.sku) IS NULL
+  AND (SELECT status FROM {inventory_source_item by sku}
+    WHERE sku = {catalog_product_entity}.sku AND source_code = 'default')
+  AND (SELECT MIN(quantity) FROM {inventory_reservation by stock_id}
+    WHERE stock_id = 1 AND sku = {catalog_product_entity}.sku) IS NULL
 """
 
 
