@@ -1,14 +1,25 @@
 """Magento's bulk API on loopback, with the replies of 2.4.7. Its consumer is our loader."""
 
+import hmac
 import json
+import re
 import threading
+from base64 import b64encode
 from decimal import Decimal
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import quote, unquote, urlencode
 from uuid import uuid4
 
 import pytest
 
 TOKEN = "token-of-the-integration"
+OAUTH_KEYS = {
+    "token": TOKEN,
+    "token_secret": "secret-of-the-token",
+    "consumer_key": "key-of-the-consumer",
+    "consumer_secret": "secret-of-the-consumer",
+}
+OAUTH_SETTINGS = "".join(f'shop.{name} = "{key}"\n' for name, key in OAUTH_KEYS.items())
 
 
 class StandInMagento(ThreadingHTTPServer):
@@ -17,6 +28,7 @@ class StandInMagento(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.shop_url = None
         self.token = TOKEN
+        self.takes_bearer_tokens = True
         self.consumer_runs = True
         self.answers_to_lose = 0
         self.received = []
@@ -86,14 +98,32 @@ class _Handler(BaseHTTPRequestHandler):
         if self._is_authorized():
             if self.server.consumer_runs:
                 self.server.consume()
-            self._reply(200, {"operations_list": self.server.bulks[self.path.split("/")[-2]]})
+            uuid = self.path.split("/")[-2]
+            if uuid in self.server.bulks:
+                self._reply(200, {"operations_list": self.server.bulks[uuid]})
+            else:
+                self._reply(404, {"message": "Bulk uuid %1 not exist", "parameters": [uuid]})
 
     def _is_authorized(self):
-        if self.headers["Authorization"] == f"Bearer {self.server.token}":
+        header = self.headers["Authorization"]
+        if header == f"Bearer {self.server.token}" and self.server.takes_bearer_tokens:
+            return True
+        if header.startswith("OAuth ") and self._is_signed(header):
             return True
         message = "The consumer isn't authorized to access %resources."
         self._reply(401, {"message": message, "parameters": {"resources": "products"}})
         return False
+
+    def _is_signed(self, header):
+        """By RFC 5849, without the library that Skuway signs with."""
+        sent = {name: unquote(value) for name, value in re.findall(r'(\w+)="([^"]*)"', header)}
+        signature = sent.pop("oauth_signature")
+        parameters = urlencode(sorted(sent.items()), quote_via=quote)
+        parts = (self.command, f"http://{self.headers['Host']}{self.path}", parameters)
+        text = "&".join(quote(part, safe="") for part in parts)
+        key = "{consumer_secret}&{token_secret}".format(**OAUTH_KEYS)
+        expected = b64encode(hmac.digest(key.encode(), text.encode(), "sha256")).decode()
+        return signature == expected and sent["oauth_token"] == self.server.token
 
     def _reply(self, status, content):
         self.send_response(status)

@@ -1,4 +1,4 @@
-"""The result of trying one connection."""
+"""The result of one check."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -15,14 +15,25 @@ class Check(Struct):
     ok: bool
     detail: str
     remedy: str = ""
+    warning: bool = False
+    """Skuway works, but someone should apply the remedy."""
+
+
+def failure(cause: str, remedy: str) -> Refused:
+    return Refused(Problem("check_failed", cause, remedy))
+
+
+def warning(cause: str, remedy: str) -> Refused:
+    return Refused(Problem("check_warned", cause, remedy, warning=True))
 
 
 def attempt(name: str, trial: Callable[[], str]) -> Check:
-    """A trial returns what it found, or raises a problem."""
+    """A trial returns what it found, or raises a failure or a warning."""
     try:
         return Check(name, True, trial())
     except ProblemError as error:
-        return Check(name, False, error.problem.cause, error.problem.remedy)
+        problem = error.problem
+        return Check(name, problem.warning, problem.cause, problem.remedy, problem.warning)
 
 
 @contextmanager
@@ -32,5 +43,5 @@ def remedied_by(remedy: str) -> Iterator[None]:
         yield
     except Exception as error:
         if is_transient(error) or isinstance(error, OSError | DatabaseError):
-            raise Refused(Problem("check_failed", describe(error), remedy)) from None
+            raise failure(describe(error), remedy) from None
         raise

@@ -1,49 +1,66 @@
-"""The shop's database and Magento's own API."""
+"""The shop's database."""
 
-from skuway.checks.check import remedied_by
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from skuway.checks.check import failure, remedied_by
 from skuway.magento.metadata import read_structure
-from skuway.magento.rest_client import MagentoUnavailable, RestClient
+from skuway.magento.metadata.config import ShopConfig
 from skuway.magento.schema import TABLES
-from skuway.magento.shop import Shop, open_shop
-from skuway.product.problem import Problem, Refused
+from skuway.magento.shop import Shop, ShopUnavailable, open_shop
+from skuway.product.problem import ProblemError
 from skuway.runtime.installation import Tenant
-from skuway.runtime.secrets import without_passwords
 
 _WRITTEN = ("catalog", "downloadable_", "url_rewrite", "inventory_source_item", "eav_attribute")
-_NO_BULK = "00000000-0000-0000-0000-000000000000"
 _GRANT = "Grant this user SELECT, INSERT, UPDATE and DELETE on Magento's database."
 
 
-def check_shop(tenant: Tenant, rights: bool) -> str:
+@contextmanager
+def checked_shop(tenant: Tenant) -> Iterator[Shop]:
     unreachable = "Check shop.database against Magento's app/etc/env.php."
     with remedied_by(unreachable), open_shop(tenant.shop) as shop:
+        yield shop
+
+
+def check_shop(tenant: Tenant, rights: bool) -> str:
+    with checked_shop(tenant) as shop:
+        if rights:
+            _refuse_sharing(tenant, shop)
         if shop.is_sandbox:
             return "The sandbox. Set shop.database to reach a real shop."
         if rights:
             with remedied_by(_GRANT):
-                read_structure(shop)
+                # Without the settings, which have a check of their own.
+                read_structure(shop, ShopConfig({}))
                 _try_writing(shop)
         return shop.name
 
 
-def check_api(tenant: Tenant, rights: bool) -> str:
-    shop = tenant.settings.shop
-    assert shop.url
-    assert shop.token
+def _refuse_sharing(tenant: Tenant, shop: Shop) -> None:
+    identity = _identity(shop)
+    for other in tenant.installation.tenants.values():
+        if other is tenant or other.is_sandbox != tenant.is_sandbox:
+            continue
+        # A shop that is out of reach fails its own tenant's check.
+        with suppress(ShopUnavailable, ProblemError), open_shop(other.shop) as other_shop:
+            if _identity(other_shop) == identity:
+                break
+    else:
+        return
+    raise failure(
+        f"The tenant {other.name} writes to the same shop, so each would undo the other's work.",
+        "Give each tenant its own shop.database. One tenant serves all of a shop's websites.",
+    )
 
-    if tenant.is_sandbox:
-        cause = "Small bulk requests would go to Magento, and all else to the sandbox."
-        raise Refused(Problem("check_failed", cause, "Set shop.database too."))
 
-    remedy = "Check shop.url, and that shop.token may use Catalog and Bulk Actions."
-    with remedied_by(remedy), RestClient(shop.url, shop.token.get_secret_value()) as client:
-        try:
-            client.operations(_NO_BULK)
-        except MagentoUnavailable as error:
-            # Only Magento, once it has taken the token, names the request that it lacks.
-            if _NO_BULK not in str(error).partition("answered 404")[2]:
-                raise
-    return without_passwords(shop.url)
+def _identity(shop: Shop) -> tuple[object, ...]:
+    """The same for every address and user by which one shop is reached."""
+    if shop.is_sandbox:
+        return (Path(shop.name).resolve(),)
+    with shop.connect() as connection:
+        [server] = connection.rows("SELECT @@hostname, @@port, @@datadir, DATABASE()")
+    return (*server, shop.table_prefix)
 
 
 def _try_writing(shop: Shop) -> None:

@@ -27,6 +27,7 @@ COMMANDS = {
     "supplier": "supplier",
     "job": "job",
     "undo": "undo",
+    "cache": "cache",
     "pipeline": "pipeline",
     "token": "token",
     "user": "user",

@@ -9,9 +9,9 @@ from skuway.checks.check import attempt, remedied_by
 from skuway.cli.opening import open_installation
 from skuway.cli.options import ConfigOption, JsonOption
 from skuway.cli.output import print_json
+from skuway.product.secrets import without_passwords
 from skuway.runtime.installation import Installation
 from skuway.runtime.jobs.presence import living_workers
-from skuway.runtime.secrets import without_passwords
 
 app = typer.Typer(add_completion=False)
 
@@ -49,6 +49,8 @@ def _check_database(installation: Installation) -> str:
 
 def _print(check: Check) -> None:
     mark = typer.style("ok  ", fg="green") if check.ok else typer.style("FAIL", fg="red")
+    if check.warning:
+        mark = typer.style("warn", fg="yellow")
     typer.echo(f"{mark}  {check.name:<18} {check.detail}")
     if check.remedy:
         typer.echo(f"{'':25}{check.remedy}")

@@ -61,7 +61,7 @@ def export(
             else:
                 with open_tenant(config, tenant_name) as tenant:
                     if side is Side.SHOP:
-                        count = export_shop(tenant.shop_url, selection, kind, draft)
+                        count = export_shop(tenant.shop, selection, kind, draft)
                     else:
                         count = export_hub(tenant, selection, kind, draft, images)
     except (ProblemError, OSError) as error:

@@ -1,16 +1,19 @@
 """The ways of `skuway import` that need the settings: their shop, and a job to undo."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
 from skuway.cli.import_receipt import Report
 from skuway.cli.opening import command_line_actor, open_installation
+from skuway.cli.other_shop import tenant_for_shop
 from skuway.magento.loader import LoadOptions
 from skuway.magento.shop import open_shop
 from skuway.product.outcome import Outcome
 from skuway.runtime.earlier import earlier_keeper
 from skuway.runtime.jobs.foreground import recorded_import
+from skuway.runtime.stale_caches import find_stale
 from skuway.shop.importing import Import
 
 
@@ -24,7 +27,8 @@ def load_with_settings(
     report: Report,
 ) -> Iterator[Outcome]:
     with open_installation(config) as installation:
-        tenant = installation.tenant(tenant_name)
+        own = installation.tenant(tenant_name)
+        tenant = tenant_for_shop(own, url)
         if url is None:
             report.is_sandbox = tenant.is_sandbox
             hosts = [*options.allowed_hosts, *tenant.settings.images.allowed_hosts]
@@ -32,14 +36,25 @@ def load_with_settings(
                 options, media=options.media or tenant.shop_media, allowed_hosts=hosts
             )
 
-        with open_shop(url or tenant.shop_url) as shop:
-            if not keep_undo or options.dry_run:
+        job = None
+        try:
+            with ExitStack() as stack:
+                if keep_undo and not options.dry_run:
+                    title = ", ".join(run.names)
+                    job = stack.enter_context(recorded_import(own, title, command_line_actor()))
+                shop = stack.enter_context(open_shop(tenant.shop))
+                report.stale_caches = shop.stale_caches
+                if job:
+                    report.job_id = job.id
+                    report.undo_needs_shop = url not in (None, own.shop_url)
+                    options = replace(
+                        options, keep_earlier=earlier_keeper(job, shop, options.media)
+                    )
                 yield from run.load(shop, options)
-                return
-
-            with recorded_import(tenant, ", ".join(run.names), command_line_actor()) as job:
-                report.job_id = job.id
-                report.undo_needs_shop = url not in (None, tenant.shop_url)
-                keeper = earlier_keeper(job, shop, options.media)
-                yield from run.load(shop, replace(options, keep_earlier=keeper))
-                job.count(dict(run.receipt.products))
+                if job:
+                    job.count(dict(run.receipt.products))
+        finally:
+            if report.stale_caches and tenant.settings.shop.command:
+                failed = find_stale(tenant)
+                report.are_caches_cleaned = failed is None
+                report.cache_error = failed.error if failed else None

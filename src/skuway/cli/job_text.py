@@ -16,6 +16,7 @@ from skuway.runtime.jobs.records import (
 )
 from skuway.runtime.jobs.tables import State
 from skuway.runtime.settings.root import DEFAULT_TENANT
+from skuway.runtime.stale_caches import find_stale
 
 PROBLEMS_SHOWN_PER_CAUSE = 20
 PROBLEMS_IN_JSON = 10_000
@@ -39,6 +40,7 @@ def print_job(tenant: Tenant, job_id: int, as_json: bool) -> None:
             "problem_groups": problem_groups(tenant, get_job(tenant, job_id).id),
             "problems": list_problems(tenant, job_id, limit=PROBLEMS_IN_JSON),
             "files": list_files(tenant, job_id),
+            "stale_caches": find_stale(tenant, job_id),
         }
         print_json(structs.asdict(get_job(tenant, job_id)) | details)
     else:
@@ -63,6 +65,12 @@ def _print_details(tenant: Tenant, job_id: int) -> None:
     for name, value in facts.items():
         if value:
             typer.echo(f"  {name:<12} {value}")
+
+    if stale := find_stale(tenant, job_id):
+        if stale.error:
+            typer.echo(f"\n{printable(stale.error)}")
+        typer.echo(f"\nShoppers see this job's changes only after you run: {stale.command}")
+        typer.echo("Then run: skuway cache done")
 
     for group in problem_groups(tenant, job_id):
         typer.echo(f"\n{'Warning' if group.warning else 'Error'} {group.code}: {group.count:,}")

@@ -9,10 +9,9 @@ from skuway.cli.job import JobArgument
 from skuway.cli.job_text import print_job
 from skuway.cli.opening import command_line_actor, open_tenant
 from skuway.cli.options import ConfigOption, JsonOption, TenantOption
-from skuway.runtime.installation import Tenant
+from skuway.cli.other_shop import tenant_for_shop
 from skuway.runtime.jobs.heartbeat import run_heartbeat, run_one_job
 from skuway.runtime.jobs.tables import State
-from skuway.runtime.settings.shop import ShopSettings
 from skuway.undo import start_undo
 from skuway.undo.in_hub import undo_in_hub
 
@@ -36,7 +35,7 @@ def undo(
     """Take back a supplier file, grid save, bulk action, import or bulk request."""
     with open_tenant(config, tenant) as opened:
         undo_id = start_undo(opened, job_id, command_line_actor())
-        job = run_one_job(_with_shop(opened, shop), undo_id)
+        job = run_one_job(tenant_for_shop(opened, shop), undo_id)
         if job.kind == undo_in_hub.name:
             # The restored versions have yet to travel to the shop.
             report = run_heartbeat(opened.installation)
@@ -45,10 +44,3 @@ def undo(
         print_job(opened, undo_id, as_json)
 
     raise typer.Exit(0 if job.state is State.FINISHED and not job.counts.get("refused") else 1)
-
-
-def _with_shop(tenant: Tenant, url: str | None) -> Tenant:
-    if url is None:
-        return tenant
-    settings = tenant.settings.model_copy(update={"shop": ShopSettings(database=url)})
-    return Tenant(tenant.name, settings, tenant.installation)

@@ -7,4 +7,4 @@ ATTRIBUTES = frozenset({"eav", "full_page"})
 """An attribute, an option or an attribute set. Cached category pages hold the filters."""
 
 CATEGORIES = frozenset({"block_html", "full_page"})
-"""A category. The menu is a cached block, and part of every cached page."""
+"""A menu's first category. The menu is a cached block, and part of every cached page."""

@@ -6,13 +6,14 @@ import threading
 from collections.abc import Coroutine, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
-from urllib.parse import parse_qsl, unquote, urlsplit
+from urllib.parse import unquote, urlsplit
 
 import asyncmy
 from asyncmy.constants import FIELD_TYPE
 from asyncmy.converters import conversions, escape_item
 
 from skuway.magento.connection import Connection, Row, RowRejected, ShopBusy, ShopUnavailable
+from skuway.magento.url_options import url_options
 
 Answer = TypeVar("Answer")
 
@@ -40,7 +41,8 @@ class Server:
 
     def __init__(self, url: str) -> None:
         parts = urlsplit(url)
-        query = dict(parse_qsl(parts.query))
+        options = url_options(url)
+        tls = {"ca": options.ssl_ca, "check_hostname": options.ssl_check_hostname}
         self.database = unquote(parts.path.lstrip("/"))
         self.name = f"{parts.hostname}:{parts.port or 3306}/{self.database}"
         self.indexes: dict[str, Sequence[Row]] = {}
@@ -50,8 +52,8 @@ class Server:
             "user": unquote(parts.username or "root"),
             "password": unquote(parts.password or "").encode(),
             "database": self.database,
-            "unix_socket": query.get("unix_socket"),
-            "ssl": {"ca": query["ssl_ca"]} if "ssl_ca" in query else None,
+            "unix_socket": options.unix_socket,
+            "ssl": tls if options.ssl_ca else None,
         }
 
         self._loop = asyncio.new_event_loop()

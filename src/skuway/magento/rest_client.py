@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 import httpx
 from msgspec import DecodeError, Struct
+from oauthlib import oauth1
 
 from skuway.product.encoding import from_json
 
@@ -19,6 +20,10 @@ class MagentoUnavailable(ConnectionError):
 
 class NotQueued(MagentoUnavailable):
     """The request certainly did not reach Magento's queue."""
+
+
+class NotAuthorized(NotQueued):
+    """Magento does not take the token or the signature, or the integration lacks a right."""
 
 
 class MagentoRefused(Exception):
@@ -59,10 +64,25 @@ class _Error(Struct):
 
 
 class RestClient:
-    def __init__(self, url: str, token: str) -> None:
+    def __init__(
+        self,
+        url: str,
+        token: str,
+        token_secret: str = "",
+        consumer_key: str = "",
+        consumer_secret: str = "",
+    ) -> None:
+        """With all four keys, requests are signed. A token alone is sent as a bearer token."""
+        self._token = token
+        self._signer = None
+        if consumer_key:
+            self._signer = oauth1.Client(
+                consumer_key, consumer_secret, token, token_secret, signature_method="HMAC-SHA256"
+            )
         self._http = httpx.Client(
             base_url=f"{url.rstrip('/')}/rest/",
-            headers={"Authorization": f"Bearer {token}", "Content-Type": "application/json"},
+            headers={"Content-Type": "application/json"},
+            auth=self._authorize,
             timeout=httpx.Timeout(120, connect=10),
         )
 
@@ -86,6 +106,16 @@ class RestClient:
         }
         return {number: product_id for number, product_id in saved.items() if product_id}
 
+    def _authorize(self, request: httpx.Request) -> httpx.Request:
+        if self._signer is None:
+            request.headers["Authorization"] = f"Bearer {self._token}"
+        else:
+            # Magento signs the method and the URL, and no JSON body.
+            url = request.url.copy_with(userinfo=b"")
+            _, headers, _ = self._signer.sign(str(url), request.method)
+            request.headers["Authorization"] = headers["Authorization"]
+        return request
+
     def _call(self, method: str, path: str, kind: type[Reply], body: bytes | None = None) -> Reply:
         try:
             response = self._http.request(method, path, content=body)
@@ -97,6 +127,8 @@ class RestClient:
         status = response.status_code
         if body and status in (400, 413):
             raise MagentoRefused(_message(response))
+        if status == 401:
+            raise NotAuthorized(f"Magento's API answered {status}: {_message(response)}")
         if not response.is_success:
             kind_of_fault = NotQueued if status < 500 or status == 503 else MagentoUnavailable
             raise kind_of_fault(f"Magento's API answered {status}: {_message(response)}")

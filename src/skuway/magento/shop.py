@@ -7,11 +7,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Protocol, Self, TypeVar
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import urlsplit
 
 from skuway.magento.access import AddressOnly, ShopAccess
 from skuway.magento.connection import Connection, ShopBusy
 from skuway.magento.connection import ShopUnavailable as ShopUnavailable
+from skuway.magento.url_options import url_options
 from skuway.product.problem import Problem, ProblemError
 
 Answer = TypeVar("Answer")
@@ -117,9 +118,17 @@ def open_shop(access: ShopAccess | str, *, table_prefix: str | None = None) -> S
     if isinstance(access, str):
         access = AddressOnly(access)
     url = access.url
+    if not url.startswith("sqlite:///") and not _is_server_address(url):
+        raise _unsupported(
+            "bad_shop_address",
+            "The shop's address cannot be read.",
+            "Write mysql://user:password@host:3306/database, or sqlite:///file for a sandbox."
+            " In a password, write / as %2F, ? as %3F and # as %23.",
+        )
+
+    options = url_options(url)
     if table_prefix is None:
-        query = parse_qs(url.partition("?")[2], keep_blank_values=True)
-        table_prefix = query["table_prefix"][0] if "table_prefix" in query else None
+        table_prefix = options.table_prefix
     if table_prefix and not re.fullmatch(r"\w+", table_prefix, re.ASCII):
         raise _unsupported("bad_table_prefix", "A table prefix has only letters, digits and _.")
 
@@ -141,17 +150,9 @@ def _database(url: str) -> Database:
 
         return File(url)
 
-    if _is_server_address(url):
-        from skuway.magento.mysql import Server
+    from skuway.magento.mysql import Server
 
-        return Server(url)
-
-    raise _unsupported(
-        "bad_shop_address",
-        "The shop's address cannot be read.",
-        "Write mysql://user:password@host:3306/database, or sqlite:///file for a sandbox."
-        " In a password, write / as %2F, ? as %3F and # as %23.",
-    )
+    return Server(url)
 
 
 def _is_server_address(url: str) -> bool:
@@ -160,7 +161,7 @@ def _is_server_address(url: str) -> bool:
         has_place = bool(parts.hostname) and parts.port != 0
     except ValueError:
         return False
-    has_database = bool(re.fullmatch("/[^/@]+", parts.path))
+    has_database = bool(re.fullmatch("/[^/@]+", parts.path)) and not parts.fragment
     return parts.scheme in ("mysql", "mariadb") and has_place and has_database
 
 

@@ -17,7 +17,7 @@ sqlite3.register_converter("TIMESTAMP", bytes.decode)
 
 class File:
     def __init__(self, url: str) -> None:
-        self.name = url.removeprefix("sqlite:///")
+        self.name = url.removeprefix("sqlite:///").partition("?")[0]
         try:
             create_sandbox(Path(self.name))
         except (OSError, sqlite3.Error) as error:

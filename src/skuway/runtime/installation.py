@@ -56,6 +56,8 @@ class Tenant:
     name: str
     settings: TenantSettings = field(repr=False)
     installation: Installation = field(repr=False)
+    is_other_shop: bool = False
+    """A command's `--shop` stands in for the tenant's own, whose records it must stay out of."""
 
     @property
     def database(self) -> Database:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from skuway.runtime.secrets import without_passwords
+from skuway.product.secrets import without_passwords
 
 LONGEST_SECONDS = 120
 SHOWN_CHARACTERS = 300

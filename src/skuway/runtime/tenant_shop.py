@@ -15,8 +15,10 @@ if TYPE_CHECKING:
 
 @dataclass
 class _RunningJob:
+    tenant_name: str
     id: int
-    has_stale_caches: bool = False
+    wrote_for: "Tenant | None" = None
+    """Set once a cache is stale. It has the settings of the shop that was written to."""
 
 
 _running_job: ContextVar[_RunningJob | None] = ContextVar("running_job", default=None)
@@ -25,14 +27,14 @@ _running_job: ContextVar[_RunningJob | None] = ContextVar("running_job", default
 @contextmanager
 def cleaning_caches_once(tenant: "Tenant", job_id: int) -> Iterator[None]:
     """Put the shop's stale caches down to a job, and clean them when its attempt ends."""
-    job = _RunningJob(job_id)
+    job = _RunningJob(tenant.name, job_id)
     token = _running_job.set(job)
     try:
         yield
     finally:
         _running_job.reset(token)
-        if job.has_stale_caches:
-            clean_stale(tenant, job_id)
+        if job.wrote_for:
+            clean_stale(job.wrote_for, job_id)
 
 
 class TenantShop:
@@ -48,14 +50,15 @@ class TenantShop:
         )
         self._tenant = tenant
         # Taken now, since the loader's threads do not share the job's context.
-        self._job = _running_job.get()
+        job = _running_job.get()
+        self._job = job if job and job.tenant_name == tenant.name else None
 
     def record_stale_caches(self, caches: Collection[str]) -> None:
-        if self._tenant.is_sandbox and self.command is None:
+        if self._tenant.is_other_shop or (self._tenant.is_sandbox and self.command is None):
             return
         record_stale(self._tenant, caches, self._job.id if self._job else None)
         if self._job:
-            self._job.has_stale_caches = True
+            self._job.wrote_for = self._tenant
 
     def finish(self, stale_caches: Collection[str]) -> None:
         if stale_caches:

@@ -7,6 +7,7 @@ from pathlib import Path
 from skuway.formats.export import ExportFormat, write_export
 from skuway.hub.extract.shop_filter import ShopFilter
 from skuway.hub.search.finder import Finder, Selection
+from skuway.magento.access import ShopAccess
 from skuway.magento.metadata import read_structure
 from skuway.magento.reader import read_products
 from skuway.magento.shop import open_shop
@@ -36,8 +37,10 @@ def export_hub(
     return write_export(documents(), finder.structure, kind, path)
 
 
-def export_shop(url: str, selection: Selection, kind: ExportFormat, path: Path) -> int:
-    with open_shop(url) as shop:
+def export_shop(
+    access: ShopAccess | str, selection: Selection, kind: ExportFormat, path: Path
+) -> int:
+    with open_shop(access) as shop:
         structure = read_structure(shop)
         wanted = ShopFilter(structure, selection)
         products = (one.change for one in read_products(shop, structure, selection.skus))

@@ -10,13 +10,19 @@ from skuway.magento.loader.placement import Placement
 from skuway.magento.loader.rewrites import Address, Page, Pages, Rewrite, RewriteWriter
 from skuway.magento.loader.skus import shop_key
 from skuway.magento.loader.url_keys import made_key, settle_keys, sku_part
+from skuway.magento.metadata.evidence import suffix_after
 from skuway.product import limits
 from skuway.product.change import Reference
 from skuway.product.problem import Problem
+from skuway.product.shop_config import (
+    CATEGORY_PRODUCT_URLS,
+    KEEP_OLD_URLS,
+    PRODUCT_URL_SUFFIX,
+    guessed_setting,
+)
+from skuway.product.structure import Store
 
 NOT_VISIBLE = 1
-_CATEGORY_URLS = "catalog/seo/generate_category_product_rewrites"
-_KEEP_OLD_URLS = "catalog/seo/save_rewrites_history"
 
 
 class Urls:
@@ -26,7 +32,11 @@ class Urls:
         self._structure = structure = batch.structure
         self._key_id = structure.attributes["url_key"].id
         self._visibility_id = structure.attributes["visibility"].id
-        self._with_categories = batch.context.config.get(_CATEGORY_URLS, "0") == "1"
+        self._config = config = batch.context.config
+        is_certain = not config.is_guess(CATEGORY_PRODUCT_URLS)
+        self._with_categories = is_certain and config.get(CATEGORY_PRODUCT_URLS, "0") == "1"
+        self._guesses: dict[Product, str] = {}
+        """The hidden setting without which a product's addresses cannot be told."""
 
         made = [product for product in products if settle_keys(structure, product)]
         self._current = rewrites.of_products(batch, existing_ids(products))
@@ -56,7 +66,9 @@ class Urls:
                 rivals = self._rivals(product, claimed, released)
 
             pages = self._pages[product]
-            if rivals and product in self._moving:
+            if product in self._guesses and product in self._moving:
+                batch.refuse(product, guessed_setting(self._guesses[product], "url_key"))
+            elif rivals and product in self._moving:
                 batch.refuse(product, self._problem(rivals), map(_blocker, rivals.values()))
             elif any(len(page.path) > limits.VARCHAR_CHARACTERS for page in pages.values()):
                 cause = (
@@ -118,12 +130,41 @@ class Urls:
 
             key = product.value((self._key_id, store.id)) or default_key
             path = f"{key}{store.product_url_suffix}"
+            if self._config.has_hidden:
+                path = self._path_without_guessing(product, store, str(key))
+                if not path:
+                    continue
             pages[store.id, path.lower()] = Page(path)
             if self._with_categories:
                 for (category,) in self._placement.categories_after[product]:
                     for id_, folder in self._category_paths.of(category, store).items():
                         pages[store.id, f"{folder}/{path}".lower()] = Page(f"{folder}/{path}", id_)
         return pages
+
+    def _path_without_guessing(self, product: Product, store: Store, key: str) -> str:
+        """Return the product's path in a store view, or nothing if that would be a guess."""
+        config, scope = self._config, (store.id, store.website_id)
+        if config.is_guess(CATEGORY_PRODUCT_URLS) and any(
+            self._category_paths.of(category, store)
+            for (category,) in self._placement.categories_after[product]
+        ):
+            self._guesses[product] = CATEGORY_PRODUCT_URLS
+
+        if not config.is_known(PRODUCT_URL_SUFFIX, *scope):
+            # What other products show of the suffix is no reason to move this one.
+            stored = product.stored
+            old_key = stored.get((self._key_id, store.id)) or stored.get((self._key_id, 0))
+            for page in self._current.get(product.id, {}).values():
+                if page.is_page and page.store_id == store.id and not page.category_id:
+                    if key == old_key:
+                        return page.path
+                    if (suffix := suffix_after(str(old_key), page.path)) is not None:
+                        return key + suffix
+
+        if config.is_guess(PRODUCT_URL_SUFFIX, *scope):
+            self._guesses[product] = PRODUCT_URL_SUFFIX
+            return ""
+        return key + store.product_url_suffix
 
     @cached_property
     def _category_paths(self) -> CategoryPaths:
@@ -248,7 +289,10 @@ class Urls:
             return product.change.keep_old_urls
         store = self._structure.store(old.store_id)
         website_id = store.website_id if store else 0
-        return self._batch.context.config.get(_KEEP_OLD_URLS, "1", old.store_id, website_id) == "1"
+        scope = (old.store_id, website_id)
+        # A guess never ends an address that shoppers may have.
+        is_guess = self._config.is_guess(KEEP_OLD_URLS, *scope)
+        return is_guess or self._config.get(KEEP_OLD_URLS, "1", *scope) == "1"
 
     def _imagine(self, product: Product, retired: list[Address]) -> None:
         paths = self._batch.context.imagined.paths

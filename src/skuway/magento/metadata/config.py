@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from skuway.magento.connection import Connection
 from skuway.magento.metadata import evidence, locked
-from skuway.magento.metadata.scopes import DEFAULT, OF_INTEREST, Scopes, Values
+from skuway.magento.metadata.scopes import DEFAULT, OF_INTEREST, Scopes, Values, split_key
 from skuway.magento.shop import Shop
 from skuway.product.problem import Refused
 from skuway.product.shop_config import guessed_setting
@@ -81,11 +81,8 @@ def read_config(shop: Shop) -> ShopConfig:
 def _given(config: Mapping[str, str], scopes: Scopes) -> Values:
     given = {}
     for key, value in config.items():
-        kind, code, path = key.split("/", 2)
-        if kind not in ("websites", "stores"):
-            given[*DEFAULT, key] = value
-        else:
-            given[*scopes.named_in_settings(kind, code), path] = value
+        kind, code, path = split_key(key)
+        given[*scopes.named_in_settings(kind, code), path] = value
     return given
 
 

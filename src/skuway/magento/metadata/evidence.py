@@ -39,6 +39,12 @@ def infer(connection: Connection) -> Values:
     return {key: value for key, value in found.items() if value is not None}
 
 
+def suffix_after(url_key: str, path: str) -> str | None:
+    """Return what follows a URL key in a request path, if that can be a suffix."""
+    _, found, ending = f"/{path}".rpartition(f"/{url_key}")
+    return ending if found and _SUFFIX.fullmatch(ending) else None
+
+
 def _price_scope(connection: Connection) -> str | None:
     """Locking the scope leaves `is_global` as it was, so a global attribute proves nothing."""
     [(price_id, scope)] = connection.rows(
@@ -78,8 +84,8 @@ def _pages(connection: Connection, entity: str, store_id: int) -> Sequence[Row]:
 
 
 def _suffix(pages: Sequence[Row]) -> str | None:
-    endings = (f"/{path}".rpartition(f"/{key}") for _, path, key in pages if key)
-    return _agreed(ending for _, key, ending in endings if key and _SUFFIX.fullmatch(ending))
+    suffixes = (suffix_after(key, path) for _, path, key in pages if key)
+    return _agreed(suffix for suffix in suffixes if suffix is not None)
 
 
 def _have_category_urls(

@@ -29,6 +29,12 @@ SECTIONS = (
 OF_INTEREST = " OR ".join(f"path LIKE '{section}%'" for section in SECTIONS)
 
 
+def split_key(key: str) -> tuple[str, str, str]:
+    """Split a key of `[shop.config]` into its kind of scope, the scope's code, and its path."""
+    kind, code, path = key.split("/", 2)
+    return (kind, code, path) if kind in ("websites", "stores") else ("default", "", key)
+
+
 class Scopes:
     """Files and commands name a scope by its code, and the database by its id."""
 
@@ -48,7 +54,7 @@ class Scopes:
         return None
 
     def named_in_settings(self, kind: str, code: str) -> ConfigScope:
-        if scope := self.find(kind, code):
+        if scope := DEFAULT if kind == "default" else self.find(kind, code):
             return scope
         codes = [
             own for (own_kind, own), (_, id_) in self.by_code.items() if own_kind == kind and id_

@@ -80,6 +80,8 @@ class Settings(BaseSettings, TenantSettings):
     def _database_is_supported(cls, url: str) -> str:
         if not url.startswith((SQLITE, "postgresql://", "postgres://")):
             raise ValueError("it must start with sqlite:/// or postgresql://")
+        if url.startswith(SQLITE) and "?" in url:
+            raise ValueError("a sqlite:/// URL takes no options")
         if not url.startswith(SQLITE) and not _SERVER_URL.fullmatch(url):
             raise ValueError(
                 "write postgresql://user:password@host:5432/name, "

@@ -6,6 +6,8 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
+from skuway.product.secrets import is_mistyped_url
+
 SQLITE = "sqlite:///"
 
 base_folder: ContextVar[Path] = ContextVar("base_folder")
@@ -21,6 +23,10 @@ def _absolute_location(location: str) -> str:
         raise ValueError("it is empty")
     if location.startswith(SQLITE):
         return SQLITE + str(_absolute_path(Path(location.removeprefix(SQLITE))))
+    if is_mistyped_url(location):
+        raise ValueError(
+            "it is neither a folder nor a URL; write a URL as in ftp://user:password@host/folder"
+        )
     return location if "://" in location else str(_absolute_path(Path(location)))
 
 

@@ -59,7 +59,7 @@ def forward(job: Job, request: BulkRequest) -> None:
         cause = "This request is for Magento's API, and shop.url or shop.token is no longer set."
         raise Refused(Problem("cannot_forward", cause))
 
-    with RestClient(shop.url, shop.token.get_secret_value()) as client:
+    with RestClient(shop.url, **shop.api_keys) as client:
         forwarder = _Forwarder(job, request, client)
         while waiting := list(chain.from_iterable(item_pages(job.tenant, job.id, Status.OPEN))):
             forwarder.advance(waiting)

@@ -17,6 +17,7 @@ from skuway.runtime.jobs.records import (
     list_scans,
 )
 from skuway.runtime.jobs.tables import State
+from skuway.runtime.stale_caches import StaleCaches, find_stale
 from skuway.runtime.tables import now
 
 CHART_DAYS = 14
@@ -41,6 +42,8 @@ class Overview(Struct):
     jobs_in_progress: list[JobRecord]
     workers: list[WorkerRecord]
     schedules: list[ScanRecord]
+    stale_caches: StaleCaches | None
+    """Magento's caches that someone must clean."""
 
 
 def overview_of(tenant: Tenant) -> Overview:
@@ -62,4 +65,5 @@ def overview_of(tenant: Tenant) -> Overview:
         jobs_in_progress=under_way[:LISTED_JOBS],
         workers=living_workers(tenant.installation),
         schedules=list_scans(tenant),
+        stale_caches=find_stale(tenant),
     )

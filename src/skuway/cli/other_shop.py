@@ -1,0 +1,36 @@
+"""Which of the settings apply to the shop that `--shop URL` names."""
+
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from skuway.magento.url_options import url_options
+from skuway.runtime.installation import Tenant
+from skuway.runtime.settings.shop import ShopSettings
+
+
+def tenant_for_shop(tenant: Tenant, url: str | None) -> Tenant:
+    """`[shop]` applies if it describes that shop, or none. It says nothing of another."""
+    if url is None:
+        return tenant
+
+    shop = tenant.settings.shop
+    prefixes = {url_options(one).table_prefix for one in (url, tenant.shop_url)} - {None}
+    is_own = _place(url) == _place(tenant.shop_url) and len(prefixes) < 2
+    if not is_own and shop.database:
+        shop = ShopSettings()
+    settings = tenant.settings.model_copy(
+        update={"shop": shop.model_copy(update={"database": url})}
+    )
+    return replace(tenant, settings=settings, is_other_shop=not (is_own or shop.command))
+
+
+def _place(url: str) -> object:
+    if url.startswith("sqlite:///"):
+        return Path(url.removeprefix("sqlite:///").partition("?")[0]).resolve()
+    try:
+        parts = urlsplit(url)
+        host = "localhost" if parts.hostname in ("127.0.0.1", "::1") else parts.hostname
+        return (host, parts.port or 3306, parts.path)
+    except ValueError:
+        return url

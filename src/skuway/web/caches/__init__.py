@@ -1,0 +1,1 @@
+"""Magento's caches that someone must clean before shoppers see a change."""

@@ -1,0 +1,17 @@
+"""The notice of stale caches on a job's page."""
+
+from fastapi import APIRouter, Request, Response
+
+from skuway.runtime.jobs.records import get_job
+from skuway.runtime.stale_caches import find_stale
+from skuway.web.caller import Viewer
+from skuway.web.rendering import render
+
+router = APIRouter()
+
+
+@router.get("/jobs/{job_id}/caches")
+def caches_notice(request: Request, caller: Viewer, job_id: int) -> Response:
+    job = get_job(caller.tenant, job_id)
+    stale = find_stale(caller.tenant, job.id)
+    return render(request, "caches/notice.html", stale=stale, job_id=job.id)
