@@ -11,7 +11,6 @@ from skuway.product import limits
 from skuway.product.change import (
     ADMIN,
     Action,
-    AttributeFile,
     Axis,
     BundleOption,
     Category,
@@ -73,7 +72,6 @@ class _Line(Struct, omit_defaults=True, forbid_unknown_fields=True):
     download_links: list[Download] | Members[Download] | None = None
     download_samples: list[Download] | Members[Download] | None = None
     fixed_taxes: list[FixedTax] | Members[FixedTax] | None = None
-    files: list[AttributeFile] | Members[AttributeFile] | None = None
 
 
 class _Identity(Struct):
@@ -93,7 +91,6 @@ _SAME_NAME = (
     "download_links",
     "download_samples",
     "fixed_taxes",
-    "files",
 )
 
 

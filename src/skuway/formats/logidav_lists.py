@@ -1,12 +1,23 @@
 """The members of a Logidav product. Each reader raises Refused for a shape it cannot take."""
 
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
-from skuway.product.change import Category, Image, Link, Reference, Value
+from skuway.product.change import (
+    AttributeFile,
+    Category,
+    Image,
+    Link,
+    Members,
+    ProductChange,
+    Reference,
+    Value,
+)
 from skuway.product.encoding import to_json
 from skuway.product.problem import Refused
+from skuway.product.structure import Attribute
 from skuway.product.values import refusal, whole_number
 
 IMAGE_ROLES = ("image", "small_image", "thumbnail")
@@ -72,6 +83,27 @@ def attributes(field: str, given: Any) -> dict[str, Value]:
     return values
 
 
+def take_files(
+    change: ProductChange, codes: Iterable[str], attribute: Callable[[str], Attribute | None]
+) -> None:
+    """Move the URLs among these attributes' values to the change's files. An image role stays."""
+    files = [
+        AttributeFile(code, url.strip(), store)
+        for code in codes
+        for store, values in change.values.items()
+        if isinstance(url := values.get(code), str)
+        and _is_url(url)
+        and not ((found := attribute(code)) and found.input == "media_image")
+    ]
+    for file in files:
+        del change.values[file.store][file.attribute]
+    change.files = Members(files) if files else None
+
+
+def _is_url(text: str) -> bool:
+    return text.strip().lower().startswith(("http://", "https://"))
+
+
 def stock(field: str, given: Any) -> dict[str, Value]:
     if not isinstance(given, dict):
         raise wrong_type(field, given, 'an object such as {"qty": 5}')
@@ -121,7 +153,7 @@ def give_unclaimed_roles(gallery: list[Image]) -> None:
 
 def _image(field: str, entry: dict[str, Any], place: int) -> Image:
     url, label, roles = entry.get("url"), entry.get("label"), entry.get("roles") or []
-    if not isinstance(url, str) or not url.strip().lower().startswith(("http://", "https://")):
+    if not isinstance(url, str) or not _is_url(url):
         raise wrong_type(field, url, "an http or https URL")
     if not isinstance(roles, list) or not all(isinstance(role, str) for role in roles):
         raise wrong_type(field, roles, "a list of roles")

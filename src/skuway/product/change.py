@@ -264,6 +264,7 @@ class ProductChange(Struct, omit_defaults=True):
     download_samples: Members[Download] | None = None
     fixed_taxes: Members[FixedTax] | None = None
     files: Members[AttributeFile] | None = None
+    """Only between a delivery's reader and the hub's intake, which makes values of them."""
     edits: "ProductChange | None" = None
     """Set where the change is a row of our own export: the cells that a person has edited.
 

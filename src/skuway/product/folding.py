@@ -7,7 +7,6 @@ from msgspec.structs import asdict, replace
 
 from skuway.product.change import (
     Action,
-    AttributeFile,
     BundleOption,
     Category,
     Compound,
@@ -40,7 +39,6 @@ COLLECTIONS = (
     "download_links",
     "download_samples",
     "fixed_taxes",
-    "files",
 )
 """The fields of a change that hold `Members`, apart from its links."""
 
@@ -120,8 +118,6 @@ def member_key(member: Any) -> Hashable:
             return member
         case Category():
             return member.reference
-        case AttributeFile():
-            return member.attribute, member.store
         case SourceItem():
             return member.source
         case Link():

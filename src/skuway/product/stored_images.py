@@ -1,8 +1,16 @@
-"""How the hub names an image that it holds, in its documents and in the JSONL."""
+"""How the hub names an image or a file that it holds, in its documents and in the JSONL."""
 
 import re
 
-_SOURCE = re.compile(r"stored:([0-9a-f]{64})/[\w.-]+\.(jpg|png|gif|webp)", re.ASCII)
+from skuway.product.change import ProductChange
+
+FILE_FOLDER = "/file/"
+"""Starts the value of a file attribute: the file's path under the shop's `catalog/product`."""
+
+_NAME = r"([0-9a-f]{64})/[\w.-]+\.(jpg|png|gif|webp|pdf|docx|xlsx|pptx|odt|ods|odp)"
+_SOURCE = re.compile(f"stored:{_NAME}", re.ASCII)
+_FILE_VALUE = re.compile(FILE_FOLDER + _NAME, re.ASCII)
+_IN_JSON = re.compile(f'(?:stored:|"{FILE_FOLDER})({_NAME})', re.ASCII)
 
 
 def stored_source(digest: str, file_name: str) -> str:
@@ -22,7 +30,21 @@ def exchange_name(source: str) -> str | None:
 
 
 def stored_sources(document: bytes) -> list[str]:
-    """Find the stored images that a product's JSON names, without decoding it."""
-    if b"stored:" not in document:
+    """Find the stored images and files that a product's JSON names, without decoding it."""
+    if b"stored:" not in document and FILE_FOLDER.encode() not in document:
         return []
-    return [match[0] for match in _SOURCE.finditer(document.decode())]
+    return [f"stored:{match[1]}" for match in _IN_JSON.finditer(document.decode())]
+
+
+def file_value(digest: str, file_name: str) -> str:
+    return f"{FILE_FOLDER}{digest}/{file_name}"
+
+
+def file_sources(change: ProductChange) -> dict[str, str]:
+    """Return the stored file of each value that names one, by that value."""
+    return {
+        value: f"stored:{value.removeprefix(FILE_FOLDER)}"
+        for values in change.values.values()
+        for value in values.values()
+        if type(value) is str and value.startswith(FILE_FOLDER) and _FILE_VALUE.fullmatch(value)
+    }

@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from msgspec.structs import replace
 
+from skuway.formats.cells import CLEAR
 from skuway.formats.dates import Dates
 from skuway.formats.magento_csv import (
     attributes,
@@ -107,6 +108,7 @@ class Chain:
         rows: Rows = {}
         for convert in CONVERTERS:
             convert(shown, rows, self._structure)
+        _repeat_url_key(rows)
         rows[ADMIN][DETAILS] = details_cell(change, self._read_back(change.sku, rows))
         return rows
 
@@ -142,3 +144,11 @@ class Chain:
             values=views | {ADMIN: defaults},
             websites=websites,
         )
+
+
+def _repeat_url_key(rows: Rows) -> None:
+    """Given a new product's row without a name or a URL key, Magento stops its whole import."""
+    if (url_key := rows[ADMIN].get("url_key")) and url_key != CLEAR:
+        for row in rows.values():
+            if not row.get("name"):
+                row.setdefault("url_key", url_key)

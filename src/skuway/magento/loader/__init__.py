@@ -25,4 +25,9 @@ def load(
     waits for a later product, or for a URL key to be given up, comes last.
     """
     options = options or LoadOptions()
-    return Run(shop, options).outcomes(exported_rows.chosen(shop, changes, options.batch_size))
+    changes = exported_rows.chosen(shop, changes, options.batch_size)
+    if options.read_image:
+        from skuway.magento.loader import attribute_files
+
+        changes = attribute_files.placed(shop, changes, options)
+    return Run(shop, options).outcomes(changes)

@@ -10,7 +10,7 @@ from contextlib import nullcontext
 from io import BytesIO
 from typing import NamedTuple
 
-from skuway.exchange import Tree, open_tree
+from skuway.exchange import Tree
 from skuway.magento.loader.context import Context
 from skuway.magento.loader.draft import Draft
 from skuway.magento.loader.skus import shop_key
@@ -19,6 +19,7 @@ from skuway.magento.media import (
     content_mark,
     is_url,
     mark_in_name,
+    open_media,
     read_from_folder,
     read_from_media,
     stored_name,
@@ -46,7 +47,7 @@ def place_images(context: Context, drafts: Sequence[Draft]) -> None:
     """Give each draft the path in the shop's media of each of its images, or a warning."""
     if drafts := [draft for draft in drafts if _images(draft) and draft.files is None]:
         location = context.options.media
-        with open_tree(location) if location else nullcontext() as media:
+        with open_media(context.shop, location) if location else nullcontext() as media:
             _Placer(context, media, drafts).place()
 
 

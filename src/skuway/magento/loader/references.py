@@ -91,9 +91,19 @@ class References:
             name = f"the id {child}" if isinstance(child, int) else f"the SKU {shown(child)}"
             more = f", nor {len(absent) - 1} more of the children" if absent[1:] else ""
             cause = f"The shop has no product with {name}{more}."
-            problem = Problem("unknown_child", cause, "Import the children too.", field)
+            problem = self._refused_child(absent) or Problem(
+                "unknown_child", cause, "Import the children too.", field
+            )
             blockers = [shop_key(one) if isinstance(one, str) else "" for _, one in absent]
             self._batch.refuse(product, problem, blockers)
+
+    def _refused_child(self, absent: list[tuple[str, Reference]]) -> Problem | None:
+        for field, child in absent:
+            if isinstance(child, str) and shop_key(child) in self._batch.context.refused_keys:
+                cause = f"Its child {shown(child)} was refused."
+                remedy = "Correct the child, and import both again."
+                return Problem("unknown_child", cause, remedy, field)
+        return None
 
 
 def _children(change: ProductChange) -> Iterator[tuple[str, Reference]]:
