@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from skuway.formats.currencies import price_currencies
 from skuway.formats.logidav import read_changes, read_envelope
 from skuway.formats.options import ReadOptions
 from skuway.hub.catalog.records import Cause, Kind
@@ -25,7 +26,8 @@ def read(sandbox, tmp_path):
         path, options = tmp_path / "a.json", ReadOptions()
         path.write_bytes(content)
         envelope = read_envelope(path, "a.json", options)
-        return list(read_changes(path, "a.json", envelope, options, structure.attribute, "UTC"))
+        shop = structure.attribute, "UTC", price_currencies(structure)
+        return list(read_changes(path, "a.json", envelope, options, *shop))
 
     return read
 
@@ -154,3 +156,25 @@ def test_any_product_is_saved_or_refused_and_nothing_else(read, each_tenant, mem
         (saved,) = catalog.save([translator.translate(change).change], Cause(Kind.FILE, "fuzz"))
 
         assert (saved.result == "refused") == any(not one.warning for one in saved.problems)
+
+
+@pytest.mark.parametrize(
+    ("given", "code"),
+    [
+        ({"price": "2.450"}, "ambiguous_number"),
+        ({"stock": {"qty": "1.000"}}, "ambiguous_number"),
+        ({"price": "£20"}, "wrong_currency"),
+        ({"name": "#N/A"}, "cell_error"),
+        ({"sku": "4,00638E+12"}, "rounded_number"),
+    ],
+)
+def test_text_that_may_not_mean_what_it_says_is_refused(read, given, code):
+    (change,) = read(logidav_file(only(**given)))
+
+    assert codes(change) == [code]
+
+
+def test_the_files_other_numbers_settle_a_dot(read):
+    first, _ = read(logidav_file(only("A", price="2.450 EUR"), only("B", price="12,50")))
+
+    assert first.values["admin"]["price"] == 2450

@@ -1,5 +1,6 @@
 """`skuway import`: the loader alone. It opens the settings only where it needs them."""
 
+import os
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -88,6 +89,9 @@ def import_files(
     if not list_separator:
         fail("--list-separator cannot be empty.")
     reading = ReadOptions(encoding, decimal_mark, date_order, list_separator, store, mode)
+    if media and "://" not in media and not dry_run and not Path(media).is_dir():
+        notice = "Images will create it: check that it is the shop's pub/media."
+        typer.echo(f"There is no folder {printable(media)} yet. {notice}", err=True)
     loading = LoadOptions(
         media=media,
         images=images or files[0].parent,
@@ -101,8 +105,8 @@ def import_files(
         _give_up(error.problem, as_json)
 
     report = Report(run.receipt, dry_run=dry_run, as_json=as_json)
-    if shop and not keep_undo:
-        outcomes = _load(run, shop, loading)
+    if shop and not keep_undo and not _has_settings(config):
+        outcomes = _load(run, shop, loading, report)
     else:
         from skuway.cli.import_settings import load_with_settings
 
@@ -129,9 +133,16 @@ def import_files(
     raise typer.Exit(2 if report.stopped_by else 1 if run.receipt.refused else 0)
 
 
-def _load(run: Import, url: str, options: LoadOptions) -> Iterator[Outcome]:
+def _load(run: Import, url: str, options: LoadOptions, report: Report) -> Iterator[Outcome]:
     with open_shop(url) as shop:
+        report.stale_caches = shop.stale_caches
         yield from run.load(shop, options)
+
+
+def _has_settings(config: Path | None) -> bool:
+    """Asked without loading them, which takes longer than a small import."""
+    has_variables = any(name.upper().startswith("SKUWAY_SHOP") for name in os.environ)
+    return bool(config) or has_variables or Path("skuway.toml").exists()
 
 
 def _by_name(files: list[Path]) -> dict[str, Path]:

@@ -9,13 +9,21 @@ import re
 from collections.abc import Container
 from functools import cache
 
+from skuway.product.problem import Refused
 from skuway.product.values import refusal, shown
 
 CLEAR = "__EMPTY__VALUE__"
 """The cell that takes a value away. An empty cell leaves it as it is."""
 
 _QUOTED = re.compile(r'"(?:[^"]|"")*"')
+_OTHER_LIST_MARK = re.compile(r"([|;\n])")
+_ANY_STEP_MARK = re.compile(r"[/>»›\\|]")
 _PAIR = re.compile(r"\s*([A-Za-z][A-Za-z0-9_]*)\s*=(.*)", re.DOTALL)
+
+
+def cannot_be_cleared(field: str | None = None) -> Refused:
+    remedy = "Give a value, or leave the cell empty to keep the present one."
+    return refusal("cannot_be_cleared", field, "This cannot be cleared.", remedy)
 
 
 def split_list(text: str, separator: str = ",") -> list[str]:
@@ -63,11 +71,12 @@ def split_paths(text: str, roots: Container[str], separator: str = ",") -> list[
     `Root/Tables, Chairs` is one path: what follows the separator starts no path of its own.
     """
     if len(separator) == 1 and (text.startswith('"') or f'{separator}"' in text):
-        return list(filter(None, map(split_path, _split_as_csv(text, separator))))
+        pieces = _split_as_csv(text, separator)
+        return [path for piece in pieces for path in _paths_in(piece, roots) if path]
 
     paths: list[str] = []
     for piece in split_outside_quotes(text, separator):
-        names = split_path(piece)
+        names = _paths_in(piece, roots)[0]
         if not names:
             continue
         is_new_root = len(names) > 1 and not piece.startswith(" ")
@@ -75,7 +84,31 @@ def split_paths(text: str, roots: Container[str], separator: str = ",") -> list[
             paths.append(piece)
         else:
             paths[-1] += separator + piece
-    return list(map(split_path, paths))
+    return [path for piece in paths for path in _paths_in(piece, roots) if path]
+
+
+def _paths_in(text: str, roots: Container[str]) -> list[tuple[str, ...]]:
+    """Where a root category shows it, read `A/B|A/C` as two paths and `A > B` as one."""
+    pieces = _OTHER_LIST_MARK.split(text)
+    paths = pieces[:1]
+    for mark, piece in zip(pieces[1::2], pieces[2::2], strict=True):
+        if not piece.strip() or _first_name(piece) in roots:
+            paths.append(piece)
+        else:
+            paths[-1] += mark + piece
+    return [_split_any_path(path, roots) for path in paths]
+
+
+def _first_name(path: str) -> str:
+    return _ANY_STEP_MARK.split(path, maxsplit=1)[0].strip().casefold()
+
+
+def _split_any_path(text: str, roots: Container[str]) -> tuple[str, ...]:
+    names = split_path(text)
+    mark = _ANY_STEP_MARK.search(text)
+    if mark and _first_name(text) in roots and names[0].casefold() not in roots:
+        return tuple(filter(None, map(str.strip, text.split(mark[0]))))
+    return names
 
 
 def join_path(names: tuple[str, ...]) -> str:

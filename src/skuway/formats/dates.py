@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import date, datetime, time
 from functools import cached_property, lru_cache
-from zoneinfo import ZoneInfo
 
 from skuway.formats.options import DateOrder
 from skuway.product.problem import Problem, Refused
+from skuway.product.shop_config import shop_zone
 
 _MONTHS = (
     "january janvier januar",
@@ -57,7 +57,7 @@ class Dates:
         self,
         order: DateOrder | None = None,
         samples: Callable[[], Iterable[str]] = tuple,
-        timezone: str = "UTC",
+        timezone: str | None = "UTC",
     ) -> None:
         self._order = order
         self._samples = samples
@@ -97,7 +97,7 @@ class Dates:
         if _ISO.fullmatch(text):
             return text
         if moment.tzinfo:
-            moment = moment.astimezone(ZoneInfo(self._timezone)).replace(tzinfo=None)
+            moment = moment.astimezone(shop_zone(self._timezone)).replace(tzinfo=None)
         return moment.isoformat(" ", "seconds")
 
     def _order_for(self, text: str) -> DateOrder | None:

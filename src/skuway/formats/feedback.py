@@ -68,6 +68,7 @@ class Feedback:
 
     def __init__(self, path: Path, name: str) -> None:
         self._table: Table = open_table(path, name=name)
+        self._table.refuse_repeated(_AS_MATCHED.values())
         self.headers = self._table.headers
         self.count = sum(1 for _ in self._table.scan())
 

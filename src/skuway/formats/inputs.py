@@ -3,17 +3,24 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+from msgspec.structs import replace
+
 from skuway.formats.files import codec, first_bytes
 from skuway.formats.magento_csv.columns import SKU
 from skuway.formats.magento_csv.reader import ProductTable
 from skuway.formats.options import ReadOptions
 from skuway.formats.table import Table, open_table
+from skuway.product.change import ADMIN, Action
+from skuway.product.problem import Origin, Unreadable
+from skuway.product.store_rows import only_a_store_view
 
 if TYPE_CHECKING:
     from skuway.formats.jsonl_file import JsonlFile
     from skuway.formats.rest.file import RestFile
 
 ProductFile: TypeAlias = "ProductTable | RestFile | JsonlFile"
+
+_DEFAULT = ("all", ADMIN)
 
 
 def open_input(path: Path, name: str, options: ReadOptions) -> "ProductFile | Table":
@@ -31,6 +38,8 @@ def open_input(path: Path, name: str, options: ReadOptions) -> "ProductFile | Ta
     ):
         from skuway.formats.rest.file import RestFile
 
+        if options.action is Action.DELETE and (options.store or "all").lower() not in _DEFAULT:
+            raise Unreadable(replace(only_a_store_view(options.action), origin=Origin(name)))
         return RestFile(path, name, options)
 
     table = open_table(

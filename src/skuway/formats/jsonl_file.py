@@ -7,6 +7,7 @@ from skuway.formats.jsonl import check_lines, read_lines
 from skuway.formats.options import ReadOptions
 from skuway.product.change import ADMIN, Action, ProductChange
 from skuway.product.problem import Origin, Problem, Unreadable
+from skuway.product.store_rows import only_a_store_view
 from skuway.product.structure import Structure
 
 
@@ -27,9 +28,13 @@ class JsonlFile:
     def changes(self, structure: Structure) -> Iterator[ProductChange]:
         with self._path.open("rb") as file:
             for publication in read_lines(file, self.name):
-                if publication.change.action is Action.UPSERT:
-                    publication.change.action = self._action
-                yield publication.change
+                change = publication.change
+                if change.action is Action.UPSERT:
+                    change.action = self._action
+                    views = [store for store, values in change.values.items() if values]
+                    if change.action is Action.DELETE and views and ADMIN not in views:
+                        change.problems.append(only_a_store_view(change.action))
+                yield change
 
     def warnings(self, structure: Structure) -> list[Problem]:
         return []

@@ -1,6 +1,6 @@
 """Logidav's new-product file: a family, the delivery's name, and a list of products."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -9,13 +9,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from skuway.formats import logidav_lists
+from skuway.formats.cells import CLEAR
 from skuway.formats.dates import Dates
 from skuway.formats.json_items import read_items
 from skuway.formats.logidav_lists import as_reference, plain_key, wrong_type
 from skuway.formats.numbers import Numbers
-from skuway.formats.options import DecimalMark, ReadOptions
+from skuway.formats.options import ReadOptions
 from skuway.product.change import ADMIN, Members, ProductChange, Reference, Value
 from skuway.product.problem import Origin, Problem, Refused, Unreadable
+from skuway.product.spreadsheet_damage import damage
+from skuway.product.stock_fields import QUANTITIES
 from skuway.product.structure import Attribute
 
 AttributeLookup = Callable[[str], Attribute | None]
@@ -63,11 +66,12 @@ def read_changes(
     envelope: Envelope,
     options: ReadOptions,
     attribute: AttributeLookup,
-    timezone: str,
+    timezone: str | None,
+    currencies: Mapping[str, str] | None = None,
 ) -> Iterator[ProductChange]:
     """Yield a change for each product, in the supplier's own ids. A store is its id as text."""
     items = partial(_items, path, name, options)
-    reader = _Reader(envelope, options, attribute, timezone, items)
+    reader = _Reader(envelope, options, attribute, timezone, currencies or {}, items)
     for position, item in enumerate(items(), 1):
         yield reader.change(item, Origin(name, position, "item"))
 
@@ -87,15 +91,17 @@ class _Reader:
         envelope: Envelope,
         options: ReadOptions,
         attribute: AttributeLookup,
-        timezone: str,
+        timezone: str | None,
+        currencies: Mapping[str, str],
         items: Callable[[], Iterator[Any]],
     ) -> None:
         self._envelope = envelope
         self._attribute = lru_cache(maxsize=4096)(attribute)
         self._items = items
         self._needing_no_spelling: set[str] = set()
-        numbers = Numbers(options.decimal_mark, partial(self._texts, "decimal"), DecimalMark.DOT)
+        self._numbers = numbers = Numbers(options.decimal_mark, partial(self._texts, "decimal"))
         dates = Dates(options.date_order, partial(self._texts, "datetime"), timezone)
+        self._currencies = currencies
         self._spellings: dict[str, Callable[[str], Value]] = {
             "decimal": numbers.read,
             "datetime": dates.read,
@@ -118,7 +124,10 @@ class _Reader:
             except Refused as refused:
                 change.problems.append(refused.problem)
 
+        self._numbers.currency = self._currencies.get(store, self._currencies.get(ADMIN))
+        _check_texts(change, values)
         self._spell(change, values)
+        self._spell_stock(change)
         change.values = {store: values} if values else {}
         return change
 
@@ -157,6 +166,15 @@ class _Reader:
                     del values[code]
                     change.problems.append(_spelling_problem(refused.problem, attribute, code))
 
+    def _spell_stock(self, change: ProductChange) -> None:
+        for column, given in list(change.stock.items()):
+            if column in QUANTITIES and isinstance(given, str):
+                try:
+                    change.stock[column] = self._numbers.read(given)
+                except Refused as refused:
+                    del change.stock[column]
+                    change.problems.append(_in_field(refused.problem, column))
+
     def _texts(self, backend: str) -> Iterator[str]:
         """Yield the file's other numbers or dates, as evidence for one that is ambiguous."""
         for item in self._items():
@@ -172,11 +190,27 @@ class _Reader:
                     yield given
 
 
+def _check_texts(change: ProductChange, values: dict[str, Value]) -> None:
+    """A feed is often made from a spreadsheet, and carries its damage along."""
+    if problem := damage(change.sku, is_sku=True):
+        change.problems.append(replace(problem, field="sku"))
+    for code, given in list(values.items()):
+        if given == CLEAR:
+            values[code] = None
+        elif isinstance(given, str) and (problem := damage(given)):
+            del values[code]
+            change.problems.append(replace(problem, field=code))
+
+
 def _spelling_problem(problem: Problem, attribute: Attribute, code: str) -> Problem:
     """A corner sofa's width of "203/165" must not keep it off sale. A bad price must."""
     only_describes = attribute.user_defined and not attribute.required and attribute.input == "text"
     if problem.code == "not_a_number" and only_describes:
         return replace(problem, cause=f"{problem.cause} It was left out.", field=code, warning=True)
+    return _in_field(problem, code)
+
+
+def _in_field(problem: Problem, code: str) -> Problem:
     return replace(problem, field=code, remedy=_SETTINGS_REMEDIES.get(problem.code, problem.remedy))
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from decimal import Decimal
 from functools import cached_property
 
+from skuway.formats.currencies import check_currency, split_currency
 from skuway.formats.options import DecimalMark
 from skuway.product.problem import Problem, Refused
 
@@ -15,9 +16,15 @@ class NumberCell(str):
     __slots__ = ()
 
 
+class MoneyCell(NumberCell):
+    """A number that a workbook shows with a currency."""
+
+    currency: str
+
+
 # Most numbers are plain, and could not be read in another way: no three digits follow the dot.
 _PLAIN = re.compile(r"-?[0-9]{1,20}(?:\.(?:[0-9]{1,2}|[0-9]{4,20}))?").fullmatch
-_CURRENCY = re.compile(r"^[€$£]\s*|\s*[€$£]$")
+_NO_CENTS = re.compile(r"(?<=[0-9])[.,][-–]{1,2}$")
 _SPACE_BETWEEN_THOUSANDS = re.compile(r"(?<=[0-9])[\s'’](?=[0-9]{3}(?![0-9]))")
 _ZERO_FRACTION = re.compile(r"([0-9]+)[.,]0{1,2}(?:00+)?")
 _SIGNS = {DecimalMark.DOT: (".", ","), DecimalMark.COMMA: (",", ".")}
@@ -35,7 +42,7 @@ class Numbers:
 
     `1.234` and `1,234` can mean two things. They are decided by `mark`, else by the file's
     other numbers (`samples`, asked for only then), else refused. Where the file's format has
-    a `usual` mark, a number written with that mark needs no other evidence.
+    a `usual` mark, a bare number written with that mark needs no other evidence.
     """
 
     def __init__(
@@ -47,19 +54,31 @@ class Numbers:
         self._mark = mark
         self._samples = samples
         self._usual = usual
+        self.currency: str | None = None
+        """The currency of the row that is being read."""
 
-    def read(self, text: str) -> Decimal:
-        if _PLAIN(text) or isinstance(text, NumberCell):
+    def read(self, text: str, currency: str | None = None) -> Decimal:
+        """A sign or code beside the number must stand for `currency`, or else for the row's."""
+        if type(text) is str and _PLAIN(text):
             return Decimal(text)
 
-        readings = _readings(text)
+        currency = currency or self.currency
+        if isinstance(text, NumberCell):
+            if isinstance(text, MoneyCell) and currency:
+                check_currency(text.currency, currency)
+            return Decimal(text)
+
+        bare, written_currency = split_currency(text.strip())
+        readings = _readings(bare)
         if not readings:
             raise Refused(
                 Problem("not_a_number", f'"{text[:80]}" is not a number.', "Write it like 1234.50.")
             )
+        if written_currency and currency:
+            check_currency(written_currency, currency)
         if len(set(readings.values())) == 1:
             return readings.popitem()[1]
-        if mark := self._mark or self._mark_for(text):
+        if mark := self._mark or self._mark_for(text, is_bare=not written_currency):
             return readings[mark]
 
         raise Refused(
@@ -71,10 +90,10 @@ class Numbers:
             )
         )
 
-    def _mark_for(self, text: str) -> DecimalMark | None:
+    def _mark_for(self, text: str, is_bare: bool) -> DecimalMark | None:
         if len(self._marks_seen) == 1:
             return next(iter(self._marks_seen))
-        if not self._marks_seen and self._usual and _SIGNS[self._usual][0] in text:
+        if is_bare and not self._marks_seen and self._usual and _SIGNS[self._usual][0] in text:
             return self._usual
         return None
 
@@ -82,14 +101,16 @@ class Numbers:
     def _marks_seen(self) -> set[DecimalMark]:
         marks: set[DecimalMark] = set()
         for sample in self._samples():
-            if not isinstance(sample, NumberCell) and len(readings := _readings(sample)) == 1:
+            if isinstance(sample, NumberCell):
+                continue
+            if len(readings := _readings(split_currency(sample.strip())[0])) == 1:
                 marks.update(readings)
         return marks
 
 
 def _readings(text: str) -> dict[DecimalMark, Decimal]:
     """Return what the text means under each decimal mark that fits it."""
-    bare = _CURRENCY.sub("", text.strip()).replace("−", "-")
+    bare = _NO_CENTS.sub("", text.strip()).replace("−", "-")
     bare = _SPACE_BETWEEN_THOUSANDS.sub("", bare)
     return {
         mark: Decimal(bare.replace(group, "").replace(point, "."))

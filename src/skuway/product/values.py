@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 from skuway.product import limits
 from skuway.product.change import Reference, Value
 from skuway.product.problem import Problem, Refused
-from skuway.product.structure import Attribute
+from skuway.product.structure import Attribute, Option, name_key
 
 LARGEST_INTEGER = 2**31 - 1
 LARGEST_DECIMAL = Decimal(10**14)
@@ -132,6 +132,11 @@ def choices(names: list[str]) -> str:
     return f"The shop has {listed} and {more} more." if more > 0 else f"The shop has {listed}."
 
 
+def options_with_store_label(attribute: Attribute, label: Reference) -> list[Option]:
+    key = name_key(str(label))
+    return [one for one in attribute.options if key in map(name_key, one.store_labels)]
+
+
 def _option(attribute: Attribute, value: Value) -> Reference:
     if isinstance(value, list) and len(value) == 1:
         value = value[0]
@@ -147,6 +152,11 @@ def _option(attribute: Attribute, value: Value) -> Reference:
     if attribute.open_options:
         check = whole_number if attribute.backend == "int" else text
         return check(attribute.code, reference)
+
+    if sharing := options_with_store_label(attribute, reference):
+        labels = " and ".join(option.label for option in sharing)
+        cause = f"{shown(value)} is a store view's label for several options: {labels}."
+        raise refusal("ambiguous_option", attribute.code, cause, "Give the default label.")
 
     remedy = choices([option.label for option in attribute.options])
     if attribute.editable_options and isinstance(reference, str):

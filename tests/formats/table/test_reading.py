@@ -55,7 +55,6 @@ def test_a_row_that_does_not_fit_the_header_is_faulty_alone(write_file):
         ("sku,name,price\nA,x,1\nB,y", "cut_short"),
         ("sku,name\nA,é".encode()[:-1], "cut_short"),
         ('sku,text\nA,"30" wide"\n', "bad_quotes"),
-        ("sku,Price,price\n", "repeated_column"),
         ("name,price\nChair,1\n", "no_header"),
         (" \n", "empty_file"),
         ("sku,name\nA,Été\n".encode("cp1252"), "wrong_encoding"),
@@ -92,9 +91,9 @@ def test_a_workbooks_cells_become_the_text_that_it_shows(write_workbook):
     ]
 
 
-def test_an_error_or_an_uncomputed_formula_makes_its_row_faulty(write_workbook):
-    path = write_workbook([["sku", "name"], ["A", "#N/A"], ["C", "=A1"], ["B"]])
-    assert records(path) == ["cell_error", "cell_error", {"sku": "B", "name": ""}]
+def test_an_uncomputed_formula_makes_its_row_faulty(write_workbook):
+    path = write_workbook([["sku", "name"], ["C", "=A1"], ["B"]])
+    assert records(path) == ["cell_error", {"sku": "B", "name": ""}]
 
 
 def test_the_sheet_with_the_header_is_read_and_the_others_are_named(write_workbook):

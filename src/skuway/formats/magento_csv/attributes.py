@@ -131,6 +131,9 @@ def _labels(attribute: Attribute, separator: str, text: str) -> Value:
     """Split on `|` or on the list separator, but not inside a label that the shop has."""
     if attribute.option(text):
         return [text.strip()]
+    if CLEAR in text:
+        cause = f"{CLEAR} stands among other options."
+        raise refusal("bad_list", None, cause, "Give it alone, or give only the options to keep.")
     splits = [_split_labels(attribute, text, mark) for mark in ("|", separator) if mark in text]
     known = (labels for labels in splits if all(map(attribute.option, labels)))
     labels = next(known, splits[0] if splits else split_list(text))

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from functools import lru_cache
 
-from skuway.formats.cells import join_path, split_list, split_paths
+from skuway.formats.cells import CLEAR, join_path, split_list, split_paths
 from skuway.formats.magento_csv import columns
 from skuway.formats.magento_csv.context import Aspect, RowReading, Rows, added, side_list
-from skuway.product.change import ADMIN, Category, ProductChange
+from skuway.product.change import ADMIN, Category, Members, ProductChange
 from skuway.product.structure import Structure
 
 PATHS, POSITIONS, IDS = columns.CATEGORIES
@@ -17,11 +17,15 @@ _split_paths = lru_cache(maxsize=4096)(split_paths)
 
 def read(cells: Mapping[str, str], row: RowReading) -> None:
     change, spelling = row.change, row.spelling
-    if cell := cells.get(PATHS):
+    row.warn_if_alone(cells, POSITIONS, PATHS)
+    if CLEAR in (cells.get(PATHS), cells.get(IDS)):
+        change.categories = Members(exact=True)
+
+    if (cell := cells.get(PATHS, CLEAR)) != CLEAR:
         paths = _split_paths(cell, spelling.roots, spelling.separator)
-        positions = spelling.positions(cells.get(POSITIONS, ""), len(paths))
+        positions = spelling.positions(cells.get(POSITIONS, ""), len(paths), cleared=0)
         change.categories = added(change.categories, cell, map(Category, paths, positions))
-    if cell := cells.get(IDS):
+    if (cell := cells.get(IDS, CLEAR)) != CLEAR:
         ids = map(spelling.whole_number, filter(None, split_list(cell, spelling.separator)))
         change.categories = added(change.categories, cell, map(Category, ids))
 
@@ -39,4 +43,4 @@ def convert(change: ProductChange, rows: Rows, structure: Structure) -> None:
     rows[ADMIN][POSITIONS] = side_list(position for _, position in written)
 
 
-ASPECT = Aspect(columns.CATEGORIES, read)
+ASPECT = Aspect(columns.CATEGORIES, read, is_global=True)

@@ -7,6 +7,8 @@ TYPE = "product_type"
 KEEP_OLD_URLS = "save_rewrites_history"
 ADDITIONAL = "additional_attributes"
 
+CURRENCY = "currency"
+
 ITEM = "skuway_item"
 """Tells apart the changes that one file holds for one SKU. Magento ignores it."""
 DETAILS = "skuway_details"
@@ -89,6 +91,31 @@ ADVANCED_PRICING = (
 STOCK_SOURCES = ("source_code", "quantity", "status")
 """Magento's file of source items has one on each row."""
 
+GROUPED_QUANTITY = "_associated_default_qty"
+
+OTHER_NAMES = {
+    "_store": STORE,
+    "_attribute_set": ATTRIBUTE_SET,
+    "_type": TYPE,
+    "_product_websites": "product_websites",
+    "_media_image": "additional_images",
+    "_media_image_label": "additional_image_labels",
+    "_media_label": "additional_image_labels",
+    "_media_position": "additional_image_positions",
+    "_media_is_disabled": "hide_from_product_page",
+    "_tier_price_price": "tier_price",
+    **{f"_{column}": column for column in ADVANCED_PRICING[1:]},
+    **{
+        f"_{kind}_{theirs}": f"{kind}_{ours}"
+        for kind in ("related", "crosssell", "upsell", "associated")
+        for theirs, ours in (("sku", "skus"), ("position", "position"))
+    },
+}
+"""The other names under which Magento's importer takes a column."""
+
+OTHER_STORE_NAMES = ("store", "store_code", "store_view", "storeview", "store_id")
+"""Other tools' names. Were they passed over, a translation would overwrite the default."""
+
 NOT_ATTRIBUTES = frozenset(
     (
         *(SKU, STORE, ATTRIBUTE_SET, TYPE, KEEP_OLD_URLS, ADDITIONAL, ITEM, DETAILS, EXPORT),
@@ -103,6 +130,8 @@ WITHOUT_EFFECT = frozenset(
     (
         *("website_id", "deferred_stock_update", "use_config_deferred_stock_update"),
         *("map_enabled", "product_options_container", "swatch_image_label"),
+        *("msrp_enabled", "low_stock_date", "stock_status_changed_auto", "_media_attribute_id"),
+        *("_super_attribute_price_website", "_super_attribute_price_corr"),
     )
 )
 """Columns of Magento's export that stand for nothing in Magento Open Source."""

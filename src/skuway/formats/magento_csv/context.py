@@ -8,6 +8,7 @@ from typing import TypeAlias, TypeVar
 from msgspec import Struct
 
 from skuway.formats.cells import CLEAR, split_list
+from skuway.formats.currencies import price_currencies
 from skuway.formats.dates import Dates
 from skuway.formats.numbers import Numbers, plain, without_zero_fraction
 from skuway.product.change import Members, ProductChange
@@ -31,6 +32,8 @@ class Spelling:
         self, structure: Structure, numbers: Numbers, dates: Dates, separator: str = ","
     ) -> None:
         self.structure = structure
+        self.numbers = numbers
+        self.currencies = price_currencies(structure)
         self.number = numbers.read
         self.date = dates.read
         self.separator = separator
@@ -43,16 +46,18 @@ class Spelling:
         word = without_zero_fraction(text).lower()
         return _OTHER_WORDS[word] if word in _OTHER_WORDS else yes_or_no("", word)
 
-    def positions(self, text: str, count: int) -> list[int | None]:
+    def positions(self, text: str, count: int, cleared: int | None = None) -> list[int | None]:
         """Read the list of positions that stands beside a list of `count` members."""
         if not text:
             return [None] * count
         return [
-            self.whole_number(position) if position else None
+            cleared if position == CLEAR else self.whole_number(position) if position else None
             for position in self.beside(text, count)
         ]
 
     def beside(self, text: str, count: int) -> list[str]:
+        if text == CLEAR:
+            return [CLEAR] * count
         members = split_list(text, self.separator) if count != 1 else [text.strip(", ")]
         if any(members[count:]):
             cause = f"{shown(text)} has {len(members)} entries for a list of {count}."
@@ -76,12 +81,28 @@ class RowReading(Struct):
         if problem not in self.change.problems:
             self.change.problems.append(problem)
 
+    def warn_if_alone(self, cells: Mapping[str, str], column: str, beside: str) -> None:
+        """A list of positions or labels says nothing without the list that it stands beside."""
+        if beside not in cells and cells.get(column, CLEAR) != CLEAR:
+            cause = f"Not imported: it describes {beside}, which this row leaves empty."
+            self.warn("list_missing", column, cause, "Fill in both.")
+
+    def warn_of_global_clear(self, column: str) -> None:
+        cause = "All store views share this value, so one view cannot clear it. It stays."
+        self.warn("not_by_store", column, cause, "Clear it as the default.")
+
+    def warn_of_two_values(self, column: str) -> None:
+        cause = "The product is given two different values for this. The later one is used."
+        self.warn("repeated_value", column, cause)
+
 
 class Aspect(Struct, frozen=True):
     """Columns that are read together. `read` gets those of their cells that are filled."""
 
     columns: tuple[str, ...]
     read: Callable[[Mapping[str, str], RowReading], None]
+    is_global: bool = False
+    """All store views share these, so a view's row cannot clear them."""
 
 
 def added(earlier: Members[Member] | None, cell: str, new: Iterable[Member]) -> Members[Member]:

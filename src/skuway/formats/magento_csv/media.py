@@ -7,7 +7,7 @@ from functools import partial
 from skuway.formats.cells import CLEAR, split_list
 from skuway.formats.magento_csv import columns
 from skuway.formats.magento_csv.context import Aspect, RowReading, Rows, Spelling, side_list
-from skuway.product.change import Image, Members, ProductChange
+from skuway.product.change import ADMIN, Image, Members, ProductChange
 from skuway.product.structure import Structure
 
 IMAGES, LABELS, POSITIONS, HIDDEN, DISABLED = columns.GALLERY
@@ -46,7 +46,11 @@ def convert(change: ProductChange, rows: Rows, structure: Structure) -> None:
 
 def _read(roles: dict[str, str], cells: Mapping[str, str], row: RowReading) -> None:
     change = row.change
-    if cells.get(IMAGES) == CLEAR:
+    for column in (LABELS, POSITIONS):
+        row.warn_if_alone(cells, column, IMAGES)
+    if cells.get(IMAGES) == CLEAR and row.store != ADMIN:
+        row.warn_of_global_clear(IMAGES)
+    elif cells.get(IMAGES) == CLEAR:
         change.images = Members(exact=True)
     earlier = change.images.put if change.images else []
     gallery = _Gallery(earlier, row.store)
@@ -59,14 +63,33 @@ def _read(roles: dict[str, str], cells: Mapping[str, str], row: RowReading) -> N
         if column in cells:
             _read_role(column, role, cells, row, gallery)
     for image in listed:
-        gallery.add(image)
+        entry = gallery.add(image)
+        # A role's label is the role's own where the list gives the image another.
+        entry.label = entry.label if image.label is None else image.label
     for column in (HIDDEN, DISABLED):
-        for source in _sources(cells.get(column, ""), row.spelling):
-            if source:
-                gallery.add(Image(source)).hidden = True
+        if column in cells:
+            _read_hidden(column, cells[column], listed, row, gallery)
 
     if gallery.images and not change.images:
         change.images = Members(put=gallery.images)
+
+
+def _read_hidden(
+    column: str, cell: str, listed: list[Image], row: RowReading, gallery: "_Gallery"
+) -> None:
+    if cell == CLEAR:
+        for image in gallery.of_view():
+            image.hidden = False
+        if not gallery.of_view() and not (row.change.images and row.change.images.exact):
+            cause = "No image is shown again, since the row names none."
+            row.warn("list_missing", column, cause, f"Name them in {IMAGES}.")
+    elif cell in ("0", "1"):
+        # Magento's older form has one image on a row, and a flag beside it.
+        for image in listed:
+            gallery.add(image).hidden = cell == "1"
+    else:
+        for source in filter(None, _sources(cell, row.spelling)):
+            gallery.add(Image(source)).hidden = True
 
 
 def _read_role(
@@ -77,9 +100,10 @@ def _read_role(
         row.change.values.setdefault(row.store, {})[role] = None if source == CLEAR else NO_IMAGE
         return
 
-    label = cells.get(f"{column}_label")
+    names = (column, role, columns.COLUMN_OF.get(role, role))
+    label = next(filter(None, (cells.get(f"{name}_label") for name in names)), None)
     (position,) = row.spelling.positions(cells.get(f"{column}_position", ""), 1)
-    image = gallery.add(Image(source, label=None if label == CLEAR else label, position=position))
+    image = gallery.add(Image(source, label=_label(label), position=position))
     image.roles = list(dict.fromkeys((*(image.roles or ()), role)))
 
 
@@ -90,10 +114,15 @@ def _listed(cells: Mapping[str, str], spelling: Spelling) -> list[Image]:
     labels = spelling.beside(cells.get(LABELS, ""), len(sources))
     positions = spelling.positions(cells.get(POSITIONS, ""), len(sources))
     return [
-        Image(source, label=label or None, position=position)
+        Image(source, label=_label(label), position=position)
         for source, label, position in zip(sources, labels, positions, strict=True)
         if source
     ]
+
+
+def _label(text: str | None) -> str | None:
+    """An image's empty label clears, and None keeps."""
+    return "" if text == CLEAR else text or None
 
 
 def _sources(cell: str, spelling: Spelling) -> list[str]:
@@ -115,12 +144,15 @@ class _Gallery:
         self._store = store
         self._by_source = {image.source: image for image in images if image.store == store}
 
+    def of_view(self) -> list[Image]:
+        return list(self._by_source.values())
+
     def add(self, new: Image) -> Image:
         if new.source not in self._by_source:
             new.store = self._store
             self._by_source[new.source] = new
             self.images.append(new)
         image = self._by_source[new.source]
-        image.label = image.label or new.label
+        image.label = image.label or (image.label if new.label is None else new.label)
         image.position = new.position if image.position is None else image.position
         return image

@@ -6,7 +6,7 @@ from functools import lru_cache
 from msgspec import Struct
 from msgspec.structs import replace
 
-from skuway.formats.cells import CLEAR, split_pairs
+from skuway.formats.cells import CLEAR, cannot_be_cleared, split_pairs
 from skuway.formats.magento_csv import (
     attributes,
     base,
@@ -19,6 +19,7 @@ from skuway.formats.magento_csv import (
     grouped,
     links,
     media,
+    one_member_a_row,
     sources,
     stock,
     tier_prices,
@@ -35,9 +36,11 @@ from skuway.formats.magento_csv.columns import (
 )
 from skuway.formats.magento_csv.context import Aspect, RowReading, Spelling
 from skuway.formats.numbers import NumberCell
-from skuway.formats.table.rows import PROBLEM
-from skuway.product.change import Value
+from skuway.formats.table.rows import PROBLEM, DateCell
+from skuway.product.change import ADMIN, Value
 from skuway.product.problem import Refused
+from skuway.product.spreadsheet_damage import damage, may_hold_damage, sku_as_date
+from skuway.product.values import shown
 
 
 class Plan(Struct):
@@ -46,6 +49,9 @@ class Plan(Struct):
     aspects: list[tuple[Aspect, list[tuple[int, str]]]] = []
     additional: int | None = None
     unknown: list[str] = []
+    known: list[tuple[int, str]] = []
+    """The columns that are read, apart from those that Skuway writes."""
+    sku: int | None = None
     has_synonyms: bool = False
 
 
@@ -58,6 +64,12 @@ class RowReader:
         self._aspects = [only] if only else _product_aspects(spelling)
 
     def read(self, plan: Plan, cells: Sequence[str], row: RowReading) -> None:
+        self._spelling.numbers.currency = self._spelling.currencies.get(row.store)
+        if may_hold_damage("".join(cells)):
+            cells = _without_damage(plan, cells, row)
+        if plan.sku is not None and type(sku := cells[plan.sku]) is DateCell:
+            _refuse(row, SKU, Refused(sku_as_date(sku)))
+
         if plan.values:
             _read_values(plan, cells, row)
         if plan.additional is not None and cells[plan.additional]:
@@ -65,18 +77,22 @@ class RowReader:
 
         for aspect, columns in plan.aspects:
             filled = {
-                column: cell if type(cell) is NumberCell else text
+                column: cell if isinstance(cell, NumberCell) else text
                 for index, column in columns
                 if (text := (cell := cells[index]).strip())
             }
+            if filled and aspect.is_global and row.store != ADMIN:
+                filled = _without_clears(filled, row)
             if filled:
                 try:
                     aspect.read(filled, row)
                 except Refused as refused:
-                    _refuse(row, ", ".join(filled), refused)
+                    _refuse(row, _field_of(refused, filled), refused)
 
     def _read_additional(self, cell: str, row: RowReading) -> None:
         try:
+            if cell.strip() == CLEAR:
+                raise cannot_be_cleared()
             pairs = split_pairs(cell, self._spelling.separator)
         except Refused as refused:
             _refuse(row, ADDITIONAL, refused)
@@ -117,12 +133,16 @@ class RowReader:
             if self._reads_values:
                 plan.additional = others.pop(ADDITIONAL, None)
         plan.unknown = [column for column in others if column not in known]
+        unread = {*plan.unknown, ITEM, DETAILS, EXPORT, PROBLEM}
+        plan.known = [(index, one) for index, one in enumerate(columns) if one not in unread]
+        plan.sku = None if in_additional else others.get(SKU)
         return plan
 
 
 def _product_aspects(spelling: Spelling) -> list[Aspect]:
     return [
         base.ASPECT,
+        base.CURRENCY_ASPECT,
         *stock.aspects(spelling),
         sources.ASPECT,
         categories.ASPECT,
@@ -137,6 +157,7 @@ def _product_aspects(spelling: Spelling) -> list[Aspect]:
         bundle.ASPECT,
         custom_options.ASPECT,
         downloadable.ASPECT,
+        *one_member_a_row.ASPECTS,
     ]
 
 
@@ -153,11 +174,34 @@ def _read_values(plan: Plan, cells: Sequence[str], row: RowReading) -> None:
             _refuse(row, column, refused)
             continue
         if may_repeat and values.get(code, value) != value:
-            cause = "The product is given two different values for this. The later one is used."
-            row.warn("repeated_value", column, cause)
+            row.warn_of_two_values(column)
         values[code] = value
     if values:
         row.change.values[row.store] = values
+
+
+def _without_damage(plan: Plan, cells: Sequence[str], row: RowReading) -> list[str]:
+    """Refuse the cells that a spreadsheet has damaged, and return the row without them."""
+    rest = list(cells)
+    for index, column in plan.known:
+        if problem := damage(cells[index], is_sku=column == SKU):
+            _refuse(row, column, Refused(problem))
+            rest[index] = ""
+    return rest
+
+
+def _without_clears(cells: dict[str, str], row: RowReading) -> dict[str, str]:
+    """On a store view's row, to clear means to use the default, never to empty it for all."""
+    if cleared := [column for column, cell in cells.items() if cell == CLEAR]:
+        row.warn_of_global_clear(cleared[0])
+    return {column: cell for column, cell in cells.items() if cell != CLEAR}
+
+
+def _field_of(refused: Refused, cells: dict[str, str]) -> str:
+    """Of the columns that are read together, name the one at fault where that can be told."""
+    problem = refused.problem
+    quoted = [column for column, cell in cells.items() if shown(cell) in problem.cause]
+    return problem.field if problem.field in cells else ", ".join(quoted or cells)
 
 
 def _refuse(row: RowReading, field: str, refused: Refused) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from skuway.formats.cells import CLEAR, cannot_be_cleared
 from skuway.formats.dates import Dates
 from skuway.formats.magento_csv import attributes, columns, fixed_taxes, sources, stock, tier_prices
 from skuway.formats.magento_csv.context import Aspect, RowReading, Spelling
@@ -13,12 +14,14 @@ from skuway.formats.magento_csv.details import apply_details
 from skuway.formats.magento_csv.edits import Edits
 from skuway.formats.magento_csv.fingerprints import exported_store
 from skuway.formats.magento_csv.plan import RowReader
+from skuway.formats.magento_csv.synonyms import Synonyms, find_store_column, rename_columns
 from skuway.formats.numbers import Numbers
 from skuway.formats.options import DecimalMark, ReadOptions
 from skuway.formats.table import Row, Table
 from skuway.formats.table.grouping import Groups
 from skuway.product.change import ADMIN, Action, Members, ProductChange, sku_key
 from skuway.product.problem import Origin, Problem
+from skuway.product.store_rows import only_a_store_view
 from skuway.product.structure import Structure
 
 _NUMBER_COLUMNS = (
@@ -32,14 +35,17 @@ class ProductTable:
     """A product, advanced pricing or stock sources file. Making it checks that it is whole."""
 
     def __init__(self, table: Table, options: ReadOptions) -> None:
+        rename_columns(table)
+        table.refuse_repeated((*columns.NOT_ATTRIBUTES, "name", "price"))
         self.table = table
         self.name = table.name
         self.aspect = _only_aspect(table.columns, options.action)
         self._options = options
         self._sku = table.columns.index(columns.SKU)
-        self._store, self._item, self._details, self._export = (
+        self._store: int | None = None
+        self._item, self._details, self._export = (
             table.columns.index(column) if column in table.columns else None
-            for column in (columns.STORE, columns.ITEM, columns.DETAILS, columns.EXPORT)
+            for column in (columns.ITEM, columns.DETAILS, columns.EXPORT)
         )
         self._groups = Groups(table, self.key)
         self.count = self._groups.runs
@@ -55,6 +61,8 @@ class ProductTable:
         spelling = self._spelling(structure)
         reader = RowReader(spelling, self.aspect)
         plan = reader.plan(tuple(self.table.columns))
+        synonyms = Synonyms(self.table, plan.unknown)
+        self._store = find_store_column(self.table, structure)
         action = self._options.action
         is_export = self._export is not None and not self.aspect and action is not Action.DELETE
         edits = Edits(self.table, reader, spelling) if is_export else None
@@ -62,8 +70,14 @@ class ProductTable:
         for rows in self._groups:
             sku = str.strip(rows[0].cells[self._sku])
             change = ProductChange(sku, action, origin=Origin(self.name, rows[0].number))
+            for row in rows if synonyms.columns else ():
+                synonyms.merge(row)
             if len(rows) > 1:
                 rows.sort(key=lambda row: self._store_of(row, structure) != ADMIN)
+            if sku == CLEAR:
+                change.problems.append(cannot_be_cleared(columns.SKU).problem)
+            if action is Action.DELETE and self._store_of(rows[0], structure) != ADMIN:
+                change.problems.append(only_a_store_view(action))
 
             for row in rows:
                 if row.fault:
@@ -86,7 +100,10 @@ class ProductTable:
         """Name the columns that hold something and are not imported."""
         reader = RowReader(self._spelling(structure), self.aspect)
         unknown = reader.plan(tuple(self.table.columns)).unknown
-        not_read = self.table.first_filled(unknown)
+        store = find_store_column(self.table, structure)
+        read = [] if store is None else [self.table.columns[store]]
+        read += Synonyms(self.table, unknown).columns
+        not_read = self.table.first_filled(one for one in unknown if one not in read)
 
         idle = columns.WITHOUT_EFFECT | attributes.KEPT_BY_THE_SHOP
         found = [
@@ -112,9 +129,9 @@ class ProductTable:
         if self._store is None and self._export is not None:
             cell = exported_store(row.cells[self._export])
         code = cell or self._options.store
-        if not code or code.lower() == "all":
+        if not code or code == CLEAR or code.lower() == "all":
             return ADMIN
-        store = structure.store(code)
+        store = structure.store(code) or (code.isdecimal() and structure.store(int(code[:10])))
         return store.code if store else code
 
     def _creates(self, row: Row, rows: list[Row]) -> bool:
@@ -135,7 +152,7 @@ class ProductTable:
         dates = Dates(
             options.date_order,
             partial(cells_of, (*columns_of("datetime"), "created_at", "updated_at")),
-            structure.timezone,
+            structure.known_timezone,
         )
         return Spelling(structure, numbers, dates, options.list_separator)
 

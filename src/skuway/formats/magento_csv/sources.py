@@ -1,6 +1,7 @@
 """Inventory source items: Magento's stock sources file, and Pacemaker's column."""
 
 from collections.abc import Mapping
+from decimal import Decimal
 
 from skuway.formats.magento_csv import columns
 from skuway.formats.magento_csv.context import Aspect, RowReading, Rows, added, joined, pairs
@@ -33,8 +34,11 @@ def convert(change: ProductChange, rows: Rows, structure: Structure) -> None:
 def _item(record: Record, row: RowReading) -> SourceItem:
     status = record.text("status")
     in_stock = None if status is None else bool(stock_flag(row.spelling, status))
-    return SourceItem(record.needed("source_code"), record.number("quantity", "qty"), in_stock)
+    quantity = record.number("quantity", "qty")
+    if record.cleared & {"quantity", "qty"}:
+        quantity = Decimal(0)
+    return SourceItem(record.needed("source_code"), quantity, in_stock)
 
 
-ASPECT = Aspect(columns.SOURCES, read)
+ASPECT = Aspect(columns.SOURCES, read, is_global=True)
 ONE_A_ROW = Aspect((*columns.STOCK_SOURCES, "qty"), read_one)

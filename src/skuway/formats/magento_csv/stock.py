@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from decimal import Decimal
 from functools import partial
 
-from skuway.formats.cells import CLEAR
+from skuway.formats.cells import CLEAR, cannot_be_cleared
 from skuway.formats.magento_csv.columns import STOCK_COLUMN_OF
 from skuway.formats.magento_csv.context import Aspect, RowReading, Rows, Spelling
 from skuway.formats.numbers import plain, without_zero_fraction
@@ -27,7 +27,7 @@ _STOCK_WORDS = {"in stock": 1, "out of stock": 0}
 
 def aspects(spelling: Spelling) -> list[Aspect]:
     return [
-        Aspect((column,), partial(_read, column, field, _parser(field, spelling)))
+        Aspect((column,), partial(_read, column, field, _parser(field, spelling)), is_global=True)
         for field, name in STOCK_COLUMN_OF.items()
         for column in dict.fromkeys((field, name))
     ]
@@ -52,8 +52,14 @@ def _read(
         stock[_SWITCH_OF[field]] = 1
         return
 
+    if text == CLEAR and field == "is_in_stock":
+        raise cannot_be_cleared()
+
+    value = None if text == CLEAR else parse(text)
+    if stock.get(field, value) != value and not field.startswith("use_config_"):
+        row.warn_of_two_values(column)
+    stock[field] = value
     # As in Magento, a setting other than 0 turns its switch off unless the row gives the switch.
-    stock[field] = parse(text)
     if field in _SWITCH_OF and stock[field]:
         stock.setdefault(_SWITCH_OF[field], 0)
 

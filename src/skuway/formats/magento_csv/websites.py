@@ -23,4 +23,4 @@ def convert(change: ProductChange, rows: Rows, structure: Structure) -> None:
         rows[ADMIN][COLUMN] = joined(change.websites, map(str, change.websites.put))
 
 
-ASPECT = Aspect(columns.WEBSITES, read)
+ASPECT = Aspect(columns.WEBSITES, read, is_global=True)

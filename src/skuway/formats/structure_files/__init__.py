@@ -21,5 +21,6 @@ def is_structure(columns: list[str]) -> bool:
 
 def read_structure_file(table: Table, options: ReadOptions) -> list[StructureChange]:
     """Return a change for each set, attribute or category, made of all the rows that name it."""
+    table.refuse_repeated(table.columns)
     read = next(read for column, read in _READERS.items() if column in table.columns)
     return list(read(table, options))

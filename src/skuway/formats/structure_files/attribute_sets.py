@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from skuway.formats.options import ReadOptions
-from skuway.formats.structure_files.rows import Cells
+from skuway.formats.structure_files.rows import Cells, need_default_row
 from skuway.formats.table import Table
-from skuway.product.change import Value
+from skuway.product.change import Action, Value
 from skuway.product.structure import name_key
 from skuway.product.structure_change import PRODUCT, AttributeSetChange, GroupChange
 from skuway.product.values import refusal
@@ -24,6 +24,8 @@ def read_attribute_sets(table: Table, options: ReadOptions) -> Iterable[Attribut
             change = changes.setdefault((entity, name_key(name)), new)
 
         with cells.reading_into(change):
+            if options.action is Action.DELETE:
+                need_default_row(change, [cells.take_store(options)])
             _read_row(change, cells)
     return changes.values()
 
@@ -32,7 +34,7 @@ def _read_row(change: AttributeSetChange, cells: Cells) -> None:
     if not change.name:
         raise refusal("missing_name", "attribute_set_name", "The row names no attribute set.")
 
-    change.based_on = cells.take("based_on") or change.based_on
+    change.based_on = cells.take("based_on", cleared="") or change.based_on
     if (position := cells.take_number("sort_order")) is not None:
         change.position = position
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sized
 
 from skuway.formats.cells import CLEAR, split_list, split_pairs, split_records
 from skuway.formats.options import ReadOptions
-from skuway.formats.structure_files.rows import Cells
+from skuway.formats.structure_files.rows import Cells, need_default_row
 from skuway.formats.table import Table
 from skuway.product.change import ADMIN
 from skuway.product.structure_change import (
@@ -33,6 +33,8 @@ def read_attributes(table: Table, options: ReadOptions) -> Iterable[AttributeCha
 
         new = AttributeChange(name=code, entity=entity, action=options.action, origin=cells.origin)
         change = changes.setdefault((entity, code.lower()), new) if code else new
+        if change is new:
+            need_default_row(change, [store])
         if not code:
             changes[entity, str(cells.origin)] = new
 
@@ -48,13 +50,13 @@ def read_attributes(table: Table, options: ReadOptions) -> Iterable[AttributeCha
 
 def _read_default_row(change: AttributeChange, cells: Cells, separator: str) -> None:
     labels = _list(cells, _LABELS, separator)
-    if not all(labels):
+    if not all(labels) or CLEAR in labels:
         raise refusal("empty_option", _LABELS, "One of the options has no label.")
     added = [OptionChange({ADMIN: label}) for label in labels]
     change.options += added
 
     _read_swatches(added, cells, ADMIN, separator)
-    if positions := _list(cells, _POSITIONS, separator):
+    if positions := _list(cells, _POSITIONS, separator, separator.join("0" * len(added))):
         _check_count(_POSITIONS, positions, added, "options")
         for option, position in zip(added, positions, strict=True):
             option.position = whole_number(_POSITIONS, position) if position else None
@@ -62,26 +64,27 @@ def _read_default_row(change: AttributeChange, cells: Cells, separator: str) -> 
     change.placements += _placements(cells, separator)
     change.additional_data |= split_pairs(cells.take("additional_data"), separator)
     # Pacemaker's own files spell it without its last letter.
-    if weight := cells.take("search_weight") or cells.take("search_weigh"):
+    if weight := cells.take("search_weight", CLEAR) or cells.take("search_weigh", CLEAR):
         # A weight is at most 10, so a comma in it is never one between thousands.
         change.settings["search_weight"] = None if weight == CLEAR else weight.replace(",", ".")
     change.settings.update(cells.take_rest())
 
 
 def _read_store_row(change: AttributeChange, cells: Cells, store: str, separator: str) -> None:
-    if label := cells.take("frontend_label"):
+    if label := cells.take("frontend_label", CLEAR):
         change.store_labels[store] = None if label == CLEAR else label
 
-    if labels := _list(cells, _LABELS, separator):
+    all_cleared = separator.join([CLEAR] * len(change.options))
+    if labels := _list(cells, _LABELS, separator, all_cleared):
         _check_count(_LABELS, labels, change.options, "options on the default row")
         for option, label in zip(change.options, labels, strict=True):
             if label:
-                option.labels[store] = label
+                option.labels[store] = "" if label == CLEAR else label
     _read_swatches(change.options, cells, store, separator)
 
     # Such rows often repeat the default row's type.
     for column, value in change.settings.items():
-        if cells.take(column) not in ("", value):
+        if cells.take(column, cleared="") not in ("", value):
             cause = "A store view cannot have its own value for this."
             raise refusal("not_by_store", column, cause, "Leave the cell empty.")
 
@@ -110,8 +113,8 @@ def _placements(cells: Cells, separator: str) -> list[Placement]:
     return [Placement(name, group or None, position) for name, group in pairs]
 
 
-def _list(cells: Cells, column: str, separator: str) -> list[str]:
-    cell = cells.take(column)
+def _list(cells: Cells, column: str, separator: str, cleared: str | None = None) -> list[str]:
+    cell = cells.take(column, cleared)
     return split_list(cell, separator) if cell else []
 
 

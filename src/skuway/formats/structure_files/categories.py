@@ -8,7 +8,7 @@ from skuway.formats.cells import CLEAR, split_pairs, split_path
 from skuway.formats.dates import Dates
 from skuway.formats.numbers import Numbers
 from skuway.formats.options import ReadOptions
-from skuway.formats.structure_files.rows import Cells
+from skuway.formats.structure_files.rows import Cells, need_default_row
 from skuway.formats.table import Table
 from skuway.product.change import Value
 from skuway.product.problem import Refused
@@ -51,6 +51,9 @@ def read_categories(table: Table, options: ReadOptions) -> Iterable[CategoryChan
 
             values = change.values.setdefault(cells.take_store(options), {})
             values |= {code: value(code, cell) for code, cell in _named(cells, options).items()}
+
+    for change in changes.values():
+        need_default_row(change, change.values)
     return changes.values()
 
 

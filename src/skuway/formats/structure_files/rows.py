@@ -1,19 +1,23 @@
 """What the three kinds of file have in common."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 
 from msgspec.structs import replace
 
-from skuway.formats.cells import CLEAR
+from skuway.formats.cells import CLEAR, cannot_be_cleared
+from skuway.formats.magento_csv.columns import OTHER_STORE_NAMES, STORE
 from skuway.formats.options import ReadOptions
 from skuway.formats.table import Row, Table
-from skuway.formats.table.rows import says_total
-from skuway.product.change import ADMIN
+from skuway.formats.table.rows import PROBLEM
+from skuway.product.change import ADMIN, Action
 from skuway.product.problem import Problem, Refused
+from skuway.product.spreadsheet_damage import damage, says_total
+from skuway.product.store_rows import only_a_store_view
 from skuway.product.structure_change import StructureChange
 from skuway.product.values import whole_number
 
+_STORE_COLUMNS = (STORE, "_store", *OTHER_STORE_NAMES)
 _FLAGS = ("is_", "used_", "include_in_", "custom_use_", "custom_apply_")
 
 
@@ -22,20 +26,25 @@ class Cells:
 
     def __init__(self, table: Table, row: Row) -> None:
         self.origin = table.origin(row)
-        self._fault = row.fault or _sums(table, row)
+        self._fault = row.fault or _sums(table, row) or _damage(table, row)
         self._cells = {
             name: cell.strip() for name, cell in table.record(row).items() if cell.strip()
         }
 
-    def take(self, column: str) -> str:
-        return self._cells.pop(column, "")
+    def take(self, column: str, cleared: str | None = None) -> str:
+        """`cleared` is what the clearing marker means here. Without it, the marker is refused."""
+        cell = self._cells.pop(column, "")
+        if cell == CLEAR and cleared is None:
+            self._fault = replace(cannot_be_cleared(column).problem, origin=self.origin)
+        return cleared or "" if cell == CLEAR else cell
 
     def take_number(self, column: str) -> int | None:
-        cell = self.take(column)
+        cell = self.take(column, cleared="0")
         return whole_number(column, cell) if cell else None
 
     def take_store(self, options: ReadOptions) -> str:
-        code = (self.take("store_view_code") or options.store or ADMIN).lower()
+        given = [self.take(column, cleared="") for column in _STORE_COLUMNS]
+        code = (next(filter(None, given), None) or options.store or ADMIN).lower()
         return ADMIN if code == "all" else code
 
     def take_rest(self) -> dict[str, str | None]:
@@ -49,18 +58,31 @@ class Cells:
     @contextmanager
     def reading_into(self, change: StructureChange) -> Iterator[None]:
         """Put on `change` what is wrong with the row, and a warning for each cell not taken."""
-        if self._fault:
-            change.problems.append(self._fault)
         try:
             yield
         except Refused as refused:
-            change.problems.append(replace(refused.problem, origin=self.origin))
+            self._fault = self._fault or replace(refused.problem, origin=self.origin)
+        if self._fault:
+            change.problems.append(self._fault)
             return
 
         for column in self._cells:
             cause = "The column has no meaning on this row, and is left out."
             problem = Problem("unknown_column", cause, "", column, origin=self.origin, warning=True)
             change.problems.append(problem)
+
+
+def need_default_row(change: StructureChange, stores: Collection[str]) -> None:
+    """Deleting and replacing act on all store views, which a view's row alone must not."""
+    if change.action is not Action.UPSERT and stores and ADMIN not in stores:
+        change.problems.append(only_a_store_view(change.action))
+
+
+def _damage(table: Table, row: Row) -> Problem | None:
+    for column, cell in table.record(row).items():
+        if column != PROBLEM and (problem := damage(cell)):
+            return replace(problem, field=column, origin=table.origin(row))
+    return None
 
 
 def _sums(table: Table, row: Row) -> Problem | None:

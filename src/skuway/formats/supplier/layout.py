@@ -22,7 +22,7 @@ LISTS = (
 """Several columns may feed one of these, as `Photo 1` and `Photo 2` do."""
 
 OWN_FIELDS = (
-    *(columns.SKU, columns.ATTRIBUTE_SET, columns.TYPE, "qty", "is_in_stock"),
+    *(columns.SKU, columns.ATTRIBUTE_SET, columns.TYPE, "qty", "is_in_stock", columns.CURRENCY),
     *(*LISTS, PARENT_SKU, PARENT_NAME),
 )
 """The fields that are offered beside the shop's attributes."""

@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from skuway.formats.cells import quoted, split_list
+from skuway.formats.cells import CLEAR, quoted, split_list
 from skuway.formats.magento_csv import columns
-from skuway.formats.supplier.layout import LISTS, PARENT_NAME, PARENT_SKU, Layout
+from skuway.formats.supplier.layout import LISTS, PARENT_NAME, PARENT_SKU, Column, Layout
 from skuway.formats.table import Row, Table, column_name
 from skuway.product.change import sku_key
 from skuway.product.problem import Origin, Problem
+from skuway.product.spreadsheet_damage import damage
 
 Cells = dict[str, str]
 
@@ -27,10 +28,13 @@ class MappedTable(Table):
     def __init__(self, source: Table, layout: Layout) -> None:
         self._source = source
         self._layout = layout
+        self._known = {column_name(column.header): column for column in layout.columns}
+        meanings = list(map(self._column_for, source.columns))
         self._mapped = [
-            (source.columns.index(column_name(column.header)), column.field, column.store or "")
+            (index, column.field, column.store or "")
             for column in layout.columns
-            if column.field and column_name(column.header) in source.columns
+            for index, meaning in enumerate(meanings)
+            if column.field and meaning is column
         ]
 
         fields = [columns.SKU, columns.STORE, *(field for _, field, _ in self._mapped)]
@@ -44,6 +48,16 @@ class MappedTable(Table):
         super().__init__(source.name, Row(source.header_row, self._fields))
         self.separator = source.separator
         self.warnings = [*source.warnings, *self._column_warnings()]
+
+    def _column_for(self, name: str) -> Column | None:
+        """A repeated header adds to a list. Otherwise the mapping must say which is meant."""
+        if name in self._known or name not in self._source.repeated:
+            return self._known.get(name)
+
+        first = self._known.get(self._source.repeated[name])
+        if first and first.field and first.field not in LISTS:
+            self._source.refuse_repeated([self._source.repeated[name]])
+        return first
 
     def _body(self) -> Iterator[Row]:
         parents = self._parent_keys()
@@ -63,7 +77,7 @@ class MappedTable(Table):
     def _parent_keys(self) -> set[str]:
         header = self._layout.header_of(PARENT_SKU)
         cells = self._source.cells_of([column_name(header)]) if header else ()
-        return set(filter(None, map(sku_key, cells)))
+        return set(filter(None, (sku_key(cell) for cell in cells if cell.strip() != CLEAR)))
 
     def _parent_rows(self, parents: set[str]) -> Iterator[Row]:
         """A parent's own row describes it. Where it has none, its first variant does."""
@@ -94,10 +108,15 @@ class MappedTable(Table):
         by_store: dict[str, Cells] = defaultdict(dict, {"": {}})
         for index, field, store in self._mapped:
             cell = row.cells[index]
-            if not cell.strip():
+            is_cleared = cell.strip() == CLEAR
+            if not cell.strip() or (is_cleared and field in (PARENT_SKU, PARENT_NAME)):
                 continue
             cells = by_store[store]
-            if field in LISTS:
+            if is_cleared:
+                cell = cells.get(field, CLEAR)
+            elif field in LISTS and not damage(cell):
+                if cells.get(field) == CLEAR:
+                    del cells[field]
                 cell = self._layout.list_separator.join(
                     filter(None, (cells.get(field), self._list(field, cell)))
                 )
@@ -122,9 +141,8 @@ class MappedTable(Table):
 
     def _column_warnings(self) -> Iterator[Problem]:
         origin = Origin(self.name, self.header_row)
-        known = {column_name(column.header) for column in self._layout.columns}
-        for header, column in zip(self._source.headers, self._source.columns, strict=True):
-            if column and column not in known:
+        for header, column in zip(self._source.titles, self._source.columns, strict=True):
+            if column and not self._column_for(column):
                 cause = "Not imported: the supplier's mapping does not know this column."
                 remedy = "Map it, or mark it as left out."
                 yield Problem("unmapped_column", cause, remedy, header, None, origin, warning=True)

@@ -12,9 +12,9 @@ from skuway.formats.options import ReadOptions
 from skuway.formats.supplier.layout import Layout
 from skuway.formats.supplier.mapped_table import MappedTable
 from skuway.formats.table import column_name, open_table
-from skuway.formats.table.rows import says_total
 from skuway.product.change import ADMIN, ProductChange
 from skuway.product.problem import Origin, Problem, Unreadable
+from skuway.product.spreadsheet_damage import is_row_of_totals, row_of_totals
 from skuway.product.structure import Structure
 
 
@@ -71,7 +71,6 @@ class SupplierFile:
 
 
 def _refuse_a_total(change: ProductChange) -> None:
-    """The hub takes a product without a name, so a row of sums would become one."""
-    if says_total(change.sku) and "name" not in change.values.get(ADMIN, ()):
-        cause, remedy = "This row holds totals, and no product.", "Delete it from the file."
-        change.problems.append(Problem("total_row", cause, remedy, None, change.sku, change.origin))
+    name = change.values.get(ADMIN, {}).get("name")
+    if is_row_of_totals(change.sku, str(name or "")):
+        change.problems.append(replace(row_of_totals(), sku=change.sku, origin=change.origin))

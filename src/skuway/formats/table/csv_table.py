@@ -11,7 +11,8 @@ from msgspec import Struct
 
 from skuway.formats.files import codec, wrong_encoding
 from skuway.formats.spreadsheet import as_written
-from skuway.formats.table.rows import HeaderTest, Row, Table, find_header, no_header
+from skuway.formats.table.headers import HeaderTest, find_header, no_header
+from skuway.formats.table.rows import Row, Table
 from skuway.formats.table.writing import write_csv_table
 from skuway.product import limits
 from skuway.product.problem import Origin, Problem, Unreadable
@@ -54,7 +55,7 @@ class CsvTable(Table):
 
 
 def open_csv(path: Path, name: str, encoding: str, is_header: HeaderTest, expected: str) -> Table:
-    """Try each separator: the right one splits the header into the most columns."""
+    """Try each separator: the right one gives the best header."""
     file = CsvFile(path, name, encoding)
     with closing(_lines(file)) as lines:
         first_line = next((line for line in lines if line.strip()), "")
@@ -63,14 +64,19 @@ def open_csv(path: Path, name: str, encoding: str, is_header: HeaderTest, expect
 
     headers = {}
     for separator in SEPARATORS:
-        with closing(_read(file, separator)) as rows, suppress(_Malformed):
-            if header := find_header(rows, is_header):
+        with closing(_read(file, separator)) as rows:
+            if header := find_header(_until_malformed(rows), is_header):
                 headers[separator] = header
     if not headers:
         raise no_header(name, first_line, expected)
 
-    separator = max(headers, key=lambda separator: len(headers[separator].cells))
-    return CsvTable(file, separator, headers[separator])
+    separator = max(headers, key=lambda separator: headers[separator].score)
+    return CsvTable(file, separator, headers[separator].row)
+
+
+def _until_malformed(rows: Iterator[Row]) -> Iterator[Row]:
+    with suppress(_Malformed):
+        yield from rows
 
 
 class _Malformed(Unreadable):

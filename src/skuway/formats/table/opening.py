@@ -4,7 +4,8 @@ from pathlib import Path
 
 from skuway.formats.files import first_bytes
 from skuway.formats.table.csv_table import open_csv
-from skuway.formats.table.rows import HeaderTest, Table
+from skuway.formats.table.headers import HeaderTest
+from skuway.formats.table.rows import Table
 from skuway.product.problem import Origin, Problem, Unreadable
 
 _ZIP = b"PK\x03\x04"

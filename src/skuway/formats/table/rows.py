@@ -2,25 +2,24 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TypeAlias
 
 from msgspec import Struct
 
 from skuway.product import limits
 from skuway.product.problem import Origin, Problem, Unreadable
 
-HeaderTest: TypeAlias = Callable[[list[str]], bool]
-"""Tells a header from a title, given a row's cells as column names."""
-
 PROBLEM = "skuway_problem"
 """The column that says why a row was refused. Readers pass over it."""
 CONTINUED = " (continued)"
 """Ends the header of a column that holds the rest of a text too long for one cell."""
-_TOTALS = ("total", "totals", "subtotal", "sous-total", "grand total", "sum", "summe", "gesamt")
+
+
+class DateCell(str):
+    """The text of a cell that a workbook holds as a date."""
+
+    __slots__ = ()
 
 
 class Row(Struct, gc=False):
@@ -40,10 +39,26 @@ class Table(ABC):
         self.name = name
         self.header_row = header.number
         self.headers = [cell.strip() for cell in header.cells]
-        self.columns = [column_name(cell) for cell in header.cells]
+        self._check_width()
+        self.titles = _numbered(self.headers)
+        """The headers, with a number after each that is repeated: `Note`, `Note (2)`."""
+        self.columns = list(map(column_name, self.titles))
+        self.repeated = {
+            column: first
+            for column, first in zip(self.columns, map(column_name, self.headers), strict=True)
+            if column != first
+        }
+        """For each column whose header is repeated, the first column with that header."""
         self.warnings: list[Problem] = []
         self._is_whole = False
-        self._check_header()
+
+    def refuse_repeated(self, used: Iterable[str]) -> None:
+        """Raise Unreadable if the header names one of these columns twice."""
+        for column in sorted(set(used).intersection(self.repeated.values())):
+            count = 1 + list(self.repeated.values()).count(column)
+            cause = f'The header names the column "{column}" {count} times.'
+            origin = Origin(self.name, self.header_row)
+            raise Unreadable(Problem("repeated_column", cause, "Keep one.", origin=origin))
 
     def rows(self) -> Iterator[Row]:
         """Yield the rows that are not empty. A file that is not whole raises before the first."""
@@ -128,43 +143,29 @@ class Table(ABC):
                 )
         return None
 
-    def _check_header(self) -> None:
-        origin = Origin(self.name, self.header_row)
-        if len(self.columns) > limits.COLUMNS:
+    def _check_width(self) -> None:
+        if len(self.headers) > limits.COLUMNS:
             cause = f"The header has more than {limits.COLUMNS:,} columns."
+            origin = Origin(self.name, self.header_row)
             raise Unreadable(Problem("too_many_columns", cause, origin=origin))
-        for column, count in Counter(filter(None, self.columns)).items():
-            if count > 1:
-                cause = f'The header names the column "{column}" {count} times.'
-                raise Unreadable(Problem("repeated_column", cause, "Keep one.", origin=origin))
+
+
+def _numbered(headers: list[str]) -> list[str]:
+    titles, taken = [], set(map(column_name, headers))
+    last_numbers: dict[str, int] = {}
+    for header in headers:
+        title, column = header, column_name(header)
+        number = last_numbers.get(column, 1)
+        if column and column in last_numbers:
+            while column_name(title) in taken:
+                number += 1
+                title = f"{header} ({number})"
+            taken.add(column_name(title))
+        last_numbers[column] = number
+        titles.append(title)
+    return titles
 
 
 def column_name(header: str) -> str:
     """Return the form in which headers are matched: `Special Price` is `special_price`."""
     return re.sub(r"[\s-]+", "_", header.strip().strip("\ufeff").lower())
-
-
-def says_total(cell: str) -> bool:
-    return cell.strip(" :").lower() in _TOTALS
-
-
-def find_header(rows: Iterable[Row], is_header: HeaderTest) -> Row | None:
-    """Look for the header among the first rows: titles and notes may stand above it."""
-    for row in islice(rows, limits.HEADER_SEARCH_ROWS):
-        del row.cells[limits.COLUMNS + 1 :]  # One too many is enough to refuse the header.
-        if is_header([column_name(cell) for cell in row.cells]):
-            return row
-    return None
-
-
-def no_header(name: str, first_row: str, expected: str) -> Unreadable:
-    if not first_row.strip():
-        return Unreadable(Problem("empty_file", "The file is empty.", origin=Origin(name)))
-    return Unreadable(
-        Problem(
-            "no_header",
-            f'No header was found. The file starts with "{" ".join(first_row[:80].split())}".',
-            f"One of its first {limits.HEADER_SEARCH_ROWS} rows must name {expected}.",
-            origin=Origin(name),
-        )
-    )

@@ -5,16 +5,21 @@ import warnings
 from collections.abc import Iterable, Iterator
 from datetime import datetime, time
 from decimal import Decimal
+from functools import lru_cache
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
 from openpyxl import load_workbook
+from openpyxl.styles.numbers import is_builtin
 from openpyxl.utils.escape import unescape
 
-from skuway.formats.numbers import NumberCell
+from skuway.formats.currencies import split_currency
+from skuway.formats.numbers import MoneyCell, NumberCell
 from skuway.formats.spool import Spool
-from skuway.formats.table.rows import CONTINUED, HeaderTest, Row, Table, find_header, no_header
+from skuway.formats.table.headers import HeaderTest, find_header, no_header
+from skuway.formats.table.rows import CONTINUED, DateCell, Row, Table
 from skuway.formats.table.writing import write_xlsx_table
 from skuway.formats.table.xlsx_size import check_size
 from skuway.product import limits
@@ -22,6 +27,8 @@ from skuway.product.problem import Origin, Problem, Unreadable
 
 # Programs that write formulas cannot compute them. They store 0 or nothing, and set this.
 _NOT_COMPUTED = b'fullCalcOnLoad="1"'
+_FIRST_ROUNDED = 10**15
+_FORMAT_TEXT = re.compile(r'\[\$([^\]-]+)[^\]]*\]|\[[^\]]*\]|"([^"]*)"|[_*].|([€$£¥])')
 
 
 class XlsxTable(Table):
@@ -74,8 +81,10 @@ def _first_table(sheets: list[Any], name: str, is_header: HeaderTest, expected: 
     sheets = sorted(sheets, key=lambda sheet: sheet.sheet_state != "visible")
     for sheet in sheets:
         rows = _rows(sheet, name)
-        if header := find_header(rows, is_header):
-            table = XlsxTable(name, header, rows)
+        first_rows = list(islice(rows, limits.HEADER_SEARCH_ROWS))
+        if header := find_header(first_rows, is_header):
+            below = [row for row in first_rows if row.number > header.row.number]
+            table = XlsxTable(name, header.row, chain(below, rows))
             table.warnings = [
                 Problem(
                     "sheet_not_read",
@@ -104,9 +113,6 @@ def _rows(sheet: Any, name: str) -> Iterator[Row]:
         if any(len(text) > limits.CELL_CHARACTERS for text in row.cells):
             cause = f"A cell is longer than {limits.CELL_CHARACTERS:,} characters."
             raise Unreadable(Problem("cell_too_long", cause, origin=origin))
-        if failed := next((cell for cell in cells if cell.data_type == "e"), None):
-            cause = f"Cell {failed.coordinate} holds the error {failed.value}."
-            row.fault = Problem("cell_error", cause, "Correct its formula.", origin=origin)
         if formula := next((cell for cell in cells if cell.data_type == "f"), None):
             cause = f"Cell {formula.coordinate} holds a formula that has never been computed."
             remedy = "Open the workbook in a spreadsheet program and save it."
@@ -125,8 +131,8 @@ def _text(cell: Any) -> str:
         return str(int(value))
     if isinstance(value, int | float):
         return _number(value, cell.number_format or "")
-    if isinstance(value, datetime) and value.time() == time():
-        return str(value.date())
+    if isinstance(value, datetime):
+        return DateCell(value.date() if value.time() == time() else value)
     return str(value)
 
 
@@ -135,5 +141,20 @@ def _number(value: float, number_format: str) -> str:
     number = Decimal(value if isinstance(value, int) else f"{value:.15g}")
     if number_format.endswith("%"):
         return f"{(number * 100).normalize():f}%"
+    if abs(number) >= _FIRST_ROUNDED and number == Decimal(f"{value:.15g}"):
+        return NumberCell(f"{number.normalize():E}")
+
     text = f"{number:f}"
+    if currency := _currency_of(number_format):
+        money = MoneyCell(text)
+        money.currency = currency
+        return money
     return NumberCell(text.zfill(len(number_format)) if re.fullmatch("0+", number_format) else text)
+
+
+@lru_cache(maxsize=256)
+def _currency_of(number_format: str) -> str | None:
+    # A built-in format shows the currency of whoever opens the workbook.
+    texts = [] if is_builtin(number_format) else _FORMAT_TEXT.findall(number_format)
+    marks = (split_currency(f"1 {''.join(groups).strip()}")[1] for groups in texts)
+    return next(filter(None, marks), None)

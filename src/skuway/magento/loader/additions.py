@@ -13,8 +13,10 @@ from skuway.magento.loader.draft import Draft
 from skuway.magento.metadata import read_structure
 from skuway.product.change import Action, ProductChange, Value
 from skuway.product.problem import Problem, Refused
-from skuway.product.structure import CategoryNode, Option, Structure, name_key
+from skuway.product.structure import Attribute, CategoryNode, Option, Structure, name_key
+from skuway.product.validation.categories import CategoryPaths
 from skuway.product.validation.text import storable_text
+from skuway.product.values import options_with_store_label
 
 TAX_CLASS = "tax_class_id"
 
@@ -52,14 +54,22 @@ def add_missing(context: Context, changes: Sequence[ProductChange]) -> dict[int,
 def _needs(context: Context, changes: Sequence[ProductChange]) -> dict[int, list[Need]]:
     structure = context.structure
     needs: dict[int, list[Need]] = defaultdict(list)
-    category = cache(structure.category)
+    paths = CategoryPaths(structure)
+
+    @cache
+    def missing(path: tuple[str, ...]) -> tuple[str, ...] | None:
+        """A path that may not be created is left to the checks, which say why."""
+        try:
+            return None if structure.category(path) else paths.to_create(path)
+        except Refused:
+            return None
+
     for index, change in enumerate(changes):
         if change.action is Action.DELETE:
             continue
 
         for member in change.categories.put if change.categories else ():
-            path = member.reference
-            if not isinstance(path, int) and category(path) is None:
+            if not isinstance(member.reference, int) and (path := missing(member.reference)):
                 needs[index].append((None, path))
         if context.options.create_options:
             for need in _missing_options(structure, change):
@@ -78,8 +88,13 @@ def _missing_options(structure: Structure, change: ProductChange) -> Iterator[Ne
         attribute = structure.attributes.get(code)
         if attribute and (attribute.editable_options or code == TAX_CLASS):
             for label in value if isinstance(value, list) else [value]:
-                if isinstance(label, str) and label.strip() and not attribute.option(label):
+                if isinstance(label, str) and _is_new_option(attribute, label):
                     yield (code, (label.strip(),))
+
+
+def _is_new_option(attribute: Attribute, label: str) -> bool:
+    is_unknown = label.strip() and not attribute.option(label)
+    return bool(is_unknown) and not options_with_store_label(attribute, label)
 
 
 def _imagined(context: Context, needs: list[Need]) -> Structure:
@@ -91,7 +106,7 @@ def _imagined(context: Context, needs: list[Need]) -> Structure:
     for code, names in dict.fromkeys(needs):
         if code:
             options[code].setdefault(name_key(names[0]), Option(next(ids), names[0]))
-        elif all(name.strip() for name in names):
+        else:
             parent_id = 1
             for path in (names[:length] for length in range(1, len(names) + 1)):
                 node = structure.category(path) or nodes.get(path)
@@ -119,9 +134,10 @@ def _create(context: Context, need: Need) -> Problem | None:
                 context, storable_text(context.structure, "tax_class", code, names[0])
             )
         else:
-            create_options(context.shop, context.structure.attributes[code], names)
+            label = storable_text(context.structure, "eav_attribute_option_value", code, names[0])
+            create_options(context.shop, context.structure.attributes[code], [label])
     except Refused as error:
-        return error.problem
+        return replace(error.problem, field=code or "categories")
     return None
 
 

@@ -11,6 +11,7 @@ def admit(batch: Batch) -> None:
     admission = Admission(batch.structure)
 
     def check(product: Product) -> None:
-        admission.admit(product, product.entity.type_id if product.entity else None)
+        old_type = product.entity.type_id if product.entity else None
+        admission.admit(product, old_type, product.draft.shared)
 
     batch.admit(check)

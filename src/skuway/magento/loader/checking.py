@@ -23,10 +23,12 @@ class Checker:
         if given.problems and not all(problem.warning for problem in given.problems):
             return refused(given, given.problems, None)
         try:
-            change, values, warnings = self._validator.check(given)
+            change, values, warnings, shared = self._validator.check(given)
         except Refused as error:
             return refused(given, [error.problem, *given.problems], None)
 
-        draft = Draft(shop_key(change.sku), change, values, warnings, mentioned_keys(change))
+        draft = Draft(
+            shop_key(change.sku), change, values, warnings, mentioned_keys(change), shared
+        )
         self._addresses.mark(draft)
         return draft

@@ -5,7 +5,7 @@ from msgspec import Struct
 from skuway.product.change import ProductChange
 from skuway.product.outcome import Outcome
 from skuway.product.problem import Problem
-from skuway.product.validation.slots import Place, Stored
+from skuway.product.validation.slots import Place, SharedValue, Stored
 
 __all__ = ["Draft", "Entity", "Place", "Stored", "Waiting"]
 
@@ -19,6 +19,7 @@ class Draft(Struct):
     warnings: list[Problem] = []
     mentions: frozenset[str] = frozenset()
     """The keys of the SKUs that it links to or contains."""
+    shared: list[SharedValue] = []
     may_move: bool = False
     """Whether it names anything that the product's addresses depend on."""
     url_keys: frozenset[str] = frozenset()

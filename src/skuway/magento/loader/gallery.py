@@ -119,7 +119,7 @@ def _gallery_after(
     if is_exact:
         _keep_order(after, [(image, file) for image, file, store_id in put if store_id == 0])
 
-    roles.assign(product, put, gone, after.details, is_exact)
+    roles.assign(product, put, gone, before.details, after.details, is_exact)
     return after
 
 

@@ -31,6 +31,7 @@ class Roles:
         product: Product,
         put: list[tuple[Image, str, int]],
         gone: set[str],
+        earlier: dict[tuple[str, int], Row],
         details: dict[tuple[str, int], Row],
         is_exact: bool,
     ) -> None:
@@ -51,19 +52,30 @@ class Roles:
                 files[place] = None
             elif place not in product.draft.values and not (is_exact and product.starts_afresh):
                 files[place] = file
+        labelled: set[Place] = set()
         for image, file, store_id in put:
             for code in image.roles or ():
                 places = places_of(self._structure, self.attributes[code], self._stores[store_id])
                 files.update(dict.fromkeys(places, file))
+                labelled.update(places if image.label is not None else ())
 
-        labelled = {(file, store_id) for image, file, store_id in put if image.label is not None}
         for place, chosen in files.items():
             product.values[place] = chosen
-            if chosen != held.get(place) or (chosen, place[1]) in labelled:
-                self._set_label(product, place, details.get((chosen or "", place[1])))
+            label_place = (self._label_ids.get(place[0], 0), place[1])
+            if not label_place[0] or label_place in product.draft.values:
+                continue
 
-    def _set_label(self, product: Product, role: Place, details: Row | None) -> None:
-        if label_id := self._label_ids.get(role[0]):
-            place = (label_id, role[1])
-            if place not in product.draft.values:
-                product.values[place] = details[0] or None if details else None
+            # A role's own label stays as long as its image does. Any other follows the gallery's.
+            entry = (chosen or "", place[1])
+            old, new = _label(earlier.get(entry)), _label(details.get(entry))
+            follows = old != new and (product.stored.get(label_place) or old) == old
+            if (
+                chosen != held.get(place)
+                or product.starts_afresh
+                or (follows and place in labelled)
+            ):
+                product.values[label_place] = new
+
+
+def _label(details: Row | None) -> str | None:
+    return details[0] or None if details else None

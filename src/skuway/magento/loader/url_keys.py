@@ -4,7 +4,7 @@ import hashlib
 
 from skuway.magento.loader.batch import Product
 from skuway.magento.loader.draft import Draft, Place
-from skuway.product.slug import slug
+from skuway.product.slug import slug, url_key
 from skuway.product.structure import Structure
 
 URL_ATTRIBUTES = ("url_key", "url_path", "visibility", "name")
@@ -43,8 +43,8 @@ def settle_keys(structure: Structure, product: Product) -> bool:
     key_id = structure.attributes["url_key"].id
     for place, given in product.values.items():
         # A key that the shop already has stays, however it is spelled.
-        if place[0] == key_id and given is not None and given != product.stored.get(place):
-            product.values[place] = slug(str(given)) or None
+        if place[0] == key_id and given is not None:
+            product.values[place] = url_key(str(given), product.stored.get(place)) or None
 
     default = (key_id, 0)
     is_wanted = product.starts_afresh or default in product.values
@@ -56,7 +56,11 @@ def settle_keys(structure: Structure, product: Product) -> bool:
 
 def made_key(structure: Structure, product: Product) -> str:
     name = product.value((structure.attributes["name"].id, 0))
-    return slug(str(name or ""))[:LONGEST_MADE_KEY].rstrip("-") or sku_part(product)
+    key = slug(str(name or ""))
+    if len(key) > LONGEST_MADE_KEY:
+        whole_words, _, _ = key[: LONGEST_MADE_KEY + 1].rpartition("-")
+        key = whole_words or key[:LONGEST_MADE_KEY]
+    return key or sku_part(product)
 
 
 def sku_part(product: Product) -> str:

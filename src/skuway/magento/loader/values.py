@@ -12,6 +12,7 @@ from skuway.magento.schema import VALUE_TYPES
 from skuway.product.change import Value
 from skuway.product.outcome import Difference
 from skuway.product.structure import Attribute, Structure
+from skuway.product.validation.prices import ORDERED_PAIRS
 from skuway.product.values import refusal, shown
 
 _COLUMNS = ("entity_id", "attribute_id", "store_id", "value")
@@ -88,7 +89,11 @@ def write(batch: Batch) -> None:
 
 def _needed(structure: Structure, products: list[Product]) -> dict[str, list[int]]:
     ids = {place[0] for place in set().union(*(product.values for product in products))}
+    ids.update(one[0] for product in products for one in product.draft.shared)
     codes: set[str] = set()
+    for pair in ORDERED_PAIRS:
+        if any(one.id in ids for one in map(structure.attributes.get, pair) if one):
+            codes.update(pair)
     if any(product.may_move for product in products):
         codes.update(URL_ATTRIBUTES)
     if any(product.type_id == "bundle" for product in products):

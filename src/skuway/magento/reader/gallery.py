@@ -49,14 +49,29 @@ def _add_roles(batch: Batch, galleries: dict[int, Gallery]) -> None:
     attributes = batch.structure.attributes.values()
     roles = {one.id: one.code for one in attributes if one.input == "media_image"}
 
-    for id_, store_id, role, file in batch.connection.rows(
+    labels = {
+        role: label
+        for role, code in roles.items()
+        if (label := batch.structure.attributes.get(f"{code}_label"))
+    }
+
+    rows = batch.connection.rows(
         "SELECT entity_id, store_id, attribute_id, value"
         " FROM {catalog_product_entity_varchar by entity_id}"
         " WHERE entity_id IN ? AND attribute_id + 0 IN ? ORDER BY 1, 2, 3",
         list(galleries),
-        list(roles),
-    ):
+        [*roles, *(label.id for label in labels.values())],
+    )
+    texts = {(id_, store_id, attribute_id): text for id_, store_id, attribute_id, text in rows}
+
+    for id_, store_id, role, file in rows:
         store = stores.get(store_id)
-        if store and (ADMIN, file) in galleries[id_]:
+        if store and role in roles and (ADMIN, file) in galleries[id_]:
             image = galleries[id_].setdefault((store, file), Image(file, store=store))
             image.roles = [*(image.roles or ()), roles[role]]
+
+            # A role's label is a value of its own only where it is not the image's.
+            label = labels.get(role)
+            text = label and texts.get((id_, store_id, label.id))
+            if label and text and text != image.label:
+                batch.products[id_].values.setdefault(store, {})[label.code] = text

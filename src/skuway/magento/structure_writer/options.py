@@ -1,12 +1,17 @@
 """An attribute's options, with their labels and swatches."""
 
+import json
+
+from msgspec.structs import replace
+
 from skuway.magento.structure_writer.editor import Editor
 from skuway.product.change import ADMIN
 from skuway.product.structure import name_key
-from skuway.product.structure_change import OptionChange
+from skuway.product.structure_change import OptionChange, Swatch
 
 _OPTIONS, _LABELS = "eav_attribute_option", "eav_attribute_option_value"
 _SWATCHES = "eav_attribute_option_swatch"
+_TEXT_SWATCH = 0
 
 
 def option_ids(editor: Editor, attribute_id: int) -> dict[str, int]:
@@ -21,6 +26,8 @@ def write_options(
     ids = option_ids(editor, attribute_id)
     last = editor.next_position(_OPTIONS, "sort_order", {"attribute_id": attribute_id}) - 1
 
+    has_swatches = bool(options) and _has_swatches(editor, attribute_id)
+
     written = set()
     for option in options:
         key = name_key(option.labels[ADMIN])
@@ -29,6 +36,8 @@ def write_options(
             position = last if option.position is None else option.position
             ids[key] = editor.add(_OPTIONS, {"attribute_id": attribute_id, "sort_order": position})
 
+        if has_swatches:
+            option = _with_a_swatch(editor, ids[key], option, exact)
         _write_option(editor, ids[key], option, exact)
         written.add(ids[key])
     return written
@@ -63,6 +72,28 @@ def _options(editor: Editor, attribute_id: int) -> list[tuple[int, str]]:
     return [(id_, label or "") for id_, label in rows]
 
 
+def _has_swatches(editor: Editor, attribute_id: int) -> bool:
+    row = editor.find("catalog_eav_attribute", {"attribute_id": attribute_id}, "additional_data")
+    try:
+        return json.loads(row["additional_data"] if row else "")["swatch_input_type"] in (
+            "text",
+            "visual",
+        )
+    except (ValueError, LookupError, TypeError):
+        return False
+
+
+def _with_a_swatch(
+    editor: Editor, option_id: int, option: OptionChange, exact: bool
+) -> OptionChange:
+    """Without a swatch, a shopper cannot choose the option. Its labels serve as text swatches."""
+    held = editor.find(_SWATCHES, {"option_id": option_id, "store_id": 0})
+    if ADMIN in option.swatches or (held and not exact):
+        return option
+    texts = {store: Swatch(_TEXT_SWATCH, label) for store, label in option.labels.items() if label}
+    return replace(option, swatches=texts | option.swatches)
+
+
 def _write_option(editor: Editor, option_id: int, option: OptionChange, exact: bool) -> None:
     field = f"option {option.labels[ADMIN]}"
     if option.position is not None:
@@ -75,8 +106,8 @@ def _write_option(editor: Editor, option_id: int, option: OptionChange, exact: b
     for store in editor.shop.stores:
         key = {"option_id": option_id, "store_id": store.id}
         label, swatch = option.labels.get(store.code), option.swatches.get(store.code)
-        if label or exact:
-            editor.put_value(_LABELS, key, label, field, store.code)
+        if label is not None or exact:
+            editor.put_value(_LABELS, key, label or None, field, store.code)
         if swatch:
             cells = {"type": swatch.type, "value": swatch.value}
             editor.put(_SWATCHES, key, cells, field=f"{field} swatch *", store=store.code)

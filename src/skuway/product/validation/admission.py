@@ -3,13 +3,25 @@
 from copy import copy
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from skuway.product.change import Action, Members, ProductChange
 from skuway.product.problem import Refused
+from skuway.product.spreadsheet_damage import damage, is_row_of_totals, row_of_totals
+from skuway.product.store_rows import only_a_store_view
 from skuway.product.structure import Attribute, Structure
 from skuway.product.types import PARENT_TYPES
 from skuway.product.validation.candidate import Candidate
 from skuway.product.validation.fixed_taxes import drop_foreign_taxes
-from skuway.product.validation.slots import VALUE_BACKENDS, Place, Stored, stored_default
+from skuway.product.validation.prices import PriceWarnings
+from skuway.product.validation.scopes import Scopes
+from skuway.product.validation.slots import (
+    VALUE_BACKENDS,
+    Place,
+    SharedValue,
+    Stored,
+    stored_default,
+)
 from skuway.product.values import refusal
 
 _TYPE_OF_PART = {
@@ -19,6 +31,7 @@ _TYPE_OF_PART = {
     "download_links": "downloadable",
     "download_samples": "downloadable",
 }
+_NEVER_EMPTY = ("status", "visibility")
 # Magento requires these without giving them a default.
 _OUR_DEFAULTS = {
     "price_view": "0",
@@ -46,15 +59,24 @@ class Admission:
     def __init__(self, structure: Structure) -> None:
         self._structure = structure
         self._kinds: dict[tuple[int, str], Kind] = {}
+        self._scopes = Scopes(structure)
+        self._prices = PriceWarnings(structure)
+        self._name = (structure.attributes["name"].id, 0)
+        self._never_empty = {(structure.attributes[code].id, 0): code for code in _NEVER_EMPTY}
 
-    def admit(self, product: Candidate, old_type: str | None) -> None:
+    def admit(self, product: Candidate, old_type: str | None, shared: list[SharedValue]) -> None:
         """Complete the product, or raise Refused. A new one has no `old_type`."""
         structure, is_new = self._structure, old_type is None
         product.set_id = product.set_id or structure.default_attribute_set_id
         key = (product.set_id, product.type_id)
         kind = self._kinds.get(key) or self._kinds.setdefault(key, _kind(structure, *key))
 
+        if is_new:
+            _refuse_what_is_no_product(product.change.sku, product.values.get(self._name))
         _check_type(product, old_type)
+        if shared:
+            self._scopes.check(product, shared, is_new)
+        self._keep_status_and_visibility(product)
         if product.type_id in PARENT_TYPES:
             _drop_what_children_have(product)
         _drop_foreign_values(structure, kind, product)
@@ -63,6 +85,23 @@ class Admission:
         if product.starts_afresh:
             _start_afresh(structure, kind, product, is_new)
         _check_required(structure, kind, product, is_new)
+        self._prices.check(product)
+
+    def _keep_status_and_visibility(self, product: Candidate) -> None:
+        """Magento does not require them, yet a product without one vanishes from the shop."""
+        for place, code in self._never_empty.items():
+            if product.values.get(place, 0) is None:
+                del product.values[place]
+                if not product.starts_afresh:
+                    cause = "Every product needs this value, so it was not cleared."
+                    product.warn("not_cleared", code, cause)
+
+
+def _refuse_what_is_no_product(sku: str, name: Stored) -> None:
+    if problem := damage(sku, is_sku=True):
+        raise Refused(replace(problem, field="sku"))
+    if is_row_of_totals(sku, str(name or "")):
+        raise Refused(row_of_totals())
 
 
 def _kind(structure: Structure, set_id: int, type_id: str) -> Kind:
@@ -166,6 +205,8 @@ def _start_afresh(structure: Structure, kind: Kind, product: Candidate, is_new: 
     name_id = structure.attributes["name"].id
     if is_new and (name_id, 0) not in values:
         _promote_view(structure, values, name_id)
+    elif (name_id, 0) not in values and any(place[0] == name_id for place in values):
+        raise Refused(only_a_store_view(Action.REPLACE))
 
     product.values = dict.fromkeys(product.stored) | kind.defaults | values
     for place, default in kind.defaults.items():

@@ -14,13 +14,13 @@ from msgspec.structs import replace
 from skuway.product.change import Action, Members, ProductChange
 from skuway.product.folding import COLLECTIONS
 from skuway.product.problem import Problem, Refused
-from skuway.product.slug import slug
-from skuway.product.structure import Structure
+from skuway.product.slug import url_key
+from skuway.product.structure import Scope, Structure
 from skuway.product.validation.admission import Admission, unknown_sku
 from skuway.product.validation.completion import check_against
 from skuway.product.validation.slots import Place, Stored
 from skuway.product.validation.spelling import Spelling
-from skuway.product.validation.validator import Validator
+from skuway.product.validation.validator import Checked, Validator
 
 
 @dataclass
@@ -47,6 +47,9 @@ class Canonical:
         self._admission = Admission(structure)
         self._spelling = Spelling(structure)
         self._url_key_id = structure.attributes["url_key"].id
+        self._by_website = {
+            one.id for one in structure.attributes.values() if one.scope is Scope.WEBSITE
+        }
 
     def checked(
         self, change: ProductChange, present: ProductChange | None, *, with_defaults: bool = False
@@ -64,13 +67,14 @@ class Canonical:
         except Refused as refused:
             raise Refused(_located(change, [refused.problem])[0]) from None
 
-    def valid_parts(self, change: ProductChange) -> ProductChange:
+    def valid_parts(self, change: ProductChange, *, placed: bool = True) -> ProductChange:
         """Return the change without the parts that are wrong, and with a problem for each.
 
-        It makes only the checks that do not depend on the present product.
+        It makes only the checks that do not depend on the present product. Without
+        `placed`, each value stays under the store view that it was given for, as `checked` needs.
         """
         try:
-            return self._by_structure(change)
+            return self._by_structure(change, placed)
         except Refused:
             errors: list[Problem] = []
 
@@ -85,7 +89,7 @@ class Canonical:
         has_sku = is_valid(sku=change.sku)
         rest = replace(change, sku=change.sku if has_sku else "any", **_valid(change, is_valid))
         try:
-            result = self._by_structure(replace(rest, problems=[]))
+            result = self._by_structure(replace(rest, problems=[]), placed)
         except Refused as refused:
             result = ProductChange(change.sku, change.action, origin=change.origin)
             errors.append(refused.problem)
@@ -95,20 +99,34 @@ class Canonical:
         result.problems = _located(result, [*change.problems, *errors, *warnings])
         return result
 
-    def _by_structure(self, change: ProductChange) -> ProductChange:
+    def _by_structure(self, change: ProductChange, placed: bool) -> ProductChange:
         # Checked as an update, a replacement does not gain an empty list for each that it lacks.
         is_replacement = change.action is Action.REPLACE
         given = replace(change, action=Action.UPSERT) if is_replacement else change
         checked = self._validator.check(given)
-        result = self._spelling.as_read(checked.change, checked.values)
+        values = checked.values if placed else self._as_given(checked)
+        result = self._spelling.as_read(checked.change, values)
         result.action = change.action
         result.problems = _located(result, checked.warnings)
         return result
 
+    def _as_given(self, checked: Checked) -> dict[Place, Stored]:
+        given = {
+            (attribute_id, store_id): value for attribute_id, store_id, value in checked.shared
+        }
+        moved = {attribute_id for attribute_id, _ in given}
+        # A website value's default is never among the shared values.
+        own = {
+            place: value
+            for place, value in checked.values.items()
+            if place[0] not in moved or (place[1] == 0 and place[0] in self._by_website)
+        }
+        return own | given
+
     def _checked(
         self, given: ProductChange, present: ProductChange | None, with_defaults: bool
     ) -> ProductChange:
-        change, values, warnings = self._validator.check(given)
+        change, values, warnings, shared = self._validator.check(given)
         if present is None and change.must_exist:
             raise unknown_sku("Import the product first.")
         if change.action is Action.DELETE:
@@ -125,7 +143,7 @@ class Canonical:
             warnings,
         )
         named = values.copy()
-        self._admission.admit(product, old_type)
+        self._admission.admit(product, old_type, shared)
         check_against(self._structure, product.change, present)
 
         if product.starts_afresh and not with_defaults:
@@ -143,8 +161,8 @@ class Canonical:
 
     def _spell_url_keys(self, product: _Candidate) -> None:
         for place, given in product.values.items():
-            if place[0] == self._url_key_id and given and given != product.stored.get(place):
-                product.values[place] = slug(str(given)) or None
+            if place[0] == self._url_key_id and given:
+                product.values[place] = url_key(str(given), product.stored.get(place)) or None
 
 
 def _valid(change: ProductChange, is_valid: Callable[..., bool]) -> dict[str, Any]:

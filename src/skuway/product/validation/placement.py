@@ -4,13 +4,13 @@ from functools import cache, partial
 
 from skuway.product.change import (
     Category,
-    CategoryReference,
     Members,
     ProductChange,
     Reference,
 )
 from skuway.product.structure import Structure
 from skuway.product.validation.amounts import optional_count
+from skuway.product.validation.categories import CategoryPaths
 from skuway.product.values import (
     choices,
     refusal,
@@ -24,7 +24,7 @@ class PlaceNames:
     def __init__(self, structure: Structure) -> None:
         self._structure = structure
         self._website_id = cache(partial(website_id, structure, field="websites"))
-        self._category_id = cache(partial(_category_id, structure))
+        self._category_id = cache(CategoryPaths(structure).id)
 
     def check(self, change: ProductChange) -> None:
         if (websites := change.websites) is not None:
@@ -54,16 +54,3 @@ def website_id(structure: Structure, reference: Reference, field: str) -> int:
         return website.id
     remedy = choices([website.code for website in structure.websites if website.id])
     raise refusal("unknown_website", field, f"{shown(reference)} is not a website.", remedy)
-
-
-def _category_id(structure: Structure, reference: CategoryReference) -> int:
-    if node := structure.category(reference):
-        return node.id
-    if isinstance(reference, int):
-        raise refusal("unknown_category", "categories", f"No category has the id {reference}.")
-    raise refusal(
-        "bad_category",
-        "categories",
-        f"The category {shown('/'.join(reference))} is not in the shop, and cannot be made.",
-        "Give each step of the path a name, of at most 255 characters.",
-    )

@@ -6,9 +6,11 @@ from decimal import Decimal
 from functools import partial
 from typing import NamedTuple, TypeAlias, cast
 
+from msgspec.structs import replace
+
 from skuway.product import limits, values
 from skuway.product.change import ADMIN, Value
-from skuway.product.problem import Problem
+from skuway.product.problem import Problem, Refused
 from skuway.product.shop_config import shop_zone
 from skuway.product.structure import Attribute, Scope, Store, Structure
 from skuway.product.validation.text import storable_text
@@ -18,6 +20,9 @@ Place: TypeAlias = tuple[int, int]
 
 Stored: TypeAlias = str | int | Decimal | None
 """A value as its table holds it. None is no row."""
+
+SharedValue: TypeAlias = tuple[int, int, Stored]
+"""A global or website value, after the attribute and the store view that it was given for."""
 
 VALUE_BACKENDS = frozenset(("varchar", "text", "int", "decimal", "datetime"))
 
@@ -30,14 +35,14 @@ _REMEMBERED = 4096
 class Slot(NamedTuple):
     """How one attribute is stored for one store view."""
 
-    places: tuple[Place, ...]
+    place: Place
     store: Callable[[Value], Stored]
     plain_length: int
     """ASCII text up to this length is stored as it is."""
     known: dict[str | int, Stored]
     """Options and dates come again and again, and each is checked once."""
     is_shared: bool
-    """The attribute is global, so this store view has no value of its own."""
+    """Other store views have the same value: those of the website, or all."""
 
 
 class Slots:
@@ -45,32 +50,70 @@ class Slots:
 
     def __init__(self, structure: Structure) -> None:
         self._structure = structure
+        self._attributes = {one.id: one for one in structure.attributes.values()}
+        self._stores = {store.id: store for store in structure.stores}
         self._slots: dict[str, dict[str, Slot]] = {}
 
     def fill(
         self, given: dict[str, dict[str, Value]], warnings: list[Problem]
-    ) -> dict[Place, Stored]:
+    ) -> tuple[dict[Place, Stored], list[SharedValue]]:
         stored: dict[Place, Stored] = {}
-        # Default values come last: where a view's row repeats a global one, the default wins.
-        for store_code in sorted(given, key=ADMIN.__eq__):
-            slots = self._slots.setdefault(store_code, {})
+        shared: list[SharedValue] = []
+        for store_code in sorted(given, key=ADMIN.__ne__):
+            try:
+                self._fill_view(store_code, given[store_code], stored, shared, warnings)
+            except Refused as refused:
+                if store_code == ADMIN or refused.problem.code == "unknown_store":
+                    raise
+                cause = f"{refused.problem.cause} It is given for the store view {store_code}."
+                raise Refused(replace(refused.problem, cause=cause)) from None
 
-            for code, value in given[store_code].items():
-                slot = slots.get(code) or self._new_slot(warnings, store_code, code)
-                if slot is None:
-                    continue
-                places, store, plain_length, known, is_shared = slot
-                if type(value) is str:
-                    if not (0 < len(value) <= plain_length and value.isascii()) or "\0" in value:
-                        value = known[value] if value in known else store(value)
-                elif value is not None:
-                    value = known[value] if type(value) is int and value in known else store(value)
-                if value is None and is_shared:
-                    # In a store view, to clear means to use the default, as it already does.
-                    continue
-                for place in places:
-                    stored[place] = value
-        return stored
+        if shared:
+            self._place_shared(stored, shared)
+        return stored, shared
+
+    def _fill_view(
+        self,
+        store_code: str,
+        given: dict[str, Value],
+        stored: dict[Place, Stored],
+        shared: list[SharedValue],
+        warnings: list[Problem],
+    ) -> None:
+        slots = self._slots.setdefault(store_code, {})
+        for code, value in given.items():
+            slot = slots.get(code) or self._new_slot(warnings, store_code, code)
+            if slot is None:
+                continue
+            place, store, plain_length, known, is_shared = slot
+            if type(value) is str:
+                if not (0 < len(value) <= plain_length and value.isascii()) or "\0" in value:
+                    value = known[value] if value in known else store(value)
+            elif value is not None:
+                value = known[value] if type(value) is int and value in known else store(value)
+
+            if is_shared:
+                shared.append((*place, value))
+            else:
+                stored[place] = value
+
+    def _place_shared(self, stored: dict[Place, Stored], shared: list[SharedValue]) -> None:
+        """Put each value where the shop keeps it. `Scopes` judges those that disagree."""
+        structure, defaults = self._structure, {}
+        for attribute_id, store_id, value in shared:
+            attribute = self._attributes[attribute_id]
+            if attribute.scope is Scope.WEBSITE:
+                for place in places_of(structure, attribute, self._stores[store_id]):
+                    stored.setdefault(place, value)
+                stored[attribute_id, store_id] = value
+            elif attribute_id not in defaults and (attribute_id, 0) in stored:
+                defaults[attribute_id] = stored[attribute_id, 0]
+
+        # In a store view, to clear means to use the default, as a global value already does.
+        for attribute_id, _, value in shared:
+            if value is not None and self._attributes[attribute_id].scope is Scope.GLOBAL:
+                stored.setdefault((attribute_id, 0), value)
+        shared += [(attribute_id, 0, value) for attribute_id, value in defaults.items()]
 
     def _new_slot(self, warnings: list[Problem], store_code: str, code: str) -> Slot | None:
         store = find_store(self._structure, store_code)
@@ -85,11 +128,11 @@ class Slots:
 
         known: dict[str | int, Stored] = {"": None}
         slot = self._slots[store_code][code] = Slot(
-            places_of(self._structure, attribute, store),
+            (attribute.id, store.id),
             self._storer(attribute, known),
             _FREE_TEXT[attribute.backend] if _is_free_text(attribute) else 0,
             known,
-            store.id != 0 and attribute.scope is Scope.GLOBAL,
+            store.id != 0 and attribute.scope is not Scope.STORE,
         )
         return slot
 

@@ -11,7 +11,7 @@ from skuway.product.types import LINK_TYPES, PRODUCT_TYPES
 from skuway.product.validation import option_lists, relations, stock, tier_prices
 from skuway.product.validation.images import ImageRules
 from skuway.product.validation.placement import PlaceNames
-from skuway.product.validation.slots import Place, Slots, Stored
+from skuway.product.validation.slots import Place, SharedValue, Slots, Stored
 from skuway.product.validation.text import storable_sku
 from skuway.product.values import choices, refusal, shown
 
@@ -23,6 +23,7 @@ class Checked(NamedTuple):
     """Without its values, and with ids in place of the names of sets, websites and the like."""
     values: dict[Place, Stored]
     warnings: list[Problem]
+    shared: list[SharedValue]
 
 
 class Validator:
@@ -41,7 +42,7 @@ class Validator:
         if given.action is Action.DELETE:
             change = ProductChange(sku, given.action, origin=given.origin)
             change.must_exist = given.must_exist
-            return Checked(change, {}, warnings)
+            return Checked(change, {}, warnings, [])
 
         change = copy(given)
         change.sku, change.values = sku, {}
@@ -49,11 +50,11 @@ class Validator:
             change.websites_if_new = self._only_website
 
         self._check_type_and_set(change)
-        values = self._slots.fill(given.values, warnings)
+        values, shared = self._slots.fill(given.values, warnings)
         if change.action is Action.REPLACE:
             _make_exact(change)
         self._check_parts(change, values, warnings)
-        return Checked(change, values, warnings)
+        return Checked(change, values, warnings, shared)
 
     def _check_type_and_set(self, change: ProductChange) -> None:
         if change.type_id is not None:
