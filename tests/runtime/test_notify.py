@@ -3,44 +3,33 @@ import email.policy
 import hmac
 import json
 import ssl
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
+from skuway.runtime.jobs.records import list_jobs
 from tests.support.exchange_servers import free_port, write_certificates
 from tests.support.hub import sofa
 from tests.support.installations import run_command
 
 
 @pytest.fixture
-def hook():
-    """A receiver that answers its `statuses` in turn, and then 204."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            server.posts.append(
-                (self.headers, self.rfile.read(int(self.headers["Content-Length"])))
-            )
-            self.send_response(server.statuses.pop(0) if server.statuses else 204)
-            self.end_headers()
-
-        def log_message(self, *_):
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.posts, server.statuses = [], []
-        server.url = f"http://127.0.0.1:{server.server_port}/private-path"
-        threading.Thread(target=server.serve_forever, args=[0.02]).start()
-        yield server
-        server.shutdown()
-
-
-@pytest.fixture
 def mail_server():
     class Inbox(list):
+        """It answers an address that starts with a code, such as 550@, with that code."""
+
+        quit_reply = "221 Bye"
+
+        async def handle_RCPT(self, server, session, envelope, address, options):  # noqa: N802
+            if address[:3].isdigit():
+                return f"{address[:3]} No such mailbox"
+            envelope.rcpt_tos.append(address)
+            return "250 OK"
+
+        async def handle_QUIT(self, server, session, envelope):  # noqa: N802
+            return self.quit_reply
+
         async def handle_DATA(self, server, session, envelope):  # noqa: N802
             self.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
             return "250 OK"
@@ -138,3 +127,36 @@ def test_an_admin_sends_a_test_from_the_page(make_installation, hook, open_page)
     page.get_by_text("The test reached").wait_for()
     assert json.loads(hook.posts[0][1]) == {"event": "test", "tenant": "default"}
     assert "private-path" not in page.content()
+
+
+@pytest.fixture
+def mail_failure(make_site, mail_server):
+    """Let a job fail, run three heartbeats, and return its notification and the mails."""
+
+    def run(recipients, quit_reply="221 Bye"):
+        address, inbox = mail_server()
+        inbox.quit_reply = quit_reply
+        site = make_site(f'[notify]\nsmtp = "smtp://{address}"\nemail_to = {recipients}')
+        site.put("broken.json", b"{]")
+        for _ in range(3):
+            site.beat(may_fail=True)
+        [notification] = list_jobs(site.tenant, kinds=["notification"])
+        return site, notification, inbox
+
+    return run
+
+
+@pytest.mark.parametrize(("code", "state"), [(550, "failed"), (452, "waiting")])
+def test_a_refused_recipient_is_named_and_the_others_get_one_copy(mail_failure, code, state):
+    site, notification, inbox = mail_failure(["catalog@shop.example", f"{code}@shop.example"])
+
+    assert (notification.state, len(inbox)) == (state, 1)
+    assert f"{code}@shop.example ({code} No such mailbox)." in notification.reason
+    tested = run_command(site.tenant.installation, "notify", "test")
+    assert (tested.exit_code, "No such mailbox" in tested.output) == (1, True)
+
+
+def test_a_mail_that_was_taken_is_not_sent_again_whatever_follows(mail_failure):
+    _, notification, inbox = mail_failure(["catalog@shop.example"], "421 Closing")
+
+    assert (notification.state, len(inbox)) == ("finished", 1)

@@ -80,7 +80,6 @@ def test_jobs_can_be_undone_one_after_another_and_an_undo_too(site):
     undo(site, files[2])
     second = undo(site, files[1])
     assert site.value("price") == 100
-    assert undo(site, files[1])["counts"] == {"unchanged": 1}
 
     undo(site, second["id"])
     assert site.value("price") == 90

@@ -1,16 +1,18 @@
 """How `skuway import` shows its progress and its receipt."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from time import perf_counter
 
 import typer
 
+from skuway.cli.import_advice import with_flags
 from skuway.cli.output import printable
 from skuway.formats.spool import Spool
 from skuway.product.change import ADMIN, Value
 from skuway.product.encoding import to_json
+from skuway.product.not_for_sale import LABELS
 from skuway.product.outcome import Difference, Outcome, Result
 from skuway.product.problem import Problem
 from skuway.shop.importing import ProblemGroup, Receipt
@@ -33,6 +35,10 @@ class Report:
         self.job_id: int | None = None
         self.undo_needs_shop = False
         self.is_sandbox = False
+        self.stale_caches: Collection[str] = ()
+        """Magento's cache types that the import made stale."""
+        self.cache_error: str | None = None
+        self.are_caches_cleaned = False
         self._receipt = receipt
         self._dry_run = dry_run
         self._outcomes: Spool[bytes] | None = Spool() if as_json else None
@@ -42,7 +48,8 @@ class Report:
         self.count += 1
         if self._outcomes is not None:
             outcome.earlier = None
-            self._outcomes.append(to_json(outcome))
+            text = to_json(outcome)
+            self._outcomes.append(with_flags(text.decode()).encode() if outcome.problems else text)
         elif self._dry_run and outcome.result in _WOULD:
             lines = [f"{outcome.sku} {_WOULD[outcome.result]}"]
             lines += (f"  {difference_line(difference)}" for difference in outcome.differences)
@@ -56,22 +63,27 @@ class Report:
                 _show_problems(group)
             typer.echo("\n".join([*self._counts(), *self._next_steps()]))
         if self.stopped_by:
-            typer.secho(f"Stopped early. {printable(self.stopped_by)}", err=True, fg="red")
+            typer.secho(
+                f"Stopped early. {with_flags(printable(self.stopped_by))}", err=True, fg="red"
+            )
             typer.echo("What is counted above is done. Run it again for the rest.", err=True)
 
     def _show_json(self, outcomes: Iterable[bytes]) -> None:
         summary = {
             "dry_run": self._dry_run,
             "counts": self._receipt.products,
+            "not_for_sale": self._receipt.not_for_sale,
             "structure": self._receipt.structure,
             "problems": self._receipt.problems,
             "refused_files": list(map(str, self.refused_files)),
             "job_id": self.job_id,
+            "cache_command": self._cache_command(),
+            "cache_error": self.cache_error,
             "error": self.stopped_by,
         }
         # The outcomes may be millions, so they are written one by one.
         output = sys.stdout.buffer
-        output.write(to_json(summary)[:-1] + b',"outcomes":[')
+        output.write(with_flags(to_json(summary).decode()).encode()[:-1] + b',"outcomes":[')
         output.writelines(b"," * bool(index) + one for index, one in enumerate(outcomes))
         output.write(b"]}\n")
         output.flush()
@@ -82,6 +94,9 @@ class Report:
             yield f"{_KINDS.get(kind, kind)}: {_summed(counts)}"
         if any(receipt.products.values()) or not receipt.structure:
             yield f"Products: {_summed(receipt.products)}"
+        if (unsold := receipt.not_for_sale).products:
+            why = "; ".join(f"{count:,} {LABELS[one]}" for one, count in unsold.reasons.items())
+            yield f"Not for sale: {unsold.products:,} ({why})"
         if self._dry_run:
             yield "This was a dry run: nothing was written."
         else:
@@ -94,13 +109,17 @@ class Report:
         if self.job_id:
             shop = " --shop URL" if self.undo_needs_shop else ""
             yield f"Undo with: skuway undo {self.job_id}{shop}"
-        if not self._dry_run and any(
-            counts[result]
-            for kind, counts in self._receipt.structure.items()
-            for result in _WOULD
-            if kind != "category"
-        ):
-            yield "Run bin/magento cache:flush: Magento caches its attributes."
+        if self.cache_error:
+            yield printable(self.cache_error)
+        if command := self._cache_command():
+            yield f"Shoppers see these changes only after you run: {command}"
+        elif self.stale_caches:
+            yield f"Cleaned Magento's caches: {', '.join(sorted(self.stale_caches))}."
+
+    def _cache_command(self) -> str | None:
+        if not self.stale_caches or self.are_caches_cleaned:
+            return None
+        return f"bin/magento cache:clean {' '.join(sorted(self.stale_caches))}"
 
 
 def with_progress(outcomes: Iterable[Outcome], total: int) -> Iterator[Outcome]:
@@ -118,7 +137,7 @@ def _show_problems(group: ProblemGroup) -> None:
     colour = "yellow" if group.warning else "red"
     typer.secho(printable(f"{kind}: {title} ({group.count:,})"), err=True, fg=colour)
     for problem in group.examples:
-        typer.echo(f"  {printable(problem)}", err=True)
+        typer.echo(f"  {with_flags(printable(problem))}", err=True)
     if more := group.count - len(group.examples):
         typer.echo(f"  and {more:,} more; --json lists them all.", err=True)
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from skuway.cli.job_text import counts_text, job_line, local_time, print_job
+from skuway.cli.job_text import counts_text, job_line, local_time, print_job, state_text
 from skuway.cli.opening import command_line_actor, open_tenant
 from skuway.cli.options import ConfigOption, JsonOption, TenantOption
 from skuway.cli.output import fail, print_json, print_table
@@ -42,7 +42,7 @@ def list_command(
             (
                 job.id,
                 local_time(job.created_at),
-                job.state,
+                state_text(job),
                 job.title,
                 job.reason or counts_text(job),
             )

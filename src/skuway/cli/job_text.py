@@ -28,10 +28,16 @@ def counts_text(job: JobRecord) -> str:
     )
 
 
+def state_text(job: JobRecord) -> str:
+    return f"{job.state} and undone" if job.undo_state is State.FINISHED else job.state
+
+
 def job_line(job: JobRecord) -> str:
     tenant = "" if job.tenant == DEFAULT_TENANT else f" of {job.tenant}"
     counts = f" ({counts_text(job)})" if counts_text(job) else ""
-    return f"Job {job.id}{tenant} {job.state}: {job.title}{counts}. {job.reason or ''}".strip()
+    return (
+        f"Job {job.id}{tenant} {state_text(job)}: {job.title}{counts}. {job.reason or ''}".strip()
+    )
 
 
 def print_job(tenant: Tenant, job_id: int, as_json: bool) -> None:
@@ -54,6 +60,7 @@ def _print_details(tenant: Tenant, job_id: int) -> None:
         "Kind": job.kind,
         "Asked by": job.actor,
         "Approved by": job.approved_by,
+        "Undone by": job.undone_by and f"job {job.undone_by}, {job.undo_state}",
         "Created": local_time(job.created_at),
         "Started": local_time(job.started_at),
         "Ended": local_time(job.ended_at),

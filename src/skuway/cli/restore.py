@@ -7,6 +7,8 @@ import typer
 
 from skuway.cli.opening import open_installation
 from skuway.cli.options import ConfigOption
+from skuway.cli.output import fail
+from skuway.product.problem import Refused
 from skuway.runtime import copying
 
 app = typer.Typer(add_completion=False)
@@ -22,6 +24,11 @@ def restore(
 ) -> None:
     """Fill Skuway's own database from a backup."""
     with open_installation(config) as installation:
-        counts = copying.restore(installation, file, replace=replace)
+        try:
+            counts = copying.restore(installation, file, replace=replace)
+        except Refused as refusal:
+            if refusal.problem.code != "database_not_empty":
+                raise
+            fail(f"{refusal.problem} To delete that data, pass --replace.", 1)
     typer.echo(f"Restored {sum(counts.values()):,} rows from {file}.")
     typer.echo("The shop may hold later changes: `skuway drift` lists them.")

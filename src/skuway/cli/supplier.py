@@ -20,6 +20,7 @@ from skuway.hub.intake.job import submit
 from skuway.hub.intake.preview import preview
 from skuway.hub.structure import current_structure
 from skuway.hub.suppliers import store
+from skuway.hub.suppliers.removal import remove_supplier
 from skuway.product.outcome import Result
 from skuway.product.problem import Problem
 from skuway.runtime.jobs.heartbeat import run_one_job
@@ -119,10 +120,14 @@ def show(
 def remove(
     name: Name, config: ConfigOption = None, tenant_name: TenantOption = DEFAULT_TENANT
 ) -> None:
-    """Forget a supplier's mapping. Its products stay."""
+    """Remove a supplier, and drop its files and changes that still wait. Its products stay."""
     with open_tenant(config, tenant_name) as tenant:
-        store.remove_supplier(tenant, name)
+        dropped = remove_supplier(tenant, name, command_line_actor())
     typer.echo(f"Removed {name}.")
+    if dropped.files:
+        typer.echo(f"Files that waited, and are not taken in: {dropped.files:,}.")
+    if dropped.products:
+        typer.echo(f"Changes that waited for a mapping, and are dropped: {dropped.products:,}.")
 
 
 @app.command()

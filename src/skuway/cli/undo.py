@@ -41,6 +41,10 @@ def undo(
             report = run_heartbeat(opened.installation)
             for line in waiting_lines(report):
                 typer.echo(line, err=True)
+        elif job.state is State.WAITING and not shop:
+            typer.echo(
+                f"For a shop other than the settings': skuway undo {job_id} --shop URL", err=True
+            )
         print_job(opened, undo_id, as_json)
 
     raise typer.Exit(0 if job.state is State.FINISHED and not job.counts.get("refused") else 1)

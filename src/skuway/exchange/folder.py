@@ -40,6 +40,9 @@ class FolderTree(Tree):
             return None
         return Entry(Path(path).name, status.st_size, datetime.fromtimestamp(status.st_mtime, UTC))
 
+    def _is_folder(self, folder: str) -> bool:
+        return Path(folder).is_dir()
+
     def _read(self, path: str, target: IO[bytes]) -> None:
         with Path(path).open("rb") as file:
             shutil.copyfileobj(file, target)

@@ -125,6 +125,15 @@ class FtpTree(Tree):
         modified = datetime.strptime(stamp, "%Y%m%d%H%M%S").replace(tzinfo=UTC)
         return Entry(posixpath.basename(path), size or 0, modified)
 
+    def _is_folder(self, folder: str) -> bool:
+        home = self._ftp.pwd()
+        try:
+            self._ftp.cwd(folder)
+        except ftplib.error_perm:
+            return False
+        self._ftp.cwd(home)
+        return True
+
     def _read(self, path: str, target: IO[bytes]) -> None:
         self._ftp.retrbinary(f"RETR {path}", target.write, _BLOCK_BYTES)
 
@@ -156,14 +165,10 @@ class FtpTree(Tree):
         self._make_folder(posixpath.dirname(folder))
         try:
             self._ftp.mkd(folder)
-        except ftplib.error_perm as refusal:
+        except ftplib.error_perm:
             # "It exists" and "you may not" are both 550; only entering it tells them apart.
-            home = self._ftp.pwd()
-            try:
-                self._ftp.cwd(folder)
-            except ftplib.error_perm:
-                raise refusal from None
-            self._ftp.cwd(home)
+            if not self._is_folder(folder):
+                raise
         self._folders.add(folder)
 
 

@@ -104,6 +104,10 @@ class SftpTree(Tree):
         modified = datetime.fromtimestamp(status.st_mtime or 0, UTC)
         return Entry(posixpath.basename(path), status.st_size or 0, modified)
 
+    def _is_folder(self, folder: str) -> bool:
+        status = self._status(folder)
+        return status is not None and stat.S_ISDIR(status.st_mode or 0)
+
     def _read(self, path: str, target: IO[bytes]) -> None:
         self._sftp.getfo(path, target, max_concurrent_prefetch_requests=64)
 

@@ -83,6 +83,11 @@ class Tree(ABC):
                     unreachable.append(" ".join(name.split()))
         return Listing(_in_order_of_arrival(files), sorted(unreachable))
 
+    def exists(self) -> bool:
+        """Whether the tree's own folder is there. Any write would make it."""
+        with self._attempt("look at", ""):
+            return self._is_folder(self._locate(""))
+
     def entry(self, path: str) -> Entry | None:
         with self._attempt("look at", path):
             found = self._find(path)
@@ -202,6 +207,9 @@ class Tree(ABC):
     @abstractmethod
     def _entry(self, path: str) -> Entry | None:
         """Describe a regular file; None for a folder, or where there is nothing."""
+
+    @abstractmethod
+    def _is_folder(self, folder: str) -> bool: ...
 
     @abstractmethod
     def _read(self, path: str, target: IO[bytes]) -> None: ...

@@ -1,8 +1,9 @@
 """Download many images at once."""
 
+import socket
 import time
 from collections import Counter, deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from http import HTTPStatus
 
@@ -10,17 +11,21 @@ import httpcore
 import httpx
 
 from skuway.images.network import PrivateAddress, PublicNetwork
+from skuway.images.outages import SEND_AGAIN_LATER, UNAVAILABLE
 from skuway.images.picture import Picture, check_image, image_refusal, too_many_bytes
-from skuway.product import limits
+from skuway.product import limits, remedies
 from skuway.product.problem import Problem, Refused
 
 _PARALLEL = 32
-_WAITS_SECONDS = (0.0, 0.2, 1.0)
+_WAITS_SECONDS = (0.0, 0.2, 1.0, 3.0)
+_LONGEST_ASKED_WAIT_SECONDS = 10
+"""Of a Retry-After header."""
 _TIMEOUTS = {"timeout": dict.fromkeys(("connect", "read", "write"), 15.0)}
 _GIVE_UP_ON_HOST_AFTER = 100
-"""Failures to connect in a row. Past it, a dead host no longer costs a timeout an image."""
+"""Failures in a row. Past it, a host that is down no longer costs a wait an image."""
 _HEADERS = {"User-Agent": "Skuway", "Accept": "image/jpeg,image/png,image/gif,*/*;q=0.1"}
 _REDIRECTS = {301, 302, 303, 307, 308}
+_BUSY = {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS}
 _NETWORK_ERRORS = (
     httpcore.NetworkError,
     httpcore.TimeoutException,
@@ -28,9 +33,11 @@ _NETWORK_ERRORS = (
     OSError,
 )
 
+Check = Callable[[bytes, str], Picture]
+
 
 def download_images(
-    urls: Iterable[str], allowed_hosts: Collection[str] = ()
+    urls: Iterable[str], allowed_hosts: Collection[str] = (), check: Check = check_image
 ) -> Iterator[tuple[str, Picture | Problem]]:
     """Yield each distinct URL, in order, with its image or the warning that says why not.
 
@@ -41,7 +48,7 @@ def download_images(
     pool = httpcore.ConnectionPool(
         max_connections=_PARALLEL, network_backend=PublicNetwork(allowed_hosts)
     )
-    downloader = _Downloader(pool)
+    downloader = _Downloader(pool, check)
     with pool, ThreadPoolExecutor(_PARALLEL, "image") as threads:
         running: deque[Future[tuple[str, Picture | Problem]]] = deque()
         for url in distinct:
@@ -55,9 +62,15 @@ def download_images(
 class _TryAgain(Exception):
     """The server may do better in a moment."""
 
+    def __init__(self, reason: str, retry_after: str) -> None:
+        super().__init__(reason)
+        asked = int(retry_after[:9]) if retry_after.isdecimal() else 0
+        self.seconds = min(asked, _LONGEST_ASKED_WAIT_SECONDS)
+
 
 class _Downloader:
-    def __init__(self, pool: httpcore.ConnectionPool) -> None:
+    def __init__(self, pool: httpcore.ConnectionPool, check: Check) -> None:
+        self._check = check
         self._pool = pool
         self._failures: Counter[bytes] = Counter()
 
@@ -65,7 +78,7 @@ class _Downloader:
         try:
             url = httpx.URL(text.strip())
             name = str(url.copy_with(userinfo=b"")) if url.userinfo else text
-            return text, check_image(self._with_retries(url, name), name)
+            return text, self._check(self._with_retries(url, name), name)
         except (httpx.InvalidURL, httpcore.UnsupportedProtocol, UnicodeError):
             cause = "does not lead to an http or https address"
             return text, image_refusal("image_url", text, cause, "Correct the URL.").problem
@@ -73,25 +86,28 @@ class _Downloader:
             return text, refusal.problem
 
     def _with_retries(self, url: httpx.URL, name: str) -> bytes:
-        reason = "its server does not answer"
+        reason, asked = "its server does not answer", 0
         for wait in _WAITS_SECONDS:
             if self._failures[url.netloc] >= _GIVE_UP_ON_HOST_AFTER:
                 break
-            time.sleep(wait)
+            time.sleep(max(wait, asked))
             try:
                 content = self._follow(url, name)
             except PrivateAddress as error:
                 cause = f"leads to {error}, a private address"
-                remedy = "List that host in images.allowed_hosts if you trust it."
-                raise image_refusal("image_host_private", name, cause, remedy) from None
+                raise image_refusal(
+                    "image_host_private", name, cause, remedies.IMAGE_HOST
+                ) from None
             except (_TryAgain, *_NETWORK_ERRORS) as error:
                 reason = str(error) or "its server does not answer"
-                unreachable = httpcore.ConnectError | httpcore.ConnectTimeout | OSError
-                self._failures[url.netloc] += isinstance(error, unreachable)
+                if isinstance(error, socket.gaierror) and error.errno == socket.EAI_NONAME:
+                    raise _unavailable(name, "its server's name is unknown") from None
+                asked = error.seconds if isinstance(error, _TryAgain) else 0
+                self._failures[url.netloc] += 1
             else:
                 self._failures[url.netloc] = 0
                 return content
-        raise _unavailable(name, reason)
+        raise _unavailable(name, reason, SEND_AGAIN_LATER)
 
     def _follow(self, url: httpx.URL, name: str) -> bytes:
         for _ in range(limits.IMAGE_REDIRECTS + 1):
@@ -106,8 +122,8 @@ class _Downloader:
                     return _body(response, int(headers.get("content-length", 0)), name)
 
             reason = f"the server answered {response.status}"
-            if response.status >= 500 or response.status == HTTPStatus.TOO_MANY_REQUESTS:
-                raise _TryAgain(reason)
+            if response.status >= 500 or response.status in _BUSY:
+                raise _TryAgain(reason, headers.get("retry-after", ""))
             raise _unavailable(name, reason)
         raise _unavailable(name, f"it redirects more than {limits.IMAGE_REDIRECTS} times")
 
@@ -133,6 +149,8 @@ def _body(response: httpcore.Response, announced: int, name: str) -> bytes:
     return bytes(content)
 
 
-def _unavailable(name: str, reason: str) -> Refused:
+def _unavailable(
+    name: str, reason: str, remedy: str = "Send the product again once it can."
+) -> Refused:
     cause = f"cannot be downloaded: {reason}"
-    return image_refusal("image_unavailable", name, cause, "Send the product again once it can.")
+    return image_refusal(UNAVAILABLE, name, cause, remedy)

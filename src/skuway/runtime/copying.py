@@ -88,7 +88,7 @@ def _copy(source: Database, target: Database, *, replace: bool) -> RowCounts:
                 writer.execute(delete(table))
             elif writer.scalar(select(select(table).exists())):
                 cause = f"{without_passwords(target.url)} already holds data."
-                remedy = "Use an empty database, or restore with --replace."
+                remedy = "Use an empty database."
                 raise Refused(Problem("database_not_empty", cause, remedy))
 
         counts = {

@@ -2,15 +2,18 @@
 
 from skuway.product.problem import Problem, Refused
 from skuway.runtime.installation import Tenant
+from skuway.runtime.jobs.control import is_undone, mark_undone
 from skuway.runtime.jobs.records import JobRecord, get_job
 from skuway.undo.in_hub import changed_the_catalog, undo_in_hub
 from skuway.undo.in_shop import loaded_shop, undo_in_shop
 
 
 def can_undo(tenant: Tenant, job: JobRecord) -> bool:
-    return bool(
-        job.ended_at and (changed_the_catalog(tenant, job.id) or loaded_shop(tenant, job.id))
-    )
+    return bool(job.ended_at) and not is_undone(job) and _has_changes(tenant, job.id)
+
+
+def _has_changes(tenant: Tenant, job_id: int) -> bool:
+    return bool(changed_the_catalog(tenant, job_id) or loaded_shop(tenant, job_id))
 
 
 def start_undo(tenant: Tenant, job_id: int, actor: str) -> int:
@@ -19,7 +22,7 @@ def start_undo(tenant: Tenant, job_id: int, actor: str) -> int:
     if not job.ended_at:
         remedy = "Let it end, or cancel it, and then undo it."
         raise Refused(Problem("cannot_undo", f"Job {job_id} is {job.state}.", remedy))
-    if not can_undo(tenant, job):
+    if not job.undone_by and not _has_changes(tenant, job_id):
         raise Refused(
             Problem(
                 "cannot_undo",
@@ -32,4 +35,7 @@ def start_undo(tenant: Tenant, job_id: int, actor: str) -> int:
     loaded = loaded_shop(tenant, job_id)
     kind, lane = (undo_in_shop, f"undo in {loaded.shop}") if loaded else (undo_in_hub, None)
     title = f"Undo job {job_id}"
-    return kind.enqueue(tenant, job_id, title=title, actor=actor, key=str(job_id), lane=lane)
+    with tenant.database.write():
+        undo_id = kind.enqueue(tenant, job_id, title=title, actor=actor, key=str(job_id), lane=lane)
+        mark_undone(tenant, job_id, undo_id)
+    return undo_id

@@ -40,7 +40,7 @@ def undo_in_shop(job: Job, undone: int) -> None:
         if portable(job.tenant, shop.name) != loaded.shop:
             raise Wait(
                 f"Job {undone} wrote to {loaded.shop}, which is not the shop of the settings. "
-                f"Run: skuway undo {undone} --shop URL"
+                "Undo it on the command line, where that shop's address can be given."
             )
         media = loaded.media and str(job.tenant.installation.folder / loaded.media)
         _undo(job, undone, shop, media or job.tenant.shop_media)

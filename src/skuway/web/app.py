@@ -3,7 +3,7 @@
 from importlib.metadata import version
 from typing import Any
 
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
@@ -13,6 +13,7 @@ from skuway.web.features import WEB, parts_named, routers_in
 from skuway.web.gate import Gate
 from skuway.web.headers import SecurityHeaders
 from skuway.web.replies import record_schemas
+from skuway.web.unknown_parameters import refuse_unknown_parameters
 
 DESCRIPTION = """
 Everything that the web app does is under `/api`. Magento's and Pacemaker's routes are under
@@ -45,7 +46,12 @@ def create_app(installation: Installation) -> FastAPI:
     app.state.installation = installation
 
     for router in routers_in("api"):
-        app.include_router(router, prefix="/api", responses=REFUSALS)
+        app.include_router(
+            router,
+            prefix="/api",
+            responses=REFUSALS,
+            dependencies=[Depends(refuse_unknown_parameters)],
+        )
     for router in routers_in("routes"):
         app.include_router(router)
     for router in routers_in("pages"):

@@ -15,6 +15,7 @@ from skuway.runtime.installation import Installation
 from skuway.web.authentication import authenticate
 from skuway.web.caller import Caller
 from skuway.web.errors import ApiError, is_rest, reply_to
+from skuway.web.lingering import Lingering
 from skuway.web.rates import Rate
 
 OPEN_PATHS = re.compile(r"/(healthz|readyz|docs|openapi\.json|translations\.js|static/.*)")
@@ -34,6 +35,8 @@ class Gate:
             return
 
         request = Request(scope)
+        lingering = Lingering(stated_bytes(request), receive, send)
+        receive, send = lingering.receive, lingering.send
         try:
             await self.admit(request)
         except Exception as refusal:
@@ -54,9 +57,13 @@ class Gate:
             self.requests.count(caller.identity)
 
 
+def stated_bytes(request: Request) -> int:
+    return int(request.headers.get("content-length", 0))
+
+
 def limited(request: Request, receive: Receive) -> Receive:
     """Refuses on the stated length before reading a byte, else once too many have come."""
-    stated = int(request.headers.get("content-length", 0))
+    stated = stated_bytes(request)
     received = 0
 
     async def receive_within_limit() -> Message:

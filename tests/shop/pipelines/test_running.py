@@ -132,6 +132,7 @@ def test_cancelling_ends_a_running_reindex_command(make_api):
 
 
 def test_later_files_wait_for_a_paused_pipeline_of_their_name_and_no_other(api):
+    api.write(new_item("OTHER"))
     api.steer(api.start({"first.csv": CHAIR}), "pause")
     api.start({"second.csv": "sku,price\nA,20\n"})
     api.start({"prices.csv": "sku,price\nOTHER,1\n"}, "import_price")

@@ -19,6 +19,7 @@ from skuway.hub.guards import hold_if_harmful
 from skuway.hub.intake.preview import dry_run
 from skuway.hub.intake.sources import Source, all_sources, find_source
 from skuway.hub.intake.tables import seen_files
+from skuway.hub.late_images import fetch_later
 from skuway.hub.mapping.parking import note_blocks, park, unmapped_problem
 from skuway.hub.mapping.translation import Translated, Translator
 from skuway.hub.structure import current_structure, freshest_structure
@@ -37,6 +38,7 @@ from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import SYSTEM, job_kind
 from skuway.runtime.jobs.records import get_job
+from skuway.runtime.jobs.refusals import fail_if_all_refused, fail_if_incomplete
 from skuway.runtime.jobs.scans import scan
 
 
@@ -112,6 +114,8 @@ def intake(job: Job, payload: Intake) -> None:
         for batch in batches(islice(contents.changes(), done, None)):
             writer.write(batch, done := done + len(batch))
 
+    fail_if_incomplete(job, contents.warnings)
+    fail_if_all_refused(job)
     file_away(job, drop, "complete", write_report)
 
 
@@ -153,6 +157,9 @@ class _Writer(Struct):
 
             limits = [_first_after(n, blocked, ids) for n in going]
             results = self.catalog.write(checked, self.cause, basis=self.basis, older_than=limits)
+
+            sent = (translated[n].change for n in going)
+            fetch_later(tenant, self.cause, zip(sent, results, strict=True))
 
             problems = {n: saved.problems for n, saved in zip(going, results, strict=True)}
             for n in blocked:

@@ -85,7 +85,7 @@ def unmapped_problem(change: ProductChange, term: Term) -> Problem:
     return Problem(
         UNMAPPED,
         f"The shop has no {term.kind.replace('_', ' ')} {shown(term.value)}, so the product waits.",
-        "Map or create it (skuway mapping waiting). The file need not be sent again.",
+        "Map or create it in the list of mappings. The file need not be sent again.",
         field or _FIELDS.get(term.kind, term.kind.value),
         change.sku,
         change.origin,

@@ -16,6 +16,7 @@ from skuway.hub.catalog.rows import BATCH, lock_catalog
 from skuway.hub.catalog.tables import NUDGED, waiting
 from skuway.hub.catalog.waiting import RELEASE_SCAN
 from skuway.hub.catalog.writing import Catalog
+from skuway.hub.late_images import fetch_later
 from skuway.hub.mapping.parking import note_blocks
 from skuway.hub.mapping.terms import Term
 from skuway.hub.mapping.translation import Translator
@@ -97,6 +98,7 @@ def _release(job: Job, catalog: Catalog, cause: Cause, free: list[_Waiting]) -> 
         merged = {sku_key(one.change.sku): flatten(one.newer) for one in due if one.newer}
         basis = Basis(edits_until=came, merged=merged, writes_the_rest=True)
         results = catalog.write(changes, cause, basis=basis, older_than=[one.id for one in due])
+        fetch_later(job.tenant, cause, zip((one.change for one in due), results, strict=True))
 
         job.count(Counter(saved.result for saved in results))
         job.report(problem for saved in results for problem in saved.problems)

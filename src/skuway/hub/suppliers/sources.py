@@ -1,8 +1,11 @@
 """Spreadsheets as sources of the intake: Magento's own form, and each supplier's."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+
+from msgspec import structs
 
 from skuway.formats.inputs import ProductFile, open_input
 from skuway.formats.options import ReadOptions
@@ -15,6 +18,8 @@ from skuway.hub.suppliers.store import MAGENTO, list_suppliers
 from skuway.product.problem import Origin, Problem, Unreadable
 from skuway.product.structure import Structure
 from skuway.runtime.installation import Tenant
+
+_VITAL_FIELDS = ("qty", "is_in_stock", "price")
 
 QUIET_SECONDS = 30
 """A CSV file that stops at the end of a row looks whole, so it must lie untouched for a while."""
@@ -39,7 +44,21 @@ def _read_magento_file(path: Path, name: str, translator: Translator) -> Content
 
 
 def _read_supplier_file(layout: Layout, path: Path, name: str, translator: Translator) -> Contents:
-    return _contents(SupplierFile(path, name, layout), translator.structure)
+    contents = _contents(SupplierFile(path, name, layout), translator.structure)
+    return replace(contents, warnings=_with_vital_columns(layout, list(contents.warnings)))
+
+
+def _with_vital_columns(layout: Layout, warnings: list[Problem]) -> list[Problem]:
+    """A missing column is an error if stock or prices would go stale, or if it looks renamed."""
+    is_renamed = any(one.code == "unmapped_column" for one in warnings)
+    vital = {one.header for one in layout.columns if is_renamed or one.field in _VITAL_FIELDS}
+    remedy = "The other columns were taken in. Correct the mapping or the file, then retry."
+    return [
+        structs.replace(one, remedy=remedy, warning=False)
+        if one.code == "missing_column" and one.field in vital
+        else one
+        for one in warnings
+    ]
 
 
 def _contents(file: "ProductFile | SupplierFile", structure: Structure) -> Contents:

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from msgspec import Struct, field
-from sqlalchemy import Column, String, Table, Text, delete, select
+from sqlalchemy import Column, String, Table, Text, select
 
 from skuway.formats.supplier.guessing import guess_columns
 from skuway.formats.supplier.layout import Layout, check_layout
@@ -81,10 +81,3 @@ def add_columns(tenant: Tenant, supplier: Supplier, sample: Path, name: str) -> 
             is_taken = column.field != "additional_images" and layout.header_of(column.field or "")
             column.field = None if is_taken else column.field
             layout.columns.append(column)
-
-
-def remove_supplier(tenant: Tenant, name: str) -> None:
-    """Its products stay in the catalog."""
-    with tenant.database.write() as connection:
-        get_supplier(tenant, name)
-        connection.execute(delete(suppliers).filter_by(tenant=tenant.name, name=name))

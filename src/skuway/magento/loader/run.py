@@ -3,6 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -17,7 +18,8 @@ from skuway.magento.loader.waiting_room import WaitingRoom
 from skuway.magento.shop import Shop
 from skuway.product.batches import change_bytes, sized_batches
 from skuway.product.change import ProductChange
-from skuway.product.outcome import Outcome
+from skuway.product.outcome import Outcome, Result
+from skuway.product.skus import shop_key
 
 _NOBODY: frozenset[str] = frozenset()
 
@@ -25,7 +27,9 @@ _NOBODY: frozenset[str] = frozenset()
 class _Flight(NamedTuple):
     """A batch that is being written."""
 
-    future: Future[Settled]
+    future: Future[None]
+    settled: Settled
+    """Grows with each commit, so it is true even if the batch is stopped halfway."""
     skus_named: set[str]
     url_keys: set[str]
 
@@ -43,8 +47,18 @@ class Run:
         self._context = Context(self._shop, self._options)
         self._threads = ThreadPoolExecutor(self._connections, "loader")
         try:
-            yield from self._first_pass(changes)
-            yield from self._later_passes()
+            for outcome in chain(self._first_pass(changes), self._later_passes()):
+                if outcome.result is Result.REFUSED:
+                    self._context.refused_keys.add(shop_key(outcome.sku))
+                yield outcome
+        except GeneratorExit:
+            raise
+        except BaseException:
+            # The other batches may have committed, and the caller must hear of them.
+            self._threads.shutdown(cancel_futures=True)
+            while self._flights:
+                yield from self._hand_over(self._flights.popleft())
+            raise
         finally:
             self._threads.shutdown(cancel_futures=True)
             self._room.close()
@@ -106,22 +120,34 @@ class Run:
             else:
                 ready.append(draft)
         if ready:
-            future = self._threads.submit(_write, self._context, ready, may_wait_for)
+            settled: Settled = []
+            future = self._threads.submit(_write, self._context, ready, may_wait_for, settled)
             named = keys.union(*(draft.mentions for draft in ready))
-            self._flights.append(_Flight(future, named, url_keys))
+            self._flights.append(_Flight(future, settled, named, url_keys))
 
     def _land(self, at_least: int) -> Iterator[Outcome]:
         """Take the results of the oldest batches, and of any after them that are done."""
         while self._flights and (at_least > 0 or self._flights[0].future.done()):
             at_least -= 1
-            for settled in self._flights.popleft().future.result():
-                if isinstance(settled, Waiting):
-                    self._room.add(settled)
-                else:
-                    yield settled
+            self._flights[0].future.result()
+            yield from self._hand_over(self._flights.popleft())
+
+    def _hand_over(self, flight: _Flight) -> Iterator[Outcome]:
+        unlinked = []
+        for settled in flight.settled:
+            if isinstance(settled, Waiting):
+                self._room.add(settled)
+                if settled.draft.so_far:
+                    unlinked.append(settled.draft.so_far)
+            else:
+                yield settled
+        if unlinked and self._options.on_unlinked:
+            self._options.on_unlinked(unlinked)
 
 
-def _write(context: Context, drafts: list[Draft], may_wait_for: Callable[[str], bool]) -> Settled:
+def _write(
+    context: Context, drafts: list[Draft], may_wait_for: Callable[[str], bool], settled: Settled
+) -> None:
     """Write each SKU's first draft, then each one's second, and so on."""
     rounds: list[list[Draft]] = []
     seen: Counter[str] = Counter()
@@ -131,7 +157,6 @@ def _write(context: Context, drafts: list[Draft], may_wait_for: Callable[[str], 
         rounds[seen[draft.key]].append(draft)
         seen[draft.key] += 1
 
-    settled: Settled = []
     for turn in rounds:
         held = {one.draft.key for one in settled if isinstance(one, Waiting)}
         settled += [Waiting(draft, _NOBODY) for draft in turn if draft.key in held]
@@ -141,4 +166,3 @@ def _write(context: Context, drafts: list[Draft], may_wait_for: Callable[[str], 
 
                 place_images(context, ready)
             settled += write_drafts(context, ready, may_wait_for)
-    return settled

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import secrets
+import unicodedata
 from functools import cache
 
 from argon2 import PasswordHasher
@@ -11,14 +12,27 @@ from argon2.exceptions import VerifyMismatchError
 from skuway.product import limits
 from skuway.product.problem import Problem, Refused
 
-NAME = re.compile(r"\w[\w .@+-]{0,63}")
+_NAME = re.compile(r"\w[\w .@+-]{0,63}")
 
 # OWASP's parameters for argon2id.
 _hasher = PasswordHasher(time_cost=2, memory_cost=19 * 1024, parallelism=1)
 
 
+def is_name(name: str) -> bool:
+    # Python takes no combining mark for a letter, though Hindi and Thai spell with them.
+    letters = "".join("a" if unicodedata.category(one)[0] == "M" else one for one in name[:100])
+    return bool(_NAME.fullmatch(letters))
+
+
+def login_name(name: str) -> str:
+    """Return the one form of a user's name, however it was typed."""
+    lowered = unicodedata.normalize("NFC", name.strip()).lower()
+    # The lower case of the Turkish İ is an i with a second dot.
+    return unicodedata.normalize("NFC", lowered.replace("i\u0307", "i"))
+
+
 def checked_name(name: str) -> str:
-    if not NAME.fullmatch(name.strip()):
+    if not is_name(name.strip()):
         cause = "A name has 1 to 64 letters, digits, spaces or the signs . @ + - _."
         raise Refused(Problem("invalid_name", cause, "Start it with a letter.", field="name"))
     return name.strip()

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from sqlalchemy import case, delete, insert, select, update
 
-from skuway.runtime.access.credentials import NAME, digest, is_password, new_secret
+from skuway.runtime.access.credentials import digest, is_name, is_password, login_name, new_secret
 from skuway.runtime.access.rights import ROLE_SCOPES, Identity, Role
 from skuway.runtime.access.tables import sessions, users
 from skuway.runtime.access.users import LOCK_OUT, is_locked
@@ -57,8 +57,8 @@ def sign_in(
 
 def verify(installation: Installation, name: str, password: str) -> int | None:
     """The id of the user with this name and password, unless they are locked out."""
-    name = name.strip().lower()
-    if not NAME.fullmatch(name):
+    name = login_name(name)
+    if not is_name(name):
         return None
     with _one_try_at_a_time:
         return _try(installation, name, password)

@@ -9,7 +9,7 @@ from sqlalchemy.exc import IntegrityError
 
 from skuway.product import limits
 from skuway.product.problem import NotFound, Problem, Refused
-from skuway.runtime.access.credentials import checked_name, hash_password
+from skuway.runtime.access.credentials import checked_name, hash_password, login_name
 from skuway.runtime.access.rights import Role
 from skuway.runtime.access.tables import sessions, users
 from skuway.runtime.installation import Installation, Tenant
@@ -45,13 +45,13 @@ def list_users(tenant: Tenant) -> list[User]:
 
 def find_user(tenant: Tenant, name: str) -> User:
     for user in list_users(tenant):
-        if user.name == name.strip().lower():
+        if user.name == login_name(name):
             return user
     raise NotFound(Problem("unknown_user", f"No user is named {name}."))
 
 
 def add_user(tenant: Tenant, name: str, password: str, role: Role) -> User:
-    name = checked_name(name).lower()
+    name = checked_name(login_name(name))
     row = insert(users).values(
         tenant=tenant.name,
         name=name,

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Row, and_, delete, exists, func, literal, 
 from sqlalchemy.exc import IntegrityError
 
 from skuway.product.encoding import from_json
-from skuway.product.problem import ProblemError
+from skuway.product.problem import Problem, ProblemError
 from skuway.runtime.failures import backoff, describe, is_transient
 from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.job import Hold, Interrupted, Job, Wait
@@ -17,18 +17,24 @@ from skuway.runtime.jobs.kinds import KINDS
 from skuway.runtime.jobs.tables import State, job_problems, jobs
 from skuway.runtime.notify.alerts import alert
 from skuway.runtime.tables import UtcTime, now, storable
+from skuway.runtime.tenant_shop import cleaning_caches_once
 
 log = logging.getLogger(__name__)
 
 Columns = dict[str, Any]
 
+MOST_DEATHS = 5
+"""A job fails once its worker has died under it this often, with no progress in between."""
+SUSPECT_DEATHS = 2
+"""From here on, such jobs run one at a time, so that one cannot take the others down with it."""
+
 _OTHER_JOBS = jobs.alias("other")
 
 
 def is_due(*, early: bool = False) -> ColumnElement[bool]:
-    """The job's time has come, its lane is free, and it is first there or only cleans up.
+    """A lane runs one job at a time, oldest first. A job that only cleans up may pass others.
 
-    With `early`, the time of a job that waits on an outage has always come.
+    With `early`, a job that waits on an outage is due before its time.
     """
     other = _OTHER_JOBS
     in_lane = and_(other.c.tenant == jobs.c.tenant, other.c.lane == jobs.c.lane)
@@ -45,6 +51,14 @@ def is_due(*, early: bool = False) -> ColumnElement[bool]:
             ),
         ),
         ~exists().where(in_lane, other.c.state == State.RUNNING),
+        or_(
+            jobs.c.deaths < SUSPECT_DEATHS,
+            ~exists().where(
+                other.c.ended_at.is_(None),
+                other.c.state == State.RUNNING,
+                other.c.deaths >= SUSPECT_DEATHS,
+            ),
+        ),
     )
 
 
@@ -96,12 +110,17 @@ def claim_job(tenant: Tenant, job_id: int, worker: str, *, early: bool = False) 
 def _run(job: Job, row: Row[Any]) -> Columns:
     """Call the handler, or the clean-up of a job that is ending, and return the next state."""
     try:
+        if row.deaths >= MOST_DEATHS:
+            cause = f"Its worker died {row.deaths} times while running it."
+            remedy = "The likely cause is a lack of memory: see the server's log, then retry."
+            raise ProblemError(Problem("worker_died", cause, remedy))
         kind = KINDS.get(job.kind)
         if kind is None:
             raise Wait(f"This worker's version of Skuway has no jobs of the kind {job.kind}.")
         step = kind.clean_up if job.ending else kind.handler
         if step:
-            step(job, from_json(row.payload, kind.payload))
+            with cleaning_caches_once(job.tenant, job.id):
+                step(job, from_json(row.payload, kind.payload))
     except Interrupted:
         return {"state": State.QUEUED}
     except Hold as hold:
@@ -154,7 +173,7 @@ def _record(job: Job, result: Columns) -> None:
         if row.ending != job.ending and "ended_at" not in result:
             # Cancelled meanwhile. That need not wait for an outage or an approval.
             result = {"state": State.QUEUED}
-        connection.execute(update(jobs).filter_by(**owned).values(**result, worker=None))
+        connection.execute(update(jobs).filter_by(**owned).values(**result, worker=None, deaths=0))
         if result["state"] in (State.FAILED, State.HELD):
             alert(job.tenant, job.id)
 

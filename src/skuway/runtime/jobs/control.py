@@ -7,7 +7,7 @@ from sqlalchemy.exc import IntegrityError
 
 from skuway.product.problem import Problem, Refused
 from skuway.runtime.installation import Tenant
-from skuway.runtime.jobs.records import get_job
+from skuway.runtime.jobs.records import JobRecord, get_job
 from skuway.runtime.jobs.tables import State, jobs
 from skuway.runtime.tables import now
 
@@ -17,6 +17,29 @@ ALLOWED_STATES = {
     "retry": (State.WAITING, State.FAILED, State.CANCELLED),
     "cancel": (State.QUEUED, State.RUNNING, State.WAITING),
 }
+
+
+def allowed_actions(job: JobRecord) -> list[str]:
+    """A retry after an undo would apply the rest of a job whose start has been taken back."""
+    actions = [action for action, states in ALLOWED_STATES.items() if job.state in states]
+    return [] if job.undone_by else actions
+
+
+def is_undone(job: JobRecord) -> bool:
+    """Its undo is done or under way. One that stopped early may be started again."""
+    return job.undo_state not in (None, State.FAILED, State.CANCELLED)
+
+
+def mark_undone(tenant: Tenant, job_id: int, undo_id: int) -> None:
+    """Call this in the transaction that queues the undo."""
+    with tenant.database.write() as connection:
+        job = _locked(tenant, job_id)
+        if not job.ended_at:
+            raise Refused(Problem("cannot_undo", f"Job {job_id} is {job.state}."))
+        # Asking again while the undo is still open gives that same undo.
+        if is_undone(job) and job.undone_by != undo_id:
+            raise Refused(Problem("cannot_undo", _undone_text(job)))
+        connection.execute(update(jobs).filter_by(id=job_id).values(undone_by=undo_id))
 
 
 def approve(tenant: Tenant, job_id: int, actor: str) -> None:
@@ -36,6 +59,13 @@ def cancel(tenant: Tenant, job_id: int, actor: str) -> None:
     with tenant.database.write():
         _require(tenant, job_id, "cancel")
         _end(tenant, job_id, f"Cancelled by {actor}.")
+
+
+def withdraw(tenant: Tenant, job_id: int, reason: str) -> None:
+    """Cancel a job in whatever state it is, unless it has ended."""
+    with tenant.database.write():
+        if not _locked(tenant, job_id).ended_at:
+            _end(tenant, job_id, reason)
 
 
 def retry(tenant: Tenant, job_id: int) -> None:
@@ -59,12 +89,24 @@ def wake_aside(tenant: Tenant, lane: str) -> None:
         tenant.database.after_commit(tenant.installation.new_work.set)
 
 
-def _require(tenant: Tenant, job_id: int, action: str) -> State:
+def _locked(tenant: Tenant, job_id: int) -> JobRecord:
     with tenant.database.write() as connection:
         row = select(jobs.c.id).filter_by(id=get_job(tenant, job_id).id)
         connection.execute(row.with_for_update())
-        state = get_job(tenant, job_id).state
+        return get_job(tenant, job_id)
 
+
+def _undone_text(job: JobRecord) -> str:
+    return f"Job {job.id} was undone by job {job.undone_by}."
+
+
+def _require(tenant: Tenant, job_id: int, action: str) -> State:
+    job = _locked(tenant, job_id)
+    if job.undone_by:
+        remedy = "Send it again if it is still wanted."
+        raise Refused(Problem("job_state", _undone_text(job), remedy))
+
+    state = job.state
     if state not in ALLOWED_STATES[action]:
         remedy = f"You can {action} a job that is {' or '.join(ALLOWED_STATES[action])}."
         raise Refused(Problem("job_state", f"Job {job_id} is {state}.", remedy))

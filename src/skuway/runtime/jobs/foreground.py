@@ -11,6 +11,7 @@ from skuway.runtime.jobs.attempts import claim_job, finish_by_hand
 from skuway.runtime.jobs.job import Interrupted, Job
 from skuway.runtime.jobs.kinds import job_kind
 from skuway.runtime.jobs.runner import Runner
+from skuway.runtime.tenant_shop import cleaning_caches_once
 
 
 @job_kind("import", str, lane="import")
@@ -32,7 +33,8 @@ def recorded_import(tenant: Tenant, title: str, actor: str) -> Iterator[Job]:
 
         job = Job(tenant, row, runner.stopping)
         try:
-            yield job
+            with cleaning_caches_once(tenant, job.id):
+                yield job
         except Interrupted:
             finish_by_hand(job, "The import was cancelled.")
             raise Refused(Problem("import_stopped", f"Job {job.id} was cancelled.")) from None

@@ -1,12 +1,13 @@
 """A job as its handler sees it."""
 
+import copy
 import threading
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import IO, Any, TypeVar
+from typing import IO, Any, Self, TypeVar
 
-from sqlalchemy import Connection, Row, insert, select, update
+from sqlalchemy import Connection, Row, case, insert, select, update
 
 from skuway.product.encoding import from_json, to_json
 from skuway.product.problem import Problem
@@ -61,6 +62,16 @@ class Job:
         """Failed or cancelled, while the job cleans up."""
         self.ending_reason: str | None = row.ending_reason
         self._stopping = stopping
+        self._heeds_stop = True
+
+    def despite_stop(self) -> Self:
+        """Return this job for recording what has already happened outside our database.
+
+        Its writes go on after a cancel and in a worker that stops, while the attempt is ours.
+        """
+        job = copy.copy(self)
+        job._heeds_stop = False
+        return job
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
@@ -81,7 +92,13 @@ class Job:
         return None if saved is None else from_json(saved, kind)
 
     def save_checkpoint(self, checkpoint: object) -> None:
-        self._update(checkpoint=to_json(checkpoint).decode(), outages=0)
+        text = to_json(checkpoint).decode()
+        deaths = case((jobs.c.checkpoint == text, jobs.c.deaths), else_=0)
+        self._update(checkpoint=text, outages=0, deaths=deaths)
+
+    def start_over(self) -> None:
+        """Drop the checkpoint, so that the next attempt starts afresh."""
+        self._update(checkpoint=None)
 
     def progress(self, done: int, total: int | None = None) -> None:
         self._update(done=done, total=jobs.c.total if total is None else total)
@@ -91,7 +108,10 @@ class Job:
         with self.tenant.database.write() as connection:
             totals = Counter(from_json(self._owned_row(connection, lock=True).counts, dict))
             totals.update({str(name): count for name, count in counts.items()})
-            self._update(counts=to_json(dict(totals)).decode())
+            # With a checkpoint, counts are progress that no later attempt repeats.
+            has_got_on = jobs.c.checkpoint.is_not(None) & any(counts.values())
+            deaths = case((has_got_on, 0), else_=jobs.c.deaths)
+            self._update(counts=to_json(dict(totals)).decode(), deaths=deaths)
 
     def report(self, problems: Iterable[Problem]) -> None:
         rows = [
@@ -120,7 +140,9 @@ class Job:
             id=self.id, attempts=self.attempt, state=State.RUNNING
         )
         row = connection.execute(query.with_for_update(key_share=True) if lock else query).first()
-        if row is None or row.ending != self.ending or self._stopping.is_set():
+        if row is None:
+            raise Interrupted
+        if self._heeds_stop and (row.ending != self.ending or self._stopping.is_set()):
             raise Interrupted
         return row
 

@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 from sqlalchemy import select
 
 from skuway.product.encoding import to_json
+from skuway.product.secrets import without_secrets
 from skuway.runtime.database import dialect_insert
 from skuway.runtime.files import StoredFile
 from skuway.runtime.installation import Tenant
@@ -53,7 +54,7 @@ class JobKind(Generic[Payload]):
             **same,
             **work,
             "key": key,
-            "title": storable(title),
+            "title": storable(without_secrets(title)),
             "actor": actor,
             "state": State.QUEUED,
             "cleans_up": self.clean_up is not None,

@@ -54,7 +54,7 @@ class Presence:
                 if self._is_dead(worker, moment):
                     log.warning("Process %s on %s is gone.", worker.process, worker.host)
                     connection.execute(delete(workers).filter_by(id=worker.id))
-            _free_orphans(connection)
+            _free_orphans(connection, deaths=1)
 
     def let_go(self, tenant: str, subject: int | str) -> None:
         """Put one job, or one scan, back in line if it is marked as ours."""
@@ -68,7 +68,7 @@ class Presence:
     def leave(self) -> None:
         with self._database.write() as connection:
             connection.execute(delete(workers).filter_by(id=self.id))
-            _free_orphans(connection)
+            _free_orphans(connection, deaths=0)
 
     def _is_dead(self, worker: Row[Any], moment: datetime) -> bool:
         if _has_exited(worker):
@@ -88,7 +88,7 @@ def living_workers(installation: Installation) -> list[WorkerRecord]:
         ]
 
 
-def _free_orphans(connection: Connection) -> None:
+def _free_orphans(connection: Connection, *, deaths: int) -> None:
     """Rows that a frozen worker still has locked are left for a later beat."""
     living = select(workers.c.id)
     orphans = (
@@ -100,6 +100,7 @@ def _free_orphans(connection: Connection) -> None:
         update(jobs)
         .where(jobs.c.id.in_(orphans))
         .values(state=State.QUEUED, worker=None, reason="Its worker stopped.")
+        .values(deaths=jobs.c.deaths + deaths)
     )
     connection.execute(
         update(scans)

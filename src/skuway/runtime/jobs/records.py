@@ -39,6 +39,9 @@ class JobRecord(Struct):
     due_at: datetime
     started_at: datetime | None
     ended_at: datetime | None
+    undone_by: int | None
+    """The job that was started to take this one back."""
+    undo_state: State | None
 
 
 class ProblemGroup(Struct):
@@ -69,7 +72,11 @@ class WorkerRecord(Struct):
     seen_at: datetime
 
 
-_JOB = select(*(jobs.c[name] for name in JobRecord.__struct_fields__))
+_UNDO = jobs.alias("undo")
+_JOB = select(
+    *(jobs.c[name] for name in JobRecord.__struct_fields__ if name != "undo_state"),
+    select(_UNDO.c.state).filter_by(id=jobs.c.undone_by).scalar_subquery().label("undo_state"),
+)
 
 
 def get_job(tenant: Tenant, job_id: int) -> JobRecord:
@@ -184,7 +191,8 @@ def list_workers(installation: Installation) -> list[WorkerRecord]:
         return [WorkerRecord(*row) for row in connection.execute(query.order_by("started_at"))]
 
 
-def _job_record(row: Row[Any]) -> JobRecord:
+def _job_record(row: Row[*tuple[Any, ...]]) -> JobRecord:
     job = JobRecord(**row._asdict())
     job.state, job.counts = State(row.state), from_json(row.counts, dict[str, int])
+    job.undo_state = State(row.undo_state or State.FINISHED) if job.undone_by else None
     return job

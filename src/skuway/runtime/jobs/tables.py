@@ -56,6 +56,10 @@ jobs = Table(
     Column("attempts", Integer, nullable=False, server_default="0"),
     # Transient errors since the last checkpoint.
     Column("outages", Integer, nullable=False, server_default="0"),
+    # How often its worker has died under it since it last got on.
+    Column("deaths", Integer, nullable=False, server_default="0"),
+    # The latest job that was started to take this one back.
+    Column("undone_by", RowId),
     Column("checkpoint", Text),
     Column("done", BigInteger, nullable=False, server_default="0"),
     Column("total", BigInteger),

@@ -2,13 +2,19 @@
 
 import hmac
 import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from email.message import EmailMessage
-from email.utils import formatdate, make_msgid
+from email.utils import formatdate
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from pydantic import SecretStr
 
 from skuway.runtime.settings.notify import NotifySettings
+
+if TYPE_CHECKING:
+    import smtplib
 
 TIMEOUT_SECONDS = 20
 
@@ -42,31 +48,76 @@ def post_signed(url: str, secret: SecretStr, body: bytes, delivery: str) -> None
         raise ConnectionError(f"The webhook at {server_of(url)} did not answer: {error}") from None
 
 
-def send_email(settings: NotifySettings, server: str, subject: str, text: str) -> None:
+class Rejection(NamedTuple):
+    """A mail server's answer for one recipient."""
+
+    address: str
+    code: int
+    words: str
+
+    @property
+    def is_final(self) -> bool:
+        return self.code >= 500
+
+    def __str__(self) -> str:
+        verb = "refused the address" if self.is_final else "cannot yet take mail for"
+        return f"The mail server {verb} {self.address} ({self.code} {self.words})."
+
+
+def send_email(
+    settings: NotifySettings, recipients: Sequence[str], subject: str, text: str, delivery: str
+) -> list[Rejection]:
+    """Return the recipients that the server did not take. The others have the message."""
     import smtplib
-    import ssl
 
     message = EmailMessage()
     message["From"] = settings.email_from
     message["To"] = ", ".join(settings.email_to)
     message["Subject"] = " ".join(subject.split())
     message["Date"] = formatdate()
-    message["Message-ID"] = make_msgid(domain=settings.email_from.partition("@")[2])
+    # The same on every try, so that a mailbox can drop a repeat.
+    message["Message-ID"] = f"<{delivery}@{settings.email_from.partition('@')[2]}>"
     message.set_content(text)
+
+    server = settings.smtp or ""
+    try:
+        with _session(server) as session:
+            refused = session.send_message(message, to_addrs=list(recipients))
+    except smtplib.SMTPRecipientsRefused as error:
+        # Nothing was sent. A server that hangs up has not even heard the later addresses.
+        refused = dict.fromkeys(recipients, (421, b"the server hung up")) | error.recipients
+    except OSError as error:
+        reason = str(error)
+        if isinstance(error, smtplib.SMTPResponseException):
+            reason = f"{error.smtp_code} {_words(error.smtp_error)}"
+        cause = f"The mail server at {server_of(server)} did not take the message: {reason}"
+        raise ConnectionError(cause) from None
+    return [Rejection(address, code, _words(reply)) for address, (code, reply) in refused.items()]
+
+
+@contextmanager
+def _session(server: str) -> Iterator["smtplib.SMTP"]:
+    import smtplib
+    import ssl
 
     address, tls = urlsplit(server), ssl.create_default_context()
     host, port = address.hostname or "", address.port or 0
-    try:
-        with (
-            smtplib.SMTP_SSL(host, port, timeout=TIMEOUT_SECONDS, context=tls)
-            if address.scheme == "smtps"
-            else smtplib.SMTP(host, port, timeout=TIMEOUT_SECONDS)
-        ) as session:
-            if address.username:
-                if address.scheme == "smtp":
-                    session.starttls(context=tls)
-                session.login(unquote(address.username), unquote(address.password or ""))
-            session.send_message(message)
-    except OSError as error:
-        cause = f"The mail server at {server_of(server)} did not take the message: {error}"
-        raise ConnectionError(cause) from None
+    session = (
+        smtplib.SMTP_SSL(host, port, timeout=TIMEOUT_SECONDS, context=tls)
+        if address.scheme == "smtps"
+        else smtplib.SMTP(host, port, timeout=TIMEOUT_SECONDS)
+    )
+    with closing(session):
+        if address.username:
+            if address.scheme == "smtp":
+                session.starttls(context=tls)
+            session.login(unquote(address.username), unquote(address.password or ""))
+        yield session
+        # The message is taken, whatever the server says to QUIT.
+        with suppress(OSError):
+            session.quit()
+
+
+def _words(reply: bytes | str) -> str:
+    text = reply.decode(errors="replace") if isinstance(reply, bytes) else reply
+    return " ".join(text.split()).rstrip(".")

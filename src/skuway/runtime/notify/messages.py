@@ -1,6 +1,7 @@
 """A message on one of the three channels, and the job that delivers it."""
 
 import uuid
+from collections.abc import Collection
 from enum import StrEnum
 
 from msgspec import Struct, field
@@ -8,9 +9,9 @@ from msgspec import Struct, field
 from skuway.product.encoding import to_json
 from skuway.product.problem import Problem, Refused
 from skuway.runtime.installation import Tenant
-from skuway.runtime.jobs.job import Job
+from skuway.runtime.jobs.job import Job, Wait
 from skuway.runtime.jobs.kinds import job_kind
-from skuway.runtime.notify.channels import post_signed, send_email, server_of
+from skuway.runtime.notify.channels import Rejection, post_signed, send_email, server_of
 from skuway.runtime.settings.notify import NotifySettings
 
 
@@ -49,7 +50,10 @@ def event_json(tenant: Tenant, event: str, **details: object) -> str:
     return to_json({"event": event, "tenant": tenant.name, **details}).decode()
 
 
-def send(settings: NotifySettings, message: Message) -> None:
+def send(
+    settings: NotifySettings, message: Message, reached: Collection[str] = ()
+) -> list[Rejection]:
+    """Send it to all who have not been reached, and return those who still do not have it."""
     url, secret = {
         Channel.LOGIDAV: (settings.logidav_url, settings.logidav_secret),
         Channel.WEBHOOK: (settings.webhook_url, settings.webhook_secret),
@@ -57,17 +61,31 @@ def send(settings: NotifySettings, message: Message) -> None:
 
     if url and secret:
         post_signed(url, secret, message.body.encode(), message.delivery)
-    elif message.channel is Channel.EMAIL and settings.smtp and settings.email_to:
-        send_email(settings, settings.smtp, message.subject, message.body)
-    else:
-        cause = f"The {message.channel} channel is no longer in the [notify] settings."
-        raise Refused(Problem("channel_off", cause))
+        return []
+    if message.channel is Channel.EMAIL and settings.smtp and settings.email_to:
+        left = [address for address in settings.email_to if address not in reached]
+        if not left:
+            return []
+        return send_email(settings, left, message.subject, message.body, message.delivery)
+    cause = f"The {message.channel} channel is no longer in the [notify] settings."
+    raise Refused(Problem("channel_off", cause))
 
 
 @job_kind("notification", Message, lane="notify")
 def deliver(job: Job, message: Message) -> None:
-    job.check_owner()
-    send(job.tenant.settings.notify, message)
+    """The checkpoint lists the addresses that have the message, so that none gets it twice."""
+    settings, reached = job.tenant.settings.notify, job.checkpoint(set[str]) or set()
+    rejections = send(settings, message, reached)
+    if not rejections:
+        return
+
+    if newly := set(settings.email_to) - reached - {one.address for one in rejections}:
+        job.despite_stop().save_checkpoint(sorted(reached | newly))
+    reason = " ".join(map(str, rejections))
+    if all(one.is_final for one in rejections):
+        raise Refused(Problem("recipient_refused", reason, "Correct notify.email_to."))
+    # One full mailbox must not keep later messages from the others.
+    raise Wait(reason, aside=True)
 
 
 def send_later(tenant: Tenant, message: Message) -> None:
@@ -82,8 +100,11 @@ def try_channels(tenant: Tenant) -> list[ChannelTest]:
         text = f"Skuway will write here about failed and held jobs of the tenant {tenant.name}."
         body = text if channel is Channel.EMAIL else event_json(tenant, "test")
         try:
-            send(tenant.settings.notify, Message(channel, "Skuway: test message", body))
-            results.append(ChannelTest(channel, destination, None))
+            message = Message(channel, "Skuway: test message", body)
+            rejections = send(tenant.settings.notify, message)
+            results.append(
+                ChannelTest(channel, destination, " ".join(map(str, rejections)) or None)
+            )
         except ConnectionError as error:
             results.append(ChannelTest(channel, destination, str(error)))
     return results

@@ -36,7 +36,7 @@ def make_pipeline(job: Job, request: BulkRequest) -> None:
     """Write the CSV files, and record them and their pipeline in one transaction."""
     tenant = job.tenant
     stored = {}
-    with TemporaryDirectory(prefix="skuway-") as folder, open_shop(tenant.shop_url) as shop:
+    with TemporaryDirectory(prefix="skuway-") as folder, open_shop(tenant.shop) as shop:
         structure = read_structure(shop)
         changes = open_changes(tenant, request, structure)
         for path in export_changes(shop, structure, changes, Path(folder)):
@@ -64,7 +64,7 @@ def import_items(run: StepRun) -> None:
             file.name: stack.enter_context(tenant.files.local_copy(file.digest, file.name))
             for file in run.files
         }
-        shop = stack.enter_context(open_shop(tenant.shop_url))
+        shop = stack.enter_context(open_shop(tenant.shop))
         structure = read_structure(shop)
         options = load_options(job, shop, run.check_go_on, structure)
         if IMAGES in paths:

@@ -1,6 +1,5 @@
 """Writing a request's changes with the loader, and giving each item its status."""
 
-import time
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -8,6 +7,7 @@ from msgspec.structs import replace
 
 from skuway.magento.loader import LoadOptions, load
 from skuway.magento.metadata import read_structure
+from skuway.magento.salability.tally import NotForSaleTally
 from skuway.magento.shop import Shop, open_shop
 from skuway.product.change import ProductChange
 from skuway.product.outcome import Outcome, Result
@@ -15,10 +15,10 @@ from skuway.runtime.jobs.job import Job
 from skuway.shop.bulk.changes import open_changes
 from skuway.shop.bulk.items import Status, Verdict, in_words, refusal, settle_items
 from skuway.shop.bulk.records import BulkRequest
-from skuway.shop.pipelines.load_options import load_options
-
-SETTLE_ITEMS = 2000
-SETTLE_SECONDS = 0.5
+from skuway.shop.pipelines.ledger import Ledger
+from skuway.shop.pipelines.load_options import load_options, noting_writes
+from skuway.shop.pipelines.overtaking import without_overtaken
+from skuway.shop.pipelines.settling import settle_as_they_come
 
 
 class Progress(Struct):
@@ -28,7 +28,7 @@ class Progress(Struct):
 
 
 def load_directly(job: Job, request: BulkRequest) -> None:
-    with open_shop(job.tenant.shop_url) as shop:
+    with open_shop(job.tenant.shop) as shop:
         structure = read_structure(shop)
         changes = (change for _, change in open_changes(job.tenant, request, structure))
         load_items(job, shop, changes, load_options(job, shop, job.check_owner, structure))
@@ -41,16 +41,22 @@ def load_items(
     is_repeat = (job.checkpoint(Progress) or Progress()).has_written
     job.save_checkpoint(Progress(has_written=True))
 
-    verdicts: list[Verdict] = []
-    settled_at = time.monotonic()
-    try:
-        for outcome in load(shop, changes, options):
-            verdicts.append(_verdict(outcome, is_repeat=is_repeat))
-            if len(verdicts) >= SETTLE_ITEMS or time.monotonic() > settled_at + SETTLE_SECONDS:
-                settle_items(job, verdicts)
-                verdicts, settled_at = [], time.monotonic()
-    finally:
-        settle_items(job, verdicts)
+    ledger, tally = Ledger(job), NotForSaleTally()
+
+    def settle(outcomes: list[Outcome]) -> None:
+        verdicts = [_verdict(ledger.as_it_was(one), is_repeat=is_repeat) for one in outcomes]
+        for outcome in outcomes:
+            tally.add(outcome)
+        with ledger.job.write():
+            ledger.uncount_unlinked(outcome.origin for outcome in outcomes)
+            settle_items(ledger.job, verdicts)
+
+    changes = without_overtaken(job, shop, changes)
+    outcomes = load(shop, changes, noting_writes(options, ledger))
+    settle_as_they_come(outcomes, settle)
+    if unsold := tally.count(shop, options.structure or read_structure(shop)).products:
+        ledger.job.count({"not_for_sale": unsold})
+    ledger.clear()
 
 
 def _verdict(outcome: Outcome, *, is_repeat: bool) -> Verdict:

@@ -6,13 +6,13 @@ disturb that, and each has its rule here.
 
 from sqlalchemy import and_, or_, select
 
-from skuway.product.problem import Problem
 from skuway.runtime.jobs.job import Job, Wait
 from skuway.runtime.jobs.tables import jobs
 from skuway.shop.bulk.decision import Way
 from skuway.shop.bulk.items import Status, item_origin, refusal, settle_items
 from skuway.shop.bulk.tables import items, requests
 from skuway.shop.pipelines.definitions import LANE
+from skuway.shop.pipelines.overtaking import overtaken
 from skuway.shop.pipelines.running import LOOK_AGAIN_SECONDS
 
 _ours = items.alias("ours")
@@ -53,16 +53,10 @@ def refuse_overtaken_items(job: Job) -> None:
         and_(_theirs.c.status == Status.OPEN, _theirs.c.request_id.in_(may_be_with_magento)),
     )
     overtaking = select(_theirs.c.position).where(_SAME_SKU, _theirs.c.request_id > job.id, applied)
-    overtaken = select(_ours.c.position, _ours.c.sku).where(
+    passed = select(_ours.c.position, _ours.c.sku).where(
         _ours.c.request_id == job.id, _ours.c.status == Status.OPEN, overtaking.exists()
     )
     with job.tenant.database.read() as connection:
-        rows = connection.execute(overtaken).all()
+        rows = connection.execute(passed).all()
 
-    cause = "A later request changed this SKU before this one was retried."
-    remedy = "Send the item again if it is still wanted."
-    verdicts = [
-        refusal(at, Problem("overtaken", cause, remedy, sku=sku, origin=item_origin(at)))
-        for at, sku in rows
-    ]
-    settle_items(job, verdicts)
+    settle_items(job, [refusal(at, overtaken(sku, item_origin(at))) for at, sku in rows])

@@ -18,7 +18,7 @@ def may_be_store(tenant: Tenant, code: str) -> bool:
         return True
 
     try:
-        with open_shop(tenant.shop_url) as shop, shop.connect() as connection:
+        with open_shop(tenant.shop) as shop, shop.connect() as connection:
             _known[tenant] = {row[0] for row in connection.rows("SELECT code FROM {store}")}
     except ShopUnavailable:
         return code.isidentifier()

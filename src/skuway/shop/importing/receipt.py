@@ -2,6 +2,7 @@
 
 from msgspec import Struct, field
 
+from skuway.magento.salability.tally import NotForSaleCounts
 from skuway.product.outcome import Outcome, Result
 from skuway.product.problem import Problem
 
@@ -26,6 +27,7 @@ class Receipt(Struct):
     products: dict[Result, int] = field(default_factory=_no_counts)
     structure: dict[str, dict[Result, int]] = {}
     """By kind: `attribute_set`, `attribute` or `category`."""
+    not_for_sale: NotForSaleCounts = field(default_factory=NotForSaleCounts)
     groups: dict[tuple[bool, str, str | None], ProblemGroup] = {}
 
     @property

@@ -1,7 +1,7 @@
 """One import: several files, loaded in the order in which they depend on each other."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +13,7 @@ from skuway.formats.options import ReadOptions
 from skuway.formats.table import Table
 from skuway.magento.loader import LoadOptions, load
 from skuway.magento.metadata import read_structure
+from skuway.magento.salability.tally import NotForSaleTally
 from skuway.magento.shop import Shop
 from skuway.product.change import Action, ProductChange, sku_key
 from skuway.product.outcome import Outcome, Result
@@ -22,6 +23,8 @@ from skuway.shop.importing.receipt import Receipt
 
 if TYPE_CHECKING:
     from skuway.product.structure_change import StructureChange
+
+Sift = Callable[[Iterator[ProductChange]], Iterator[ProductChange]]
 
 
 class Import:
@@ -46,8 +49,16 @@ class Import:
         self.count = len(self._structure_changes) + sum(file.count for file in self._files)
         """How many outcomes there will be, or a few more."""
 
-    def load(self, shop: Shop, options: LoadOptions) -> Iterator[Outcome]:
-        """Yield each outcome once it is committed, and keep the receipt up to date."""
+    def load(
+        self,
+        shop: Shop,
+        options: LoadOptions,
+        sift: Sift = iter,
+    ) -> Iterator[Outcome]:
+        """Yield each outcome once it is committed, and keep the receipt up to date.
+
+        `sift` may alter or leave out product changes on their way to the loader.
+        """
         is_deletion = self._options.action is Action.DELETE
         structure = options.structure
         if self._structure_changes and not is_deletion:
@@ -56,16 +67,28 @@ class Import:
 
         if self._files:
             structure = structure or read_structure(shop)
-            changes = self._changes(structure)
+            changes = sift(self._changes(structure))
+            tally = NotForSaleTally()
             for outcome in load(shop, changes, replace(options, structure=structure)):
                 self.receipt.add_product(outcome)
                 self._note_refusal(outcome)
+                tally.add(outcome)
                 yield outcome
+            if not options.dry_run:
+                self.receipt.not_for_sale = tally.count(shop, structure)
             self._warn([one for file in self._files for one in file.warnings(structure)])
 
         if self._structure_changes and is_deletion:
             yield from self._write_structure(shop, options)[0]
         self._warn([one for table in self._tables for one in table.warnings])
+
+    def recall_refusals(self, problems: Iterable[Problem]) -> None:
+        """Take in what an earlier attempt refused, for `write_refused`."""
+        for one in problems:
+            if not one.warning and one.origin and one.origin.row:
+                reasons, row = self._reasons[one.origin.file], one.origin.row
+                reason = Problem(one.code, one.cause, one.remedy, one.field)
+                reasons[row] = f"{reasons.get(row, '')} {reason}".lstrip()
 
     def write_refused(self, folder: Path) -> list[Path]:
         """Write each file's refused rows, in that file's form, under a name that is free."""

@@ -26,6 +26,8 @@ Command = Literal["cancel", "pause", "resume", "retry"]
 
 
 def allowed_commands(pipeline: Pipeline) -> list[Command]:
+    if pipeline.undone_by:
+        return []
     if pipeline.state in STOPPED:
         return ["retry"]
     if pipeline.state is PipelineState.PAUSED:
@@ -44,7 +46,8 @@ def control_pipeline(tenant: Tenant, pipeline_id: int, command: Command, actor: 
 
         pipeline = get_pipeline(tenant, pipeline_id)
         if command not in allowed_commands(pipeline):
-            cause = f"You cannot {command} pipeline {pipeline.id}: its state is {pipeline.state}."
+            state = "undone" if pipeline.undone_by else pipeline.state
+            cause = f"You cannot {command} pipeline {pipeline.id}: its state is {state}."
             raise Refused(Problem("pipeline_state", cause))
         _COMMANDS[command](tenant, pipeline, actor)
         return get_pipeline(tenant, pipeline_id)

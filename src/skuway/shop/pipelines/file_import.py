@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from datetime import datetime
-from itertools import chain, groupby, islice
+from functools import partial
+from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,25 +13,30 @@ from tempfile import TemporaryDirectory
 from msgspec import Struct
 
 from skuway.formats.options import ReadOptions
-from skuway.formats.spool import Spool
 from skuway.magento.shop import open_shop
-from skuway.product.change import Action
-from skuway.product.problem import Problem
+from skuway.product.change import Action, ProductChange
+from skuway.product.outcome import Outcome
 from skuway.runtime.database import lock
 from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.control import wake_aside
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import job_kind
+from skuway.runtime.jobs.records import iter_problems
+from skuway.runtime.jobs.refusals import fail_if_all_refused
 from skuway.shop.importing import Import, Receipt
 from skuway.shop.pipelines.definitions import LANE, pipeline_named
-from skuway.shop.pipelines.load_options import load_options
+from skuway.shop.pipelines.late_images import ImageWatch
+from skuway.shop.pipelines.ledger import Ledger
+from skuway.shop.pipelines.load_options import load_options, noting_writes
+from skuway.shop.pipelines.overtaking import without_overtaken
+from skuway.shop.pipelines.records import get_pipeline
 from skuway.shop.pipelines.running import StepRun, clean_up_pipeline, counted, run_pipeline
+from skuway.shop.pipelines.settling import settle_as_they_come
 from skuway.shop.pipelines.states import create_pipeline, reopen_pipeline
 from skuway.shop.pipelines.tables import uploads
 from skuway.shop.uploads.records import Upload, find_uploads
 
 LOGGED_PROBLEMS = 20
-REPORTED_AT_ONCE = 2000
 
 
 class Started(Struct):
@@ -71,6 +77,8 @@ def _import_step(run: StepRun) -> None:
     left = [file for file in run.files if file.id not in done]
     for mode, files in groupby(left, attrgetter("mode")):
         _import(run, list(files), mode, done)
+    if len(done) == len(get_pipeline(run.job.tenant, run.step.pipeline_id).uploads):
+        fail_if_all_refused(run.job)
     run.succeed()
 
 
@@ -84,13 +92,18 @@ def _import(run: StepRun, files: list[Upload], mode: Action, done: list[int]) ->
 
         files_import = Import(paths, ReadOptions(action=mode))
         run.log(f"Importing {', '.join(paths)}.")
-        shop = stack.enter_context(open_shop(tenant.shop_url))
-        counts: Counter[str] = Counter()
-        problems: Spool[Problem] = Spool()
-        for outcome in files_import.load(shop, load_options(job, shop, run.check_go_on)):
-            counts[outcome.result] += 1
-            for problem in outcome.problems:
-                problems.append(problem)
+        shop = stack.enter_context(open_shop(tenant.shop))
+        ledger, images = Ledger(job), ImageWatch(job)
+        refused_before = iter_problems(tenant, job.id)
+        files_import.recall_refusals(one for one in refused_before if ledger.is_done(one.origin))
+
+        def rows_left(changes: Iterator[ProductChange]) -> Iterator[ProductChange]:
+            left = (change for change in changes if not ledger.is_done(change.origin))
+            return images.watch(without_overtaken(job, shop, left))
+
+        options = noting_writes(load_options(job, shop, run.check_go_on), ledger)
+        outcomes = files_import.load(shop, options, rows_left)
+        settle_as_they_come(outcomes, partial(_settle, ledger, images))
 
         folder = Path(stack.enter_context(TemporaryDirectory()))
         for path in files_import.write_refused(folder):
@@ -100,11 +113,22 @@ def _import(run: StepRun, files: list[Upload], mode: Action, done: list[int]) ->
     done += [file.id for file in files]
     with job.write():
         job.save_checkpoint(done)
-        job.count(counts)
-        reported = chain(problems, files_import.warnings)
-        while page := list(islice(reported, REPORTED_AT_ONCE)):
-            job.report(page)
-        run.log(counted(counts), *_commonest_problems(files_import.receipt))
+        job.report(files_import.warnings)
+        if unsold := files_import.receipt.not_for_sale.products:
+            job.count({"not_for_sale": unsold})
+        run.log(counted(ledger.done), *_commonest_problems(files_import.receipt))
+        ledger.clear()
+
+
+def _settle(ledger: Ledger, images: ImageWatch, outcomes: list[Outcome]) -> None:
+    # Sets, attributes and categories are written whole at each attempt, and counted once.
+    outcomes = [ledger.as_it_was(one) for one in outcomes if not ledger.is_done(one.origin)]
+    with ledger.job.write():
+        ledger.uncount_unlinked(outcome.origin for outcome in outcomes)
+        ledger.note_done(outcomes)
+        images.fetch_later(outcomes)
+        ledger.job.count(Counter(outcome.result for outcome in outcomes))
+        ledger.job.report(problem for outcome in outcomes for problem in outcome.problems)
 
 
 def _commonest_problems(receipt: Receipt) -> Iterator[str]:

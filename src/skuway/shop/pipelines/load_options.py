@@ -1,12 +1,15 @@
 """How a job of the bulk queue loads into its tenant's shop."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from skuway.magento.loader import LoadOptions
 from skuway.magento.shop import Shop
+from skuway.product.outcome import Outcome
 from skuway.product.structure import Structure
 from skuway.runtime.earlier import earlier_keeper
 from skuway.runtime.jobs.job import Job
+from skuway.shop.pipelines.ledger import Ledger
 
 
 def load_options(
@@ -21,3 +24,12 @@ def load_options(
         keep_earlier=earlier_keeper(job, shop, tenant.shop_media),
         before_commit=before_commit,
     )
+
+
+def noting_writes(options: LoadOptions, ledger: Ledger) -> LoadOptions:
+    def keep(outcomes: list[Outcome]) -> None:
+        if options.keep_earlier:
+            options.keep_earlier(outcomes)
+        ledger.note_writing(outcomes)
+
+    return replace(options, keep_earlier=keep, on_unlinked=ledger.count_unlinked)

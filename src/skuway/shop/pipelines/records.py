@@ -70,6 +70,8 @@ class Pipeline(Struct):
     not_before: datetime
     expires_at: datetime
     ended_at: datetime | None
+    undone_by: int | None
+    """The job that was started to take it back."""
     steps: list[Step] = []
     uploads: list[Upload] = []
 
@@ -122,7 +124,7 @@ def _find(
     tenant: Tenant, *conditions: ColumnElement[bool], offset: int = 0, limit: int | None = None
 ) -> list[Pipeline]:
     query = (
-        select(pipelines, jobs.c.reason, jobs.c.actor, jobs.c.counts)
+        select(pipelines, jobs.c.reason, jobs.c.actor, jobs.c.counts, jobs.c.undone_by)
         .add_columns(requests.c.uuid.label("bulk_uuid"))
         .select_from(pipelines.join(jobs).outerjoin(requests))
         .where(pipelines.c.tenant == tenant.name, *conditions)

@@ -94,7 +94,9 @@ def clean_up_pipeline(job: Job) -> None:
 
 def counted(counts: Mapping[str, int]) -> str:
     """Return a line of a log, such as "Created: 498. Refused: 2."."""
-    parts = [f"{result.capitalize()}: {count}." for result, count in counts.items()]
+    parts = [
+        f"{result.replace('_', ' ').capitalize()}: {count}." for result, count in counts.items()
+    ]
     return " ".join(parts) or "No rows."
 
 

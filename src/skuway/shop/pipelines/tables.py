@@ -59,3 +59,15 @@ uploads = Table(
     Index("upload_by_pipeline", "tenant", "pipeline_id"),
     sqlite_autoincrement=True,
 )
+
+loaded_rows = Table(
+    "loaded_rows",
+    metadata,
+    Column("id", RowId, primary_key=True),
+    Column("tenant", String, nullable=False),
+    Column("job_id", RowId, ForeignKey("job.id", ondelete="CASCADE"), nullable=False),
+    Column("stage", String, nullable=False),
+    # A batch of [file, row, result], as JSON.
+    Column("rows", Text, nullable=False),
+    Index("loaded_rows_by_job", "job_id", "id"),
+)

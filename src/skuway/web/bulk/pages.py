@@ -3,7 +3,8 @@
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
-from skuway.runtime.jobs.control import ALLOWED_STATES
+from skuway.runtime.jobs.control import allowed_actions
+from skuway.runtime.jobs.records import get_job
 from skuway.shop.bulk.items import Status, count_items, list_items
 from skuway.shop.bulk.records import count_requests, get_request, list_requests, request_of_job
 from skuway.shop.pipelines.conditions import with_conditions
@@ -49,16 +50,17 @@ def bulk_request_page(
     bulk = get_request(tenant, uuid)
     counts = count_items(tenant, bulk.job_id)
     pipeline = get_pipeline(tenant, bulk.pipeline_id) if bulk.pipeline_id else None
-    job_commands = [name for name in ("retry", "cancel") if bulk.state in ALLOWED_STATES[name]]
+    job = get_job(tenant, bulk.job_id)
     return render(
         request,
         "bulk/request.html",
         bulk=bulk,
+        job=job,
         counts=counts,
         status=status,
         items=list_items(tenant, bulk.job_id, status, offset=(page - 1) * size, limit=size),
         pipeline=pipeline,
-        commands=allowed_commands(pipeline) if pipeline else job_commands,
+        commands=allowed_commands(pipeline) if pipeline else allowed_actions(job),
         total=counts[status] if status else bulk.size,
         page=page,
         size=size,
@@ -87,6 +89,7 @@ def pipeline_page(request: Request, caller: Viewer, pipeline_id: Id) -> Response
         request,
         "bulk/pipeline.html",
         pipeline=pipeline,
+        job=get_job(caller.tenant, pipeline.job_id),
         steps=with_conditions(caller.tenant, pipeline),
         commands=allowed_commands(pipeline),
     )

@@ -40,6 +40,7 @@ def export_page(
         "search": selection.search,
         "filter": selection.filters,
         "store": selection.store,
+        "sku": selection.skus or (),
     }
     return render(
         request,

@@ -3,11 +3,14 @@
 from typing import Annotated
 
 from fastapi import Depends, Query
+from pydantic import StringConstraints
 
 from skuway.hub.search.finder import Selection
 from skuway.product import limits
 from skuway.product.change import ADMIN
 from skuway.web.parameters import SearchText
+
+Sku = Annotated[str, StringConstraints(pattern=r"^[^\x00]*$")]
 
 
 def selection(
@@ -21,8 +24,12 @@ def selection(
     store: Annotated[
         str, Query(max_length=64, description="The store view whose values the filters test.")
     ] = ADMIN,
+    skus: Annotated[
+        list[Sku] | None,
+        Query(alias="sku", max_length=limits.NAMED_SKUS, description="Only these. Repeatable."),
+    ] = None,
 ) -> Selection:
-    return Selection(search, [one for one in filters or () if one.strip()], store)
+    return Selection(search, [one for one in filters or () if one.strip()], store, skus)
 
 
 Chosen = Annotated[Selection, Depends(selection)]

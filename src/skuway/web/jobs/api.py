@@ -9,6 +9,7 @@ from skuway.product.problem import Problem
 from skuway.runtime.jobs import control, records
 from skuway.runtime.jobs.records import JobFile, JobRecord, ProblemGroup
 from skuway.runtime.jobs.tables import State
+from skuway.runtime.stale_caches import StaleCaches, find_stale
 from skuway.web.caller import Editor, Viewer
 from skuway.web.errors import ApiError
 from skuway.web.jobs.problem_sheet import problem_sheet
@@ -22,6 +23,8 @@ router = APIRouter(prefix="/jobs", tags=["Jobs"])
 class JobDetails(JobRecord):
     problem_groups: list[ProblemGroup]
     files: list[JobFile]
+    stale_caches: StaleCaches | None
+    """Magento's caches that someone must still clean for this job."""
 
 
 @router.get("", responses=documented(list[JobRecord]))
@@ -48,7 +51,14 @@ def show_job(caller: Viewer, job_id: int) -> Response:
     job = records.get_job(caller.tenant, job_id)
     groups = records.problem_groups(caller.tenant, job_id)
     files = records.list_files(caller.tenant, job_id)
-    return json_reply(JobDetails(**asdict(job), problem_groups=groups, files=files))
+    return json_reply(
+        JobDetails(
+            **asdict(job),
+            problem_groups=groups,
+            files=files,
+            stale_caches=find_stale(caller.tenant, job_id),
+        )
+    )
 
 
 @router.get("/{job_id}/problems", responses=documented(list[Problem]))

@@ -5,7 +5,7 @@ from enum import StrEnum
 from fastapi import APIRouter, Request, Response
 
 from skuway.runtime.jobs import records
-from skuway.runtime.jobs.control import ALLOWED_STATES
+from skuway.runtime.jobs.control import allowed_actions
 from skuway.runtime.jobs.presence import living_workers
 from skuway.runtime.jobs.tables import State
 from skuway.web.caller import Viewer
@@ -86,7 +86,7 @@ def job_page(request: Request, caller: Viewer, job_id: int) -> Response:
         job=job,
         groups=groups,
         files=records.list_files(tenant, job_id),
-        actions=[action for action, states in ALLOWED_STATES.items() if job.state in states],
+        actions=allowed_actions(job),
         has_worker=bool(living_workers(tenant.installation)),
     )
 

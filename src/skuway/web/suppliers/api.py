@@ -11,7 +11,7 @@ from pydantic import Field
 
 from skuway.formats.options import DateOrder, DecimalMark
 from skuway.formats.supplier.layout import Layout
-from skuway.hub.suppliers import store
+from skuway.hub.suppliers import removal, store
 from skuway.hub.suppliers.store import Supplier
 from skuway.product import limits
 from skuway.web.caller import Editor, Viewer
@@ -89,8 +89,14 @@ def add_columns(caller: Editor, name: str, sample: UploadFile) -> Response:
 
 @router.delete("/suppliers/{name}", status_code=204)
 def remove_supplier(caller: Editor, name: str) -> None:
-    """Its products stay in the catalog."""
-    store.remove_supplier(caller.tenant, name)
+    """Its products stay in the catalog. What waits is dropped, and its files go to `failed`."""
+    removal.remove_supplier(caller.tenant, name, caller.name)
+
+
+@router.get("/suppliers/{name}/waiting", responses=documented(removal.Waiting))
+def show_waiting(caller: Viewer, name: str) -> Response:
+    """What removing the supplier would drop."""
+    return json_reply(removal.what_waits(caller.tenant, store.get_supplier(caller.tenant, name)))
 
 
 def _with_columns_of(sample: UploadFile, supplier: Supplier, caller: Editor) -> Supplier:

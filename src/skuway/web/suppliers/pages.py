@@ -4,6 +4,7 @@ from fastapi import APIRouter, Request, Response
 
 from skuway.formats.supplier.layout import offered_fields
 from skuway.hub.structure import current_structure
+from skuway.hub.suppliers.removal import what_waits
 from skuway.hub.suppliers.store import get_supplier, list_suppliers
 from skuway.product.change import ADMIN
 from skuway.web.caller import Viewer
@@ -47,6 +48,7 @@ def supplier_page(request: Request, caller: Viewer, name: str) -> Response:
         request,
         "suppliers/supplier.html",
         supplier=supplier,
+        waiting=what_waits(caller.tenant, supplier),
         own_labels=OWN_LABELS,
         labels={field: label for field, label in labels.items() if field not in OWN_LABELS},
         stores=[store for store in structure.stores if store.code != ADMIN],

@@ -1,0 +1,19 @@
+"""Telling an image that may come later from one that never will."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from skuway.product.problem import Problem
+
+UNAVAILABLE = "image_unavailable"
+SEND_AGAIN_LATER = "Send the product again once its server is back."
+_TRIED_AGAIN = "Skuway tries again by itself."
+
+
+def is_outage(problem: Problem) -> bool:
+    return problem.code == UNAVAILABLE and problem.remedy in (SEND_AGAIN_LATER, _TRIED_AGAIN)
+
+
+def saying_it_is_retried(problems: Iterable[Problem]) -> list[Problem]:
+    return [replace(one, remedy=_TRIED_AGAIN) if is_outage(one) else one for one in problems]
