@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from skuway.hub.guards import held_differences
+from skuway.hub.guards.files import held_differences
 from skuway.runtime.jobs.control import approve, reject
 from tests.support.hub import only, sofa
 from tests.support.installations import run_command

@@ -218,12 +218,14 @@ def test_images_travel_once_and_one_that_cannot_be_had_is_a_warning(make_site, i
 
 
 def test_the_export_has_the_name_and_the_keys_that_the_old_receiver_knows(site):
-    site.edit(name="Sofa", status=2, attribute_set=9)
+    site.edit(name="Sofa", price=5, status=2, attribute_set=9)
 
     name, content = site.export()
 
     assert re.fullmatch(r"(\d{14})_\d{1,4}_export-products-\1\.jsonl", name)
-    assert json.loads(content) == {
+    line = json.loads(content)
+    assert [change["version"] for change in line.pop("changes")] == [1]
+    assert line == {
         "sku": "A",
         "version": 1,
         "status": 2,
@@ -231,7 +233,7 @@ def test_the_export_has_the_name_and_the_keys_that_the_old_receiver_knows(site):
         "categories": [],
         "channels": [],
         "associations": {},
-        "attributes": {"name": "Sofa"},
+        "attributes": {"name": "Sofa", "price": 5},
         "images": [],
     }
 

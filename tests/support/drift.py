@@ -14,7 +14,7 @@ def in_the_shop(site, *changes):
 @pytest.fixture
 def pulled(site):
     """A product of each type, in the sandbox and in the hub."""
-    from skuway.hub.drift.jobs import run_now, start_pull
+    from skuway.hub.follow.jobs import run_now, start_pull
     from tests.support.loading import one_of_each_type
 
     in_the_shop(site, *one_of_each_type())
@@ -25,7 +25,7 @@ def pulled(site):
 @pytest.fixture
 def drifted(pulled):
     """RED, BLUE and KIT differ, SERVICE is gone from the shop, and NEW is only there."""
-    from skuway.hub.drift.jobs import run_now, start_check
+    from skuway.hub.follow.jobs import run_now, start_check
     from skuway.product.change import Action, Link
     from tests.support.loading import change, exactly, product, put
 

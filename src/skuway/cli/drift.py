@@ -9,8 +9,7 @@ from skuway.cli.job_text import print_job
 from skuway.cli.opening import command_line_actor, open_tenant
 from skuway.cli.options import ConfigOption, JsonOption, TenantOption
 from skuway.cli.output import fail, print_json, print_table
-from skuway.hub.drift.check import COMPARED, NOT_LIVE
-from skuway.hub.drift.findings import (
+from skuway.hub.follow.findings import (
     Drift,
     DriftKind,
     DriftSelection,
@@ -18,8 +17,8 @@ from skuway.hub.drift.findings import (
     count_drift,
     list_drift,
 )
-from skuway.hub.drift.jobs import run_now, start_check, start_settling
-from skuway.hub.drift.settling import Winner
+from skuway.hub.follow.jobs import COMPARED, NOT_LIVE, run_now, start_check, start_settling
+from skuway.hub.follow.settling import Winner
 from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.records import JobRecord
 
@@ -31,7 +30,8 @@ CHARACTERS_SHOWN = 100
 _KINDS = {
     DriftKind.DIFFERS: "different",
     DriftKind.MISSING_IN_SHOP: "missing in the shop",
-    DriftKind.MISSING_IN_HUB: "missing in the hub",
+    DriftKind.MISSING_IN_HUB: "created in the shop",
+    DriftKind.STRANDED: "in stock but shown as sold out",
 }
 
 
@@ -45,10 +45,10 @@ def drift(
     ] = None,
     kind: Annotated[DriftKind | None, typer.Option(help="Only this kind of drift.")] = None,
     publish_ours: Annotated[
-        bool, typer.Option("--publish-ours", help="Send the selected products to the shop, whole.")
+        bool, typer.Option("--publish-ours", help="Put the selected values back in the shop.")
     ] = False,
     take_theirs: Annotated[
-        bool, typer.Option("--take-theirs", help="Take the selected values from the shop.")
+        bool, typer.Option("--take-theirs", help="Accept the selected changes.")
     ] = False,
     everything: Annotated[
         bool, typer.Option("--all", help="Settle all drift, when nothing narrows it.")
@@ -57,7 +57,7 @@ def drift(
     tenant: TenantOption = "default",
     as_json: JsonOption = False,
 ) -> None:
-    """List where the shop differs from what the hub published, or settle it."""
+    """List what others have changed in the shop, or settle it."""
     selection = DriftSelection(skus or None, field or None, kind)
     if publish_ours and take_theirs:
         fail("Give either --publish-ours or --take-theirs.")
@@ -101,12 +101,14 @@ def _print_report(tenant: Tenant, check: JobRecord, selection: DriftSelection) -
     found = ", ".join(f"{count:,} {_KINDS[kind]}" for kind, count in counts.items() if count)
     typer.echo(f"Products compared: {check.counts.get(COMPARED, 0):,}. Drift: {found or 'none'}.")
     if not_live := check.counts.get(NOT_LIVE):
-        typer.echo(f"Not compared, since their last change is not live: {not_live:,}.")
+        typer.echo(f"With a change that is not live: {not_live:,}.")
 
 
 def _rows(drift: Drift) -> list[tuple[str, ...]]:
     if drift.kind is DriftKind.DIFFERS:
         return [(drift.sku, one.field, _cell(one.ours), _cell(one.theirs)) for one in drift.fields]
+    if drift.kind is DriftKind.STRANDED:
+        return [(drift.sku, "", "in stock", "shown as out of stock")]
     sides = ("missing", "present")
     return [(drift.sku, "", *(sides if drift.kind is DriftKind.MISSING_IN_HUB else sides[::-1]))]
 

@@ -5,7 +5,7 @@ import typer
 from skuway.cli.job_text import print_job
 from skuway.cli.opening import command_line_actor, open_tenant
 from skuway.cli.options import ConfigOption, JsonOption, TenantOption
-from skuway.hub.drift.jobs import run_now, start_pull
+from skuway.hub.follow.jobs import run_now, start_pull
 
 app = typer.Typer(add_completion=False)
 

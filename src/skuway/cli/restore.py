@@ -31,4 +31,4 @@ def restore(
                 raise
             fail(f"{refusal.problem} To delete that data, pass --replace.", 1)
     typer.echo(f"Restored {sum(counts.values()):,} rows from {file}.")
-    typer.echo("The shop may hold later changes: `skuway drift` lists them.")
+    typer.echo("The hub now catches up with the shop, and writes nothing older over it.")

@@ -17,7 +17,7 @@ from skuway.formats.table import column_name
 from skuway.hub.catalog.records import Saved
 from skuway.hub.differences import Wording
 from skuway.hub.intake.job import submit
-from skuway.hub.intake.preview import preview
+from skuway.hub.intake.taking import preview
 from skuway.hub.structure import current_structure
 from skuway.hub.suppliers import store
 from skuway.hub.suppliers.removal import remove_supplier
@@ -145,9 +145,9 @@ def upload(
     with open_tenant(config, tenant_name) as tenant:
         store.get_supplier(tenant, name)
         if dry_run:
-            contents, results = preview(tenant, name, file, file.name)
-            wording = Wording(current_structure(tenant))
-            counts = _show_preview(list(results), list(contents.warnings), wording, as_json)
+            with preview(tenant, name, file, file.name) as (contents, results):
+                wording = Wording(current_structure(tenant))
+                counts = _show_preview(list(results), list(contents.warnings), wording, as_json)
             raise typer.Exit(int(counts[Result.REFUSED] > 0))
 
         with file.open("rb") as content:
@@ -157,7 +157,7 @@ def upload(
         job = run_one_job(tenant, job_id)
         print_job(tenant, job_id, as_json)
 
-    is_left_over = not job.ended_at or job.counts.get("refused") or job.counts.get("waiting")
+    is_left_over = not job.ended_at or any(map(job.counts.get, ("refused", "waiting", "held")))
     raise typer.Exit(2 if job.state == State.FAILED else int(bool(is_left_over)))
 
 

@@ -41,6 +41,8 @@ class Listing(NamedTuple):
     files: list[Entry]
     unreachable: list[str]
     """The names of files that cannot be asked for until someone renames them."""
+    in_order_of_arrival: list[str]
+    """The names of the files, and before them those that unfinished uploads will get."""
 
 
 class _Found(NamedTuple):
@@ -70,9 +72,11 @@ class Tree(ABC):
         return self.listing(folder, pattern).files
 
     def listing(self, folder: str, pattern: str = "*") -> Listing:
-        files, unreachable = [], []
+        files, unreachable, coming = [], [], []
         with self._attempt("list", folder):
             for name in set(map(readable_name, self._names(self._locate(folder)))):
+                if name.lower().endswith(_PARTIAL_UPLOADS):
+                    coming.append(posixpath.splitext(name)[0])
                 if not _is_whole(name) or not fnmatchcase(name.lower(), pattern.lower()):
                     continue
                 if _LINE_BREAKS.isdisjoint(name) and (
@@ -81,7 +85,9 @@ class Tree(ABC):
                     files.append(found.entry)
                 elif (_LINE_BREAKS | _GARBLED).intersection(name):
                     unreachable.append(" ".join(name.split()))
-        return Listing(_in_order_of_arrival(files), sorted(unreachable))
+        files = _in_order_of_arrival(files)
+        names = [*sorted(coming, key=natural_key), *(entry.name for entry in files)]
+        return Listing(files, sorted(unreachable), names)
 
     def exists(self) -> bool:
         """Whether the tree's own folder is there. Any write would make it."""

@@ -1,6 +1,7 @@
-"""The JSONL that the hub hands to the shop side: one whole product a line."""
+"""The JSONL that the hub hands to the shop side: a whole product a line, and its changes."""
 
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from typing import IO, Annotated, Any, TypeVar
 
 import msgspec
@@ -28,7 +29,8 @@ from skuway.product.change import (
     Variant,
 )
 from skuway.product.encoding import from_json, to_json
-from skuway.product.one_time import OneTime
+from skuway.product.fields import flatten, only, without
+from skuway.product.pending import PendingChange
 from skuway.product.problem import Origin, Problem, Unreadable
 
 Member = TypeVar("Member")
@@ -41,9 +43,11 @@ class Publication(Struct):
     """One version of a product, on its way to the shop."""
 
     change: ProductChange
+    """The whole product."""
     version: int | None = None
     """None where the sender keeps no versions."""
-    once: OneTime = {}
+    changes: list[PendingChange] = []
+    """All that our receiver applies, the oldest first."""
 
 
 class _Line(Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -63,7 +67,7 @@ class _Line(Struct, omit_defaults=True, forbid_unknown_fields=True):
     images: list[Image] | Members[Image] | None = None
     stock: dict[str, Value] = {}
     sources: list[SourceItem] | Members[SourceItem] | None = None
-    once: OneTime = {}
+    once: dict[str, int] = {}
     tier_prices: list[TierPrice] | Members[TierPrice] | None = None
     axes: list[Axis] | Members[Axis] | None = None
     variants: list[Variant] | Members[Variant] | None = None
@@ -72,6 +76,7 @@ class _Line(Struct, omit_defaults=True, forbid_unknown_fields=True):
     download_links: list[Download] | Members[Download] | None = None
     download_samples: list[Download] | Members[Download] | None = None
     fixed_taxes: list[FixedTax] | Members[FixedTax] | None = None
+    changes: list[PendingChange] = []
 
 
 class _Identity(Struct):
@@ -97,7 +102,8 @@ _SAME_NAME = (
 def write_line(publication: Publication) -> bytes:
     change = publication.change
     if change.action is Action.DELETE:
-        return to_json(_Line(change.sku, publication.version, deleted=True)) + b"\n"
+        line = _Line(change.sku, publication.version, deleted=True, changes=publication.changes)
+        return to_json(line) + b"\n"
 
     attributes = dict(change.values.get(ADMIN, ()))
     line = _Line(
@@ -113,7 +119,8 @@ def write_line(publication: Publication) -> bytes:
         stores={store: values for store, values in change.values.items() if store != ADMIN},
         images=_written(change.images or Members()),
         stock=change.stock,
-        once=publication.once,
+        once=_once(publication.changes),
+        changes=publication.changes,
     )
     for name in _SAME_NAME:
         if (members := getattr(change, name)) is not None:
@@ -173,7 +180,7 @@ def _refusal(text: bytes, origin: Origin, error: str) -> Publication:
 def _publication(line: _Line, origin: Origin) -> Publication:
     sku = line.sku.strip()
     if line.deleted:
-        return Publication(ProductChange(sku, Action.DELETE, origin=origin), line.version)
+        return _with_changes(ProductChange(sku, Action.DELETE, origin=origin), line)
 
     defaults = line.attributes or {}
     if line.status is not msgspec.UNSET:  # type: ignore[comparison-overlap]
@@ -195,7 +202,45 @@ def _publication(line: _Line, origin: Origin) -> Publication:
     for name in _SAME_NAME:
         if (given := getattr(line, name)) is not None:
             setattr(change, name, _read(given))
-    return Publication(change, line.version, line.once)
+    return _with_changes(change, line)
+
+
+def _once(changes: list[PendingChange]) -> dict[str, int]:
+    """Tell a receiver that applies whole lines which version set each stock value."""
+    once: dict[str, int] = {}
+    for pending in changes:
+        change = pending.change
+        effects = [f"stock.{column}" for column in change.stock]
+        if sources := change.sources:
+            effects += [f"source.{item.source}" for item in (*sources.put, *sources.remove)]
+            effects += ["sources"] if sources.exact else []
+        effects += [] if change.action is Action.UPSERT else ["replace"]
+        once |= dict.fromkeys(effects, pending.version)
+    return once
+
+
+def _with_changes(product: ProductChange, line: _Line) -> Publication:
+    """A line without `changes` is applied whole, and its stock once."""
+    if line.changes or line.version is None:
+        return Publication(product, line.version, line.changes)
+
+    def pending(version: int, change: ProductChange) -> PendingChange:
+        return PendingChange(version, datetime.now(UTC), change, can_create=True)
+
+    stock_versions: dict[str, int] = {}
+    for effect, version in line.once.items():
+        field = "product.sources" if effect.startswith("source") else effect
+        stock_versions[field] = max(version, stock_versions.get(field, 0))
+
+    rest = without(product, stock_versions)
+    changes = [
+        pending(stock_versions[field], only(product, [field]))
+        for field in flatten(product)
+        if field in stock_versions
+    ]
+    if version := line.once.get("replace", 0):
+        changes.insert(0, pending(version, ProductChange(product.sku, Action.DELETE)))
+    return Publication(product, line.version, [*changes, pending(line.version, rest)])
 
 
 def _written(members: Members[Member]) -> list[Member] | Members[Member]:

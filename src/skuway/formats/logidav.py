@@ -109,6 +109,7 @@ class _Reader:
 
     def change(self, item: Any, origin: Origin) -> ProductChange:
         change = ProductChange("", attribute_set=self._envelope.attribute_set, origin=origin)
+        change.new_only = ["product.attribute_set"] if change.attribute_set else []
         if not isinstance(item, dict):
             change.problems.append(wrong_type("products", item, "an object").problem)
             return change
@@ -142,7 +143,8 @@ class _Reader:
             case name if name in _ATTRIBUTE_LISTS:
                 values.update(logidav_lists.attributes(key, given))
             case "attributesetid":
-                change.attribute_set = _family(key, given) or change.attribute_set
+                if own := _family(key, given):
+                    change.attribute_set, change.new_only = own, []
             case "typeid":
                 change.type_id = str(as_reference(key, given))
             case "stock":

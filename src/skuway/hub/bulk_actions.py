@@ -8,17 +8,17 @@ from typing import Any
 
 from msgspec import Struct
 
-from skuway.hub.catalog.fields import FieldChange, split_field
 from skuway.hub.catalog.records import Cause, Kind, Saved
-from skuway.hub.catalog.revision import DISABLED, ENABLED
 from skuway.hub.catalog.rows import batches, get_products, lock_catalog
-from skuway.hub.edits import Edit, Editing, record_results
+from skuway.hub.edits import Edit, Editing, cause_of, record_results
 from skuway.hub.search.fields import Field, FieldKind, value_in
 from skuway.hub.search.filters import known_field, known_option
 from skuway.hub.search.finder import Finder, Selection, known_store
 from skuway.product import values
 from skuway.product.change import ADMIN, Action, Category, Members, ProductChange, Value
+from skuway.product.fields import FieldChange, split_field
 from skuway.product.outcome import Difference, Result
+from skuway.product.pending import DISABLED, ENABLED
 from skuway.product.problem import Problem, Refused
 from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.job import Job
@@ -92,9 +92,8 @@ class Changer:
         self._action = action
         self._store = known_store(editing.catalog.structure, action.store)
 
-        (trial,) = editing.catalog.check([self(ProductChange("trial"))], dry_run=True)
-        if trial.problems:
-            problem = trial.problems[0]
+        if problems := editing.catalog.problems_of(self(ProductChange("trial"))):
+            problem = problems[0]
             raise values.refusal(problem.code, problem.field, problem.cause, problem.remedy)
 
     def __call__(self, product: ProductChange) -> ProductChange:
@@ -225,16 +224,18 @@ def run_bulk_action(job: Job, work: Work) -> None:
     """A batch commits with the job's place, so no price is ever changed twice."""
     editing = Editing(job.tenant)
     changer = Changer(editing, work.action)
-    cause = Cause(Kind.BULK_ACTION, job.actor, job.id)
+    cause = cause_of(job, Kind.BULK_ACTION)
     done = job.checkpoint(int) or 0
 
     with job.tenant.files.open(work.skus) as lines:
         for batch in batches(islice(lines, done, None), BATCH):
+            skus = [line.decode().strip() for line in batch]
+            editing.look_at_shop(skus)
             with job.write() as connection:
                 lock_catalog(connection, job.tenant)
-                current = get_products(job.tenant, [line.decode() for line in batch]).values()
+                current = get_products(job.tenant, skus).values()
                 changes = [changer(one.document) for one in current if not one.deleted]
-                record_results(job, editing.catalog.save(changes, cause))
+                record_results(job, editing.write(changes, cause, {}))
 
                 done += len(batch)
                 job.progress(done, work.count)

@@ -5,12 +5,12 @@ from hashlib import sha256
 
 from skuway.product.change import ADMIN, ProductChange
 from skuway.product.encoding import to_json
+from skuway.product.pending import DISABLED
 from skuway.product.problem import Problem
 from skuway.product.structure import AttributeSet, Structure
 from skuway.runtime.settings.completeness import CompletenessSettings
 
 _COLLECTIONS = ("images", "categories", "websites")
-_DISABLED = 2
 
 
 class Completeness:
@@ -39,15 +39,27 @@ class Completeness:
             figures[store.code] = self._measure(product, store.code)[0] if may_differ else default
         return figures
 
-    def reason_to_hold(self, product: ProductChange) -> Problem | None:
+    def reason_to_hold(
+        self, product: ProductChange | None, in_shop: ProductChange | None
+    ) -> Problem | None:
+        """Incompleteness keeps a product from going on sale. One that is on sale stays current."""
+        if product is None or (in_shop and in_shop.values.get(ADMIN, {}).get("status") != DISABLED):
+            return None
+
         defaults = product.values.get(ADMIN, {})
-        if not str(defaults.get("name") or "").strip():
+        if in_shop is None and not str(defaults.get("name") or "").strip():
             cause = "The product has no name."
             return Problem("no_name", cause, "Give it one.", "name", product.sku)
+        needs_price = self._applies("price", product.type_id or "simple")
+        if in_shop is None and needs_price and defaults.get("price") is None:
+            cause = "The product has no price."
+            return Problem(
+                "no_price", cause, "Approve the held one, or give it one.", "price", product.sku
+            )
 
         # Taking a product off sale must never wait for its description.
         minimum = self._settings.minimum
-        if not minimum or defaults.get("status") == _DISABLED:
+        if not minimum or defaults.get("status") == DISABLED:
             return None
 
         for store in (ADMIN, *self._stores_selling(product)):

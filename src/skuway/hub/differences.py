@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import Any
 
-from skuway.hub.catalog.fields import FieldChange, split_field
 from skuway.hub.search.fields import FieldKind, fields_of
 from skuway.product.change import (
     ADMIN,
@@ -17,6 +16,7 @@ from skuway.product.change import (
     Value,
     Variant,
 )
+from skuway.product.fields import FieldChange, split_field
 from skuway.product.outcome import Difference
 from skuway.product.structure import Structure
 

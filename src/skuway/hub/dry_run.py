@@ -16,8 +16,8 @@ from skuway.hub.catalog.records import Saved
 from skuway.hub.catalog.rows import batches
 from skuway.hub.differences import Wording
 from skuway.hub.intake.job import submit
-from skuway.hub.intake.preview import preview
 from skuway.hub.intake.sources import find_source
+from skuway.hub.intake.taking import preview
 from skuway.hub.structure import current_structure
 from skuway.product.encoding import from_json
 from skuway.product.outcome import Result
@@ -69,8 +69,8 @@ def dry_run(job: Job, upload: Upload) -> None:
         TemporaryFile() as file,
         io.TextIOWrapper(file, "utf-8-sig", newline="") as text,
         reporting_unreadable(job),
+        preview(job.tenant, upload.source, path, upload.name) as (contents, results),
     ):
-        contents, results = preview(job.tenant, upload.source, path, upload.name)
         job.report(contents.warnings)
         wording = Wording(current_structure(job.tenant))
         sheet = csv.writer(text)
@@ -80,12 +80,20 @@ def dry_run(job: Job, upload: Upload) -> None:
         for batch in batches(results):
             sheet.writerows(map(as_text, row) for row in differences_of(batch, wording))
             with job.write():
-                job.count(Counter(COUNTS[saved.result] for saved in batch))
+                job.count(_counts(batch))
                 job.report(problem for saved in batch for problem in saved.problems)
                 job.progress(done := done + len(batch), contents.count)
 
         text.flush()
         job.attach(DIFFERENCES, file)
+
+
+def _counts(batch: list[Saved]) -> Counter[str]:
+    counts = Counter(COUNTS[saved.result] for saved in batch)
+    counts.update(
+        "to_hold" if one.guard else "to_suggest" for saved in batch for one in saved.proposals
+    )
+    return counts
 
 
 def differences_of(batch: list[Saved], wording: Wording) -> Iterator[DifferenceRow]:

@@ -7,20 +7,21 @@ from datetime import datetime
 from msgspec import Struct
 
 from skuway.hub.catalog.conflicts import Basis
-from skuway.hub.catalog.fields import FieldChange
 from skuway.hub.catalog.records import Cause, Kind, Saved
-from skuway.hub.catalog.rows import batches, get_products, lock_catalog
+from skuway.hub.catalog.rows import batches, existing_keys, lock_catalog
 from skuway.hub.catalog.writing import Catalog
 from skuway.hub.differences import Wording
+from skuway.hub.follow.catching_up import refresh_if_possible
 from skuway.hub.search.fields import fields_of
 from skuway.product.change import ADMIN, ProductChange, Value, sku_key
 from skuway.product.encoding import from_json, to_json
+from skuway.product.fields import FieldChange
 from skuway.product.problem import Problem
 from skuway.product.structure import Scope
 from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import job_kind
-from skuway.runtime.jobs.records import list_files
+from skuway.runtime.jobs.records import get_job, list_files
 
 CONFLICTS_FILE = "conflicts.json"
 
@@ -56,6 +57,7 @@ class Editing:
         self.catalog = Catalog(tenant)
         self.fields = fields_of(self.catalog.structure)
         self.wording = Wording(self.catalog.structure)
+        self._is_current = False
 
     def change(self, *edits: Edit) -> ProductChange:
         """Join one product's edits. What is wrong with them is in the change's problems."""
@@ -65,21 +67,26 @@ class Editing:
                 self._set(change, edit.store, code.strip().lower(), value)
         return change
 
+    def look_at_shop(self, skus: Sequence[str]) -> None:
+        """Call it before changing these products, outside a transaction."""
+        self._is_current = refresh_if_possible(self.catalog, skus)
+
     def write(
         self, changes: Sequence[ProductChange], cause: Cause, seen: Mapping[str, int]
     ) -> list[Saved]:
         """`seen` holds, by `sku_key`, the versions on which the changes were based."""
         tenant = self.catalog.tenant
-        checked = self.catalog.check(changes)
+        prepared = self.catalog.prepare(changes)
 
         with tenant.database.write() as connection:
             lock_catalog(connection, tenant)
-            known = get_products(tenant, [change.sku for change in checked])
-            for change in checked:
-                product = known.get(sku_key(change.sku))
-                if product is None or product.deleted:
+            existing = existing_keys(tenant, [change.sku for change in prepared])
+            for change in prepared:
+                if sku_key(change.sku) not in existing:
                     change.problems.append(unknown_product(change.sku))
-            return self.catalog.write(checked, cause, basis=Basis(seen))
+            return self.catalog.write(
+                prepared, cause, basis=Basis(seen), is_current=self._is_current
+            )
 
     def conflicts(self, saved: Saved) -> list[EditConflict]:
         found = []
@@ -110,6 +117,10 @@ def unknown_product(sku: str) -> Problem:
     return Problem("unknown_product", cause, "It may have been deleted.", sku=sku)
 
 
+def cause_of(job: Job, kind: Kind) -> Cause:
+    return Cause(kind, job.actor, job.id, arrived_at=get_job(job.tenant, job.id).created_at)
+
+
 def record_results(job: Job, results: Sequence[Saved]) -> None:
     job.count(Counter(saved.result for saved in results))
     job.report(problem for saved in results for problem in saved.problems)
@@ -131,12 +142,13 @@ def save_edits(job: Job, edits: list[Edit]) -> None:
         if edit.version is not None:
             seen[key] = min(edit.version, seen.get(key, edit.version))
 
-    editing = Editing(job.tenant)
+    editing, cause = Editing(job.tenant), cause_of(job, Kind.EDIT)
     progress = job.checkpoint(_Progress) or _Progress()
     for batch in batches(list(by_product.values())[progress.done :]):
         changes = [editing.change(*of_one) for of_one in batch]
+        editing.look_at_shop([change.sku for change in changes])
         with job.write():
-            results = editing.write(changes, Cause(Kind.EDIT, job.actor, job.id), seen)
+            results = editing.write(changes, cause, seen)
             progress.done += len(batch)
             progress.conflicts += [one for saved in results for one in editing.conflicts(saved)]
 

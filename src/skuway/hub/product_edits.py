@@ -3,14 +3,19 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-from skuway.hub.catalog.fields import reverting
+from msgspec.structs import replace
+
+from skuway.hub.catalog.conflicts import Basis
 from skuway.hub.catalog.history import changes_since, product_at
 from skuway.hub.catalog.records import Cause, Kind, Saved
-from skuway.hub.catalog.revision import DISABLED
-from skuway.hub.catalog.rows import get_product, lock_catalog
+from skuway.hub.catalog.rows import existing_keys, get_product, lock_catalog
 from skuway.hub.catalog.writing import Catalog
-from skuway.product.change import ADMIN, Members, ProductChange
+from skuway.hub.follow.catching_up import refresh_if_possible
+from skuway.product.change import ADMIN, Members, ProductChange, sku_key
+from skuway.product.fields import reverting
 from skuway.product.folding import member_key
+from skuway.product.pending import DISABLED
+from skuway.product.references import referenced_keys, without_references
 from skuway.product.values import refusal
 from skuway.runtime.installation import Tenant
 
@@ -29,6 +34,7 @@ def create_product(catalog: Catalog, change: ProductChange, who: str) -> Saved:
     change.websites = Members(list(websites))
     defaults.setdefault("status", DISABLED)
 
+    refresh_if_possible(catalog, [change.sku])
     with catalog.tenant.database.write() as connection:
         lock_catalog(connection, catalog.tenant)
         taken = get_product(catalog.tenant, change.sku)
@@ -47,20 +53,32 @@ def replacing(held: Members[Member] | None, wanted: Sequence[Member]) -> Members
     return Members(list(wanted), gone)
 
 
-def restore_version(tenant: Tenant, sku: str, number: int, who: str) -> Saved:
+def restore_version(
+    tenant: Tenant, sku: str, number: int, who: str, seen: int | None = None
+) -> Saved:
     """Make a new version that is like an earlier one, also of a product deleted since.
 
-    Stock stays as it is, since the shop has sold in between.
+    Stock stays as it is, since the shop has sold in between. A field that was changed after
+    the version `seen` is a conflict.
     """
     catalog = Catalog(tenant)
+    refresh_if_possible(catalog, [sku])
     with tenant.database.write() as connection:
         lock_catalog(connection, tenant)
-        current = get_product(tenant, sku)
-        if current is None or number > current.version or product_at(tenant, sku, number) is None:
+        current, earlier = get_product(tenant, sku), product_at(tenant, sku, number)
+        if current is None or number > current.version or earlier is None:
             raise refusal(
                 "unknown_version", "version", "The product did not exist in this version."
             )
 
-        change = reverting(current.document.sku, changes_since(tenant, sku, number))
-        change.stock, change.sources = {}, None
-        return catalog.save([change], Cause(Kind.RESTORE, who))[0]
+        if current.deleted:
+            last = current.document
+            change = catalog.recreatable(replace(earlier, stock=last.stock, sources=last.sources))
+        else:
+            change = reverting(current.document.sku, changes_since(tenant, sku, number))
+            change.stock, change.sources = {}, None
+
+        targets = referenced_keys(change)
+        change = without_references(change, targets - existing_keys(tenant, targets))
+        basis = Basis({} if seen is None else {sku_key(sku): seen})
+        return catalog.save([change], Cause(Kind.RESTORE, who), basis=basis)[0]

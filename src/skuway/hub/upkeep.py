@@ -9,10 +9,10 @@ from sqlalchemy import bindparam, insert, literal, select, update
 from skuway.exchange import Tree, open_tree
 from skuway.exchange.inbox import move_into, quiet_for
 from skuway.formats.feedback import PATTERN, input_name
+from skuway.hub.catalog.batch import EXPORT_SCAN
 from skuway.hub.catalog.records import State
 from skuway.hub.catalog.rows import all_products, completeness_columns, lock_catalog
 from skuway.hub.catalog.tables import outbox, products
-from skuway.hub.catalog.writing import EXPORT_SCAN
 from skuway.hub.completeness import Completeness
 from skuway.hub.export.links import resend_for_late_targets
 from skuway.hub.export.tables import exports
@@ -66,7 +66,7 @@ def remeasure(job: Job, _: Remeasure) -> None:
 
     is_held = (products.c.tenant == tenant.name) & (products.c.state == State.HELD.value)
     held = select(
-        products.c.tenant, products.c.sku_key, products.c.version, literal(now(), UtcTime)
+        products.c.tenant, products.c.sku_key, products.c.published_version, literal(now(), UtcTime)
     )
     with job.write() as connection:
         lock_catalog(connection, tenant)

@@ -11,10 +11,9 @@ from skuway.magento.shop import Shop
 from skuway.magento.slug import slug
 from skuway.product import limits
 from skuway.product.resources import is_out_of_resources
+from skuway.product.stored_images import MARK_LENGTH
 
 FOLDER = "catalog/product"
-MARK_LENGTH = 16
-_MARKED_NAME = re.compile(rf"-([0-9a-f]{{{MARK_LENGTH}}})\.\w+$")
 _URL = re.compile(r"[a-z][a-z0-9+.-]*://", re.IGNORECASE)
 
 
@@ -33,12 +32,6 @@ def is_url(source: str) -> bool:
 
 def content_mark(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:MARK_LENGTH]
-
-
-def mark_in_name(file: str) -> str | None:
-    """Return the mark of a file that we named, without reading it."""
-    found = _MARKED_NAME.search(file)
-    return found[1] if found else None
 
 
 def stored_name(source: str, mark: str, extension: str) -> str:

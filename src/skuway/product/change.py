@@ -276,8 +276,12 @@ class ProductChange(Struct, omit_defaults=True):
     """The websites that a new product joins when `websites` is absent."""
     keep_old_urls: bool | None = None
     """Whether an old URL key redirects to the new one. None follows the shop's setting."""
-    restocks: bool = False
-    """Whether a quantity alone puts back in stock a product that had run out by itself."""
+    new_only: list[str] = []
+    """The fields, as `skuway.product.fields` names them, that only a new product takes."""
+    expected_quantities: dict[str, Decimal] | None = None
+    """Its counts are written only if the shop holds these: by source, and "" for the stock item."""
+    version: int | None = None
+    """The hub's version that set its counts, by which a second try at them is known."""
     origin: Origin | None = None
     problems: list[Problem] = []
     """What a reader found. An error refuses the product; a warning goes on its receipt."""

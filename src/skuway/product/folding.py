@@ -22,6 +22,7 @@ from skuway.product.change import (
     sku_key,
 )
 from skuway.product.compounds import compound_key, fold_compounds
+from skuway.product.stored_images import image_identity
 from skuway.product.titles import titles
 
 Member = TypeVar("Member")
@@ -74,6 +75,7 @@ def fold(earlier: ProductChange, later: ProductChange) -> ProductChange:
         attribute_set=later.attribute_set or earlier.attribute_set,
         values=values,
         stock=earlier.stock | later.stock,
+        version=later.version or earlier.version,
         links=links,
         edits=earlier.edits and fold(earlier.edits, later),
         **collections,
@@ -123,7 +125,7 @@ def member_key(member: Any) -> Hashable:
         case Link():
             return sku_key(member.sku)
         case Image():
-            return member.source, member.store
+            return image_identity(member.source), member.store
         case TierPrice():
             return member.quantity, member.website, member.group
         case Variant():

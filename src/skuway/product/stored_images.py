@@ -12,6 +12,9 @@ _SOURCE = re.compile(f"stored:{_NAME}", re.ASCII)
 _FILE_VALUE = re.compile(FILE_FOLDER + _NAME, re.ASCII)
 _IN_JSON = re.compile(f'(?:stored:|"{FILE_FOLDER})({_NAME})', re.ASCII)
 
+MARK_LENGTH = 16
+_MARKED_NAME = re.compile(rf"-([0-9a-f]{{{MARK_LENGTH}}})\.\w+$")
+
 
 def stored_source(digest: str, file_name: str) -> str:
     return f"stored:{digest}/{file_name}"
@@ -48,3 +51,14 @@ def file_sources(change: ProductChange) -> dict[str, str]:
         for value in values.values()
         if type(value) is str and value.startswith(FILE_FOLDER) and _FILE_VALUE.fullmatch(value)
     }
+
+
+def mark_in_name(file: str) -> str | None:
+    """Return the start of the SHA-256 of a file that we named in the shop's media."""
+    found = _MARKED_NAME.search(file)
+    return found[1] if found else None
+
+
+def image_identity(source: str) -> str:
+    """Return the same text for a stored image and for its copy in the shop's media."""
+    return (stored_digest(source) or "")[:MARK_LENGTH] or mark_in_name(source) or source

@@ -5,9 +5,8 @@ from datetime import datetime
 
 from sqlalchemy import delete, func, select, tuple_
 
-from skuway.hub.catalog.records import Kind
 from skuway.hub.catalog.rows import BATCH, batches
-from skuway.hub.catalog.tables import image_urls, products, versions, waiting
+from skuway.hub.catalog.tables import image_urls, products, proposals, versions, waiting
 from skuway.hub.export.tables import deliveries
 from skuway.product.stored_images import stored_digest
 from skuway.retention.jobs import DAY
@@ -22,7 +21,8 @@ _DOCUMENTS = (
     versions.c.before,
     versions.c.after,
     waiting.c.change,
-    waiting.c.newer,
+    products.c.pending,
+    proposals.c.proposal,
 )
 
 
@@ -34,14 +34,13 @@ def remove_old_history(tenant: Tenant) -> None:
 
 
 def _remove_versions(tenant: Tenant, cutoff: datetime) -> None:
-    """The version that is live stays, and all after it. So does a pull, which drift goes by."""
+    """The version that is live stays, and all after it."""
     key = (versions.c.sku_key, versions.c.version)
     superseded = (
         select(*key)
         .where(versions.c.tenant == tenant.name, versions.c.at < cutoff)
         .where(products.c.tenant == tenant.name, products.c.sku_key == versions.c.sku_key)
         .where(versions.c.version < func.coalesce(products.c.live_version, products.c.version))
-        .where(versions.c.kind != Kind.PULL.value)
         .order_by(*key)
         .limit(BATCH)
     )

@@ -5,19 +5,19 @@ from datetime import datetime, timedelta
 from sqlalchemy import delete, exists, func, select
 
 from skuway.hub.export.tables import exports, feedback_files, sent_images
-from skuway.hub.intake.tables import seen_files
 from skuway.runtime.files import stored_files
 from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.scans import scan
 from skuway.runtime.jobs.tables import job_files, jobs
+from skuway.runtime.sharing.tables import count_tries
 from skuway.runtime.tables import now
 from skuway.shop.pipelines.tables import uploads
 from skuway.shop.receiver.tables import answered_files
 
 DAY = timedelta(days=1)
 
-_NOTES_OF_FILES_SEEN = (
-    seen_files.c.first_at,
+_DATED_NOTES = (
+    count_tries.c.at,
     feedback_files.c.at,
     answered_files.c.at,
     sent_images.c.at,
@@ -36,7 +36,7 @@ def remove_old_jobs(tenant: Tenant) -> None:
         cutoff = min(cutoff, (connection.scalar(first_job) or now()) - DAY)
 
     with tenant.database.write() as connection:
-        for noted_at in _NOTES_OF_FILES_SEEN:
+        for noted_at in _DATED_NOTES:
             old_notes = delete(noted_at.table).filter_by(tenant=tenant.name)
             connection.execute(old_notes.where(noted_at < cutoff))
     _remove_files(tenant, cutoff)

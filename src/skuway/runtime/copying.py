@@ -4,8 +4,10 @@ A backup is such a copy in a SQLite file, so it can be restored into either.
 """
 
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from datetime import datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -28,7 +30,11 @@ from skuway.product.secrets import without_passwords
 from skuway.runtime.database import Database
 from skuway.runtime.installation import Installation
 from skuway.runtime.jobs.presence import living_workers
+from skuway.runtime.jobs.tables import jobs
 from skuway.runtime.settings.section import SQLITE
+from skuway.runtime.sharing.restores import note_restore
+from skuway.runtime.sharing.tables import backup_moments
+from skuway.runtime.tables import now
 
 # Each database has its own revision and workers, and triggers rebuild its search index.
 _NOT_COPIED = ("alembic_version", "worker", "product_search")
@@ -47,6 +53,7 @@ def back_up(database: Database, file: Path) -> None:
         raise Refused(Problem("no_folder", f"There is no folder {file.parent}."))
 
     database.migrate()
+    taken_at = _next_second()
     with TemporaryDirectory(dir=file.parent, prefix=".skuway-") as folder:
         partial = Path(folder, "backup.db").absolute()
         if database.is_sqlite:
@@ -55,6 +62,8 @@ def back_up(database: Database, file: Path) -> None:
         else:
             with closing(Database(f"{SQLITE}{partial}")) as target:
                 _copy(database, target, replace=False)
+        with closing(Database(f"{SQLITE}{partial}")) as backup, backup.write() as connection:
+            connection.execute(insert(backup_moments).values(at=taken_at))
         partial.chmod(0o600)
         partial.rename(file)
 
@@ -67,13 +76,33 @@ def restore(installation: Installation, file: Path, *, replace: bool) -> RowCoun
         copy = shutil.copyfile(file, Path(folder, "backup.db"))
         with closing(Database(f"{SQLITE}{copy}")) as source:
             _require_backup(source, file)
-            return _copy(source, installation.database, replace=replace)
+            with installation.database.write() as connection:
+                counts = _copy(source, installation.database, replace=replace)
+                _note_restore(installation, connection)
+            return counts
 
 
 def move(installation: Installation, url: str) -> RowCounts:
     _require_no_workers(installation)
     with closing(Database(url)) as target:
         return _copy(installation.database, target, replace=False)
+
+
+def _next_second() -> datetime:
+    """Magento times its changes to the second, so a backup starts on one."""
+    moment = now().replace(microsecond=0) + timedelta(seconds=1)
+    time.sleep(max((moment - now()).total_seconds(), 0))
+    return moment
+
+
+def _note_restore(installation: Installation, connection: Connection) -> None:
+    """A backup that does not tell its moment is as old as its last job."""
+    backup_at = connection.scalar(select(backup_moments.c.at))
+    backup_at = backup_at or connection.scalar(select(func.max(jobs.c.created_at))) or now()
+    connection.execute(delete(backup_moments))
+    last_version = connection.scalar(text("SELECT MAX(version) FROM catalog_product")) or 0
+    for tenant in installation.tenants.values():
+        note_restore(tenant, backup_at, last_version)
 
 
 def _copy(source: Database, target: Database, *, replace: bool) -> RowCounts:

@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -24,9 +25,11 @@ from skuway.product.problem import Origin, Problem, Unreadable
 from skuway.runtime.files import StoredFile
 from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.job import Job
-from skuway.runtime.jobs.records import iter_problems, list_files
+from skuway.runtime.jobs.records import get_job, iter_problems, list_files
 from skuway.runtime.jobs.scans import note_trouble
 from skuway.runtime.jobs.tables import jobs
+from skuway.runtime.sharing.arrivals import arrival_of, forget_arrivals, note_arrivals
+from skuway.runtime.sharing.restores import last_restore
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +48,8 @@ class Drop(Struct, frozen=True):
     folder: str | None = None
     path: str | None = None
     """Where it lies while its job runs. This is also the job's key."""
+    arrived_at: datetime | None = None
+    """When it was first seen, whole or not."""
 
 
 @dataclass(frozen=True)
@@ -98,9 +103,11 @@ def take_files(
         there = [entry.name for entry in tree.files(processing)]
         for name in there:
             if f"{processing}/{name}" not in in_hand:
-                enqueue(Drop(name, folder, f"{processing}/{name}"))
+                arrived_at = arrival_of(tenant, pending, name)
+                enqueue(Drop(name, folder, f"{processing}/{name}", arrived_at))
 
         listing = tree.listing(pending)
+        arrivals = note_arrivals(tenant, pending, listing.in_order_of_arrival)
         left = [_unreachable(f"{pending}/{name}") for name in listing.unreachable]
         for entry in listing.files:
             name = _shortened(entry.name)
@@ -110,7 +117,9 @@ def take_files(
             try:
                 if wholeness.is_over(tree, pending, entry):
                     taken = move_into(tree, f"{pending}/{entry.name}", processing, name)
-                    enqueue(Drop(name, folder, f"{processing}/{taken}"))
+                    with tenant.database.write():
+                        enqueue(Drop(name, folder, f"{processing}/{taken}", arrivals[entry.name]))
+                        forget_arrivals(tenant, pending, [entry.name])
                 else:
                     log.info("%s is still being uploaded.", entry.name)
             except FileNotFoundError:
@@ -140,6 +149,22 @@ def paths_in_hand(tenant: Tenant) -> set[str]:
     query = select(jobs.c.key).filter_by(tenant=tenant.name, ended_at=None)
     with tenant.database.read() as connection:
         return set(connection.scalars(query.where(jobs.c.key.is_not(None))))
+
+
+def was_done_before_restore(job: Job, drop: Drop) -> bool:
+    """A job from a backup may find that its file was taken in and filed away after the backup."""
+    restore = last_restore(job.tenant)
+    if not restore or not drop.path or _kept_copy(job, drop):
+        return False
+    if get_job(job.tenant, job.id).created_at > restore.restored_at:
+        return False
+
+    with open_tree(job.tenant.settings.exchange) as tree:
+        if tree.entry(drop.path):
+            return False
+    cause = "This file was dealt with after the backup was made."
+    job.report([Problem("done_after_backup", cause, origin=Origin(drop.name), warning=True)])
+    return True
 
 
 @contextmanager

@@ -2,13 +2,17 @@
 
 from sqlalchemy import ColumnElement, and_, distinct, func, select
 
+from skuway.hub.catalog.batch import Batch, Sending
 from skuway.hub.catalog.history import versions_by_job
-from skuway.hub.catalog.records import Cause, Kind, Version
-from skuway.hub.catalog.rows import get_products, lock_catalog
+from skuway.hub.catalog.proposals import withdraw_proposals
+from skuway.hub.catalog.records import Cause, Kind, Saved, Version
 from skuway.hub.catalog.tables import versions, waiting
 from skuway.hub.catalog.waiting import forget_waiting
 from skuway.hub.catalog.writing import Catalog
+from skuway.hub.edits import cause_of
+from skuway.hub.follow.catching_up import ShopView
 from skuway.product.change import sku_key
+from skuway.product.fields import flatten
 from skuway.product.outcome import Result
 from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.job import Job
@@ -29,10 +33,10 @@ def changed_the_catalog(tenant: Tenant, job_id: int) -> bool:
 @job_kind("undo", int, lane="undo")
 def undo_in_hub(job: Job, undone: int) -> None:
     tenant, catalog = job.tenant, Catalog(job.tenant)
-    cause = Cause(Kind.UNDO, job.actor, job.id)
+    cause = cause_of(job, Kind.UNDO)
     with job.write():
-        # The file's products that wait for a mapping must not come in after it was undone.
-        if withdrawn := forget_waiting(tenant, undone):
+        # What the file left waiting must not come in after it was undone.
+        if withdrawn := forget_waiting(tenant, undone) + withdraw_proposals(tenant, job_id=undone):
             job.count({"withdrawn": withdrawn})
             job.save_checkpoint(("", 0))
 
@@ -41,18 +45,24 @@ def undo_in_hub(job: Job, undone: int) -> None:
         total = connection.scalar(counting)
 
     last_key, done = job.checkpoint(tuple[str, int]) or ("", 0)
-    for batch in versions_by_job(tenant, undone, after=last_key):
-        with job.write() as connection:
-            lock_catalog(connection, tenant)
-            plans = _plans(tenant, batch)
-            saved = catalog.save([plan.change for plan in plans if plan.change], cause)
+    with ShopView(catalog) as view:
+        for made in versions_by_job(tenant, undone, after=last_key):
+            skus = [versions_of_one[0].sku for versions_of_one in made]
+            view.refresh(skus)
+            with job.write(), catalog.batch(skus) as batch:
+                plans = [_plan(batch, versions_of_one) for versions_of_one in made]
+                saved = [
+                    _take_back(catalog, batch, plan, cause, versions_of_one[0].cause.kind)
+                    for plan, versions_of_one in zip(plans, made, strict=True)
+                    if plan.change
+                ]
 
-            job.report(problem for plan in plans for problem in plan.kept)
-            job.report(problem for one in saved for problem in one.problems)
-            job.count(tally(plans, ((one.sku, one.result) for one in saved)))
-            done += len(batch)
-            job.progress(done, total)
-            job.save_checkpoint((sku_key(batch[-1][0].sku), done))
+                job.report(problem for plan in plans for problem in plan.kept)
+                job.report(problem for one in saved for problem in one.problems)
+                job.count(tally(plans, ((one.sku, one.result) for one in saved)))
+                done += len(made)
+                job.progress(done, total)
+                job.save_checkpoint((sku_key(skus[-1]), done))
 
 
 def _made_by(tenant: Tenant, job_id: int) -> ColumnElement[bool]:
@@ -63,17 +73,30 @@ def _made_by(tenant: Tenant, job_id: int) -> ColumnElement[bool]:
     )
 
 
-def _plans(tenant: Tenant, batch: list[list[Version]]) -> list[Plan]:
-    products = get_products(tenant, [made[0].sku for made in batch])
-    plans = []
-    for made in batch:
-        product = products[sku_key(made[0].sku)]
-        steps = [
-            Step(
-                None if version.result is Result.CREATED else version.before,
-                None if version.result is Result.DELETED else version.after,
-            )
-            for version in made
-        ]
-        plans.append(plan_undo(made[0].sku, steps, None if product.deleted else product.document))
-    return plans
+def _plan(batch: Batch, made: list[Version]) -> Plan:
+    steps = [
+        Step(
+            None if version.result is Result.CREATED else version.before,
+            None if version.result is Result.DELETED else version.after,
+        )
+        for version in made
+    ]
+    return plan_undo(made[0].sku, steps, batch.present(sku_key(made[0].sku)))
+
+
+def _take_back(catalog: Catalog, batch: Batch, plan: Plan, cause: Cause, undone: Kind) -> Saved:
+    assert plan.change
+    exists = batch.present(sku_key(plan.sku)) is not None
+    change = catalog.validated(batch, plan.change if exists else catalog.recreatable(plan.change))
+    if isinstance(change, Saved):
+        return change
+
+    fields = flatten(change)
+    sending = Sending(by_person=undone is not Kind.FILE, only_if_unchanged=fields)
+    saved = batch.apply(change, cause, sending)
+    if saved.product and saved.result is Result.UPDATED and undone is Kind.FILE:
+        # The corrected file will repeat most of what this one said.
+        notes = saved.product.notes
+        notes.unapplied = sorted({*notes.unapplied, *fields})
+        notes.disabled_by_undo |= plan.effect == "disabled"
+    return saved

@@ -6,18 +6,20 @@ from typing import Any
 
 from sqlalchemy import Row, distinct, func, select
 
-from skuway.hub.catalog.fields import Fields, flatten
 from skuway.magento.loader import LoadOptions, load
 from skuway.magento.metadata import read_structure
 from skuway.magento.reader import read_products
 from skuway.magento.shop import Shop, open_shop
 from skuway.product.change import ProductChange, sku_key
+from skuway.product.counts import quantities_of
 from skuway.product.encoding import from_json
+from skuway.product.fields import Fields, flatten
 from skuway.product.problem import Problem, Refused
 from skuway.runtime.earlier import direct_loads, earlier_keeper, earlier_values, portable
 from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.job import Job, Wait
 from skuway.runtime.jobs.kinds import job_kind
+from skuway.shop.shared_loading import for_shared_shop
 from skuway.undo.plan import Step, plan_undo, tally
 
 BATCH = 1000
@@ -36,7 +38,7 @@ def undo_in_shop(job: Job, undone: int) -> None:
     if loaded is None:
         raise Refused(Problem("cannot_undo", f"Job {undone} is no longer kept."))
 
-    with open_shop(job.tenant.shop_url) as shop:
+    with open_shop(job.tenant.shop) as shop:
         if portable(job.tenant, shop.name) != loaded.shop:
             raise Wait(
                 f"Job {undone} wrote to {loaded.shop}, which is not the shop of the settings. "
@@ -54,6 +56,7 @@ def _undo(job: Job, undone: int, shop: Shop, media: str | None) -> None:
         keep_earlier=earlier_keeper(job, shop, media),
         before_commit=job.check_owner,
     )
+    options = for_shared_shop(options, job, shop)
     with job.tenant.database.read() as connection:
         counting = select(func.count(distinct(earlier_values.c.sku_key)))
         total = connection.scalar(counting.where(earlier_values.c.job_id == undone))
@@ -63,7 +66,11 @@ def _undo(job: Job, undone: int, shop: Shop, media: str | None) -> None:
         products = read_products(shop, structure, list(batch))
         current = {sku_key(product.change.sku): product.change for product in products}
         plans = [plan_undo(sku, steps, current.get(sku_key(sku))) for sku, steps in batch.items()]
-        outcomes = list(load(shop, [plan.change for plan in plans if plan.change], options))
+        changes = [plan.change for plan in plans if plan.change]
+        for change in changes:
+            if product := current.get(sku_key(change.sku)):
+                change.expected_quantities = quantities_of(product)
+        outcomes = list(load(shop, changes, options))
 
         with job.write():
             job.report(problem for plan in plans for problem in plan.kept)
@@ -90,7 +97,7 @@ def _steps_by_sku(tenant: Tenant, job_id: int, after: str) -> Iterator[dict[str,
         for _, group in groupby(rows, lambda row: row.sku_key):
             made = list(group)
             sku = from_json(made[0].earlier or made[0].written, ProductChange).sku
-            batch[sku] = [Step(_fields(row.earlier), _fields(row.written)) for row in made]
+            batch[sku] = [Step(_fields(row.earlier), _fields(row.written), True) for row in made]
         yield batch
         after = some[-1]
 

@@ -4,7 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from skuway.hub.catalog.fields import (
+from skuway.product.change import ProductChange, sku_key
+from skuway.product.comparing import agrees, is_same
+from skuway.product.counts import as_plain_count
+from skuway.product.fields import (
+    COUNTS,
     FieldChange,
     Fields,
     differing,
@@ -13,9 +17,8 @@ from skuway.hub.catalog.fields import (
     split_field,
     unflatten,
 )
-from skuway.hub.catalog.revision import DISABLED
-from skuway.product.change import ProductChange, sku_key
 from skuway.product.outcome import Result
+from skuway.product.pending import DISABLED
 from skuway.product.problem import Problem
 
 
@@ -24,6 +27,8 @@ class Step(NamedTuple):
 
     before: Fields | None
     after: Fields | None
+    is_whole: bool = False
+    """Whether a field that `before` lacks was empty, and not merely unknown."""
 
 
 class Plan(NamedTuple):
@@ -45,9 +50,11 @@ def plan_undo(sku: str, steps: Sequence[Step], current: ProductChange | None) ->
 
     changes = _net_changes(steps)
     if current is None:
-        whole = (steps[-1].before or {}) | {one.field: one.before for one in changes}
+        whole = (steps[-1].before or {}) | {
+            one.field: one.before for one in changes if one.was_known
+        }
         held = {field: value for field, value in whole.items() if value is not None}
-        return Plan(sku, unflatten(sku, held), [])
+        return Plan(sku, as_plain_count(unflatten(sku, held)), [])
 
     if created:
         statuses = [one for one in changes if split_field(one.field)[0] == "status"]
@@ -75,21 +82,30 @@ def _net_changes(steps: Sequence[Step]) -> list[FieldChange]:
         before, after = step.before or {}, step.after or {}
         for field in differing(before, after):
             earlier = changes.get(field)
-            follows = earlier is not None and earlier.after == before.get(field)
+            follows = earlier is not None and agrees(earlier.after, before.get(field))
             start = earlier.before if earlier and follows else before.get(field)
-            changes[field] = FieldChange(field, start, after.get(field))
-    return [change for change in changes.values() if change.before != change.after]
+            is_known = step.is_whole or field in before
+            is_known = earlier.was_known if earlier and follows else is_known
+            changes[field] = FieldChange(field, start, after.get(field), is_known)
+    return [change for change in changes.values() if not is_same(change.before, change.after)]
 
 
 def _revert(sku: str, changes: list[FieldChange], current: Fields, effect: str) -> Plan:
+    """Stock goes back only as a whole, and only if none of it has moved."""
+    moved = [one for one in changes if not agrees(one.after, current.get(one.field))]
+    has_sold = any(one.field in COUNTS for one in moved)
+
     untouched, kept = [], []
     for change in changes:
-        value = current.get(change.field)
-        if value == change.after:
-            untouched.append(change)
-        elif value != change.before:
+        if is_same(current.get(change.field), change.before) and change.was_known:
+            continue
+        if change in moved:
             kept.append(_kept(sku, change.field, "It has been changed again since."))
-    return Plan(sku, reverting(sku, untouched) if untouched else None, kept, effect)
+        elif not change.was_known:
+            kept.append(_kept(sku, change.field, "The hub did not know its earlier value."))
+        elif not (has_sold and change.field in COUNTS):
+            untouched.append(change)
+    return Plan(sku, as_plain_count(reverting(sku, untouched)) if untouched else None, kept, effect)
 
 
 def _kept(sku: str, field: str | None, cause: str) -> Problem:

@@ -4,13 +4,13 @@ import pytest
 from sqlalchemy import func, select
 
 from skuway.hub.catalog.conflicts import Basis
-from skuway.hub.catalog.fields import FieldChange, reverting
 from skuway.hub.catalog.history import changes_since, history, product_at, versions_by_job
 from skuway.hub.catalog.records import Cause, Kind, State
 from skuway.hub.catalog.rows import get_product
 from skuway.hub.catalog.tables import outbox, products, versions
 from skuway.hub.catalog.writing import Catalog
 from skuway.product.change import ADMIN, Action, Category, Image, Members, ProductChange
+from skuway.product.fields import FieldChange, reverting
 from skuway.product.outcome import Result
 from skuway.product.problem import Origin
 from skuway.product.stored_images import stored_digest

@@ -82,7 +82,6 @@ def _read_stock(product: Product, change: ProductChange) -> None:
             )
         else:
             change.stock[field] = number(field, value)
-    change.restocks = "qty" in change.stock
 
 
 def _read_links(product: Product, change: ProductChange) -> None:

@@ -17,6 +17,15 @@ Cells = dict[str, str]
 _VARIATIONS, _, _AXES = columns.CONFIGURABLE
 _FROM_FIRST_VARIANT = (columns.ATTRIBUTE_SET, "categories", "product_websites", "additional_images")
 _NOT_VISIBLE = "1"
+_FOR_NEW_PRODUCTS = {
+    columns.ATTRIBUTE_SET: "product.attribute_set",
+    columns.TYPE: "product.type_id",
+    "product_online": "status",
+    "status": "status",
+    "visibility": "visibility",
+    "product_websites": "product.websites",
+}
+"""The columns whose fixed values only a new product takes, and their fields."""
 
 
 class MappedTable(Table):
@@ -47,6 +56,8 @@ class MappedTable(Table):
 
         super().__init__(source.name, Row(source.header_row, self._fields))
         self.separator = source.separator
+        self._is_given: set[tuple[int, str]] = set()
+        """By row, the columns that have both a fixed value and a cell of the row's own."""
         self.warnings = [*source.warnings, *self._column_warnings()]
 
     def _column_for(self, name: str) -> Column | None:
@@ -58,6 +69,20 @@ class MappedTable(Table):
         if first and first.field and first.field not in LISTS:
             self._source.refuse_repeated([self._source.repeated[name]])
         return first
+
+
+    def new_only(self, row_number: int, *, is_parent: bool) -> list[str]:
+        """Name the fields of a row's change that come from the mapping, not from the supplier."""
+        implied = set(self._layout.fixed)
+        if is_parent:
+            implied.discard(columns.TYPE)
+        elif self._layout.vary_by:
+            implied.add("visibility")
+        return [
+            field
+            for column, field in _FOR_NEW_PRODUCTS.items()
+            if column in implied and (row_number, column) not in self._is_given
+        ]
 
     def _body(self) -> Iterator[Row]:
         parents = self._parent_keys()
@@ -121,6 +146,8 @@ class MappedTable(Table):
                     filter(None, (cells.get(field), self._list(field, cell)))
                 )
             cells[field] = cell
+            if not store and (field in self._layout.fixed or field == "visibility"):
+                self._is_given.add((row.number, field))
         by_store[""] = self._layout.fixed | by_store[""]
         return by_store
 

@@ -38,12 +38,15 @@ class SupplierFile:
             layout.encoding, layout.decimal_mark, layout.date_order, layout.list_separator
         )
         self._layout = layout
-        self._table = ProductTable(MappedTable(table, layout), options)
+        self._mapped = MappedTable(table, layout)
+        self._table = ProductTable(self._mapped, options)
         self.count = self._table.count
 
     def changes(self, structure: Structure) -> Iterator[ProductChange]:
         for change in self._table.changes(structure):
             self._replace_lists(change)
+            row = (change.origin and change.origin.row) or 0
+            change.new_only = self._mapped.new_only(row, is_parent=change.variants is not None)
             _refuse_a_total(change)
             change.problems = list(map(self._in_suppliers_words, change.problems))
             yield change

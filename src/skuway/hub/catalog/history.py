@@ -5,12 +5,12 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Row, select
 
-from skuway.hub.catalog.fields import FieldChange, flatten, unflatten
 from skuway.hub.catalog.records import Cause, Kind, Version
 from skuway.hub.catalog.rows import BATCH, batches, get_product
 from skuway.hub.catalog.tables import versions
 from skuway.product.change import ProductChange, sku_key
 from skuway.product.encoding import from_json
+from skuway.product.fields import FieldChange, flatten, unflatten
 from skuway.product.outcome import Result
 from skuway.product.problem import Origin
 from skuway.runtime.installation import Tenant
@@ -60,6 +60,8 @@ def changes_since(tenant: Tenant, sku: str, number: int) -> list[FieldChange]:
     changes: dict[str, FieldChange] = {}
     for version in _later_versions(tenant, sku, number):
         for change in version.changes:
+            # A product that is made again had none of its fields.
+            change.was_known |= version.result is Result.CREATED
             changes.setdefault(change.field, change).after = change.after
     return [change for change in changes.values() if change.before != change.after]
 
@@ -67,14 +69,15 @@ def changes_since(tenant: Tenant, sku: str, number: int) -> list[FieldChange]:
 def product_at(tenant: Tenant, sku: str, number: int) -> ProductChange | None:
     """Return all that the hub held at a version, or None if there was none or it is not kept."""
     product, later = get_product(tenant, sku), _later_versions(tenant, sku, number)
-    if product is None or len(later) < product.version - number:
+    if product is None or not history(tenant, sku, below=number + 2, limit=1):
         return None
 
     fields = {} if product.deleted else flatten(product.document)
     for version in reversed(later):
         fields = {name: value for name, value in fields.items() if name not in version.after}
         fields |= version.before
-    return unflatten(product.document.sku, fields) if fields else None
+    held = {name: value for name, value in fields.items() if value is not None}
+    return unflatten(product.document.sku, held) if held else None
 
 
 def _later_versions(tenant: Tenant, sku: str, number: int) -> list[Version]:

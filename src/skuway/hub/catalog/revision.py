@@ -1,137 +1,70 @@
-"""What one change makes of one product. No I/O."""
+"""What one canonical change makes of one product. No I/O."""
 
-from msgspec.structs import replace
+from typing import Any
 
-from skuway.hub.catalog.fields import Fields, differing, flatten
-from skuway.hub.catalog.records import Product, Saved, State
-from skuway.product import one_time
-from skuway.product.change import ADMIN, Action, ProductChange
-from skuway.product.folding import fold
+from skuway.hub.catalog.records import Product, Saved
+from skuway.product.change import ADMIN, Action, Members, ProductChange
+from skuway.product.comparing import is_same
+from skuway.product.fields import Fields, flatten, split_field
 from skuway.product.outcome import Result
-from skuway.product.problem import Problem
-
-ENABLED = 1
-DISABLED = 2
-
-_UNPUBLISHED = (State.SAVED, State.HELD, State.SENT)
-_NEEDED_BY_DEFAULT = ("name", "price")
-_WARNINGS_KEPT = 20
+from skuway.product.pending import after_change
+from skuway.product.problem import Problem, Refused
+from skuway.product.structure import Structure
+from skuway.product.values import normalise
 
 
-def revise(current: Product | None, change: ProductChange, *, live: bool) -> Saved:
-    """Apply a canonical change. With `live`, it tells what the shop already holds."""
-    saved = Saved(change.sku, Result.UNCHANGED, change.origin, change.problems, current)
-    if not all(problem.warning for problem in change.problems):
-        return replace(saved, result=Result.REFUSED)
-    if live and current and current.state in _UNPUBLISHED:
-        return refuse(saved, _on_its_way(change))
+def compare(
+    structure: Structure, current: Product | None, change: ProductChange
+) -> tuple[Saved, ProductChange | None]:
+    """Return the change's result and differences, and the whole product after it."""
+    old = current.present if current else None
+    new = after_change(old, change)
+    saved = Saved(old.sku if old else change.sku, Result.UNCHANGED, change.origin, change.problems)
+    saved.product = current
 
-    exists = current is not None and not current.deleted
-    if change.must_exist and not exists:
-        cause = "The hub has no product with this SKU."
-        return refuse(saved, Problem("unknown_sku", cause, sku=change.sku, origin=change.origin))
+    if current is None or old is None or new is None:
+        saved.before, saved.after = (flatten(one) if one else {} for one in (old, new))
+        if old or new:
+            saved.result = Result.CREATED if new else Result.DELETED
+        return saved, new
 
-    document = _next_document(current.document if current and exists else None, change, live)
-    old = flatten(current.document) if current and exists else {}
-    new = flatten(document) if document else {}
-
-    if exists and document:
-        changed = differing(old, new)
-        saved.before, saved.after = _only(old, changed), _only(new, changed)
-        saved.result = Result.UPDATED if changed else Result.UNCHANGED
-    elif exists or document:
-        saved.before, saved.after = old, new
-        saved.result = Result.CREATED if document else Result.DELETED
-
-    # Sending a product that the shop refused means trying it again, changed or not.
-    if saved.result is not Result.UNCHANGED or (current and current.state is State.REFUSED):
-        saved.product = _next_product(current, document, change, saved, live)
-        saved.sku, saved.is_written = saved.product.document.sku, True
-    return saved
+    before, after = flatten(old), flatten(new)
+    for field in flatten(change) if change.action is Action.UPSERT else {**after, **before}:
+        value = after.get(field)
+        held = before if field in before else _unheld(structure, current, field, value)
+        if field not in held or not is_same(held[field], value):
+            saved.after[field] = value
+            if field in held:
+                saved.before[field] = held[field]
+    if saved.after:
+        saved.result = Result.UPDATED
+    return saved, new
 
 
-def sent_again(current: Product, *, with_stock: bool) -> Saved:
-    version = current.version + 1
-    effects = one_time.stock_effects(current.document) if with_stock else []
-    once = current.once | dict.fromkeys(effects, version)
-    product = replace(current, version=version, state=State.SAVED, problems=[], once=once)
-    return Saved(current.document.sku, Result.UNCHANGED, product=product, is_written=True)
+def refused(change: ProductChange, current: Product | None, problems: list[Problem]) -> Saved:
+    return Saved(change.sku.strip(), Result.REFUSED, change.origin, problems, current)
 
 
-def refuse(saved: Saved, problem: Problem) -> Saved:
-    return replace(saved, result=Result.REFUSED, problems=[*saved.problems, problem])
+def _unheld(structure: Structure, product: Product, field: str, value: Any) -> Fields:
+    """Say what the shop holds in a field that the document lacks, if that can be known."""
+    is_read = product.seen_at is not None and product.in_shop is not None
+    if not is_read and product.in_shop is not None:
+        return {}
+    if isinstance(value, Members):
+        return {field: Members(exact=True)}
+    return {field: None} if is_read else _filled_in_by_shop(structure, field)
 
 
-def _next_document(
-    document: ProductChange | None, change: ProductChange, live: bool
-) -> ProductChange | None:
-    if change.action is Action.DELETE:
-        return None
-    if document is None or change.action is Action.REPLACE:
-        sku = document.sku if document else change.sku
-        if live:
-            return replace(change, sku=sku, action=Action.UPSERT, origin=None, problems=[])
-        document = _new_document(sku, change)
-    return fold(document, replace(change, action=Action.UPSERT))
+def _filled_in_by_shop(structure: Structure, field: str) -> Fields:
+    """The product is on its way to being created, and the shop will give it defaults."""
+    if field == "product.type_id":
+        return {field: "simple"}
+    if field == "product.attribute_set":
+        return {field: structure.default_attribute_set_id}
 
-
-def _new_document(sku: str, change: ProductChange) -> ProductChange:
-    """A new product is enabled. Sent for a store view only, it still needs defaults."""
-    defaults: Fields = {"status": ENABLED}
-    for values in change.values.values():
-        for code in _NEEDED_BY_DEFAULT:
-            if values.get(code) is not None:
-                defaults.setdefault(code, values[code])
-    return ProductChange(sku, values={ADMIN: defaults})
-
-
-def _next_product(
-    current: Product | None,
-    document: ProductChange | None,
-    change: ProductChange,
-    saved: Saved,
-    live: bool,
-) -> Product:
-    current = current or Product(ProductChange(change.sku), 0, State.SAVED)
-    version = current.version + 1
-    product = replace(
-        current,
-        document=document or current.document,
-        deleted=document is None,
-        version=version,
-        state=State.SAVED,
-        problems=[],
-    )
-    if live:
-        return replace(product, state=State.LIVE, live_version=version, once={})
-
-    # Warnings stay with the product until it is exported, so that its receipt tells of them.
-    if warnings := [*(current.problems if current.state is State.SAVED else ()), *saved.problems]:
-        placeless = dict.fromkeys(replace(one, sku=None, origin=None) for one in warnings)
-        product.problems = list(placeless)[-_WARNINGS_KEPT:]
-
-    if change.action is not Action.UPSERT:
-        product.once = {one_time.REPLACE: version}
-    # Stock goes whole: the shop's flag may have moved while ours stayed as it was.
-    if change.action is Action.REPLACE or _sets_stock(change, saved):
-        product.once = product.once | dict.fromkeys(one_time.stock_effects(change), version)
-    return product
-
-
-def _sets_stock(change: ProductChange, saved: Saved) -> bool:
-    stock_fields = (f"stock.{column}" for column in change.stock)
-    return "product.sources" in saved.after or not saved.after.keys().isdisjoint(stock_fields)
-
-
-def _only(fields: Fields, names: list[str]) -> Fields:
-    return {name: fields[name] for name in names if name in fields}
-
-
-def _on_its_way(change: ProductChange) -> Problem:
-    return Problem(
-        "unpublished_change",
-        "The hub has a change to this product that the shop has not confirmed yet.",
-        "Try again once it is live.",
-        sku=change.sku,
-        origin=change.origin,
-    )
+    code, store = split_field(field)
+    attribute = structure.attributes.get(code) if store == ADMIN else None
+    try:
+        return {field: normalise(attribute, attribute.default) if attribute else None}
+    except Refused:
+        return {}

@@ -7,20 +7,22 @@ from typing import Any, TypeVar
 from anyascii import anyascii
 from sqlalchemy import Connection, select
 
-from skuway.hub.catalog.records import Product, State
-from skuway.hub.catalog.revision import DISABLED
+from skuway.hub.catalog.records import Notes, Pending, Product, State
 from skuway.hub.catalog.tables import products
 from skuway.hub.completeness import Completeness
 from skuway.product.change import ADMIN, ProductChange, sku_key
 from skuway.product.encoding import from_json, to_json
-from skuway.product.one_time import OneTime
+from skuway.product.pending import DISABLED
 from skuway.product.problem import Problem
 from skuway.runtime.database import lock
 from skuway.runtime.installation import Tenant
+from skuway.runtime.tables import storable
 
 Item = TypeVar("Item")
 
 BATCH = 1000
+
+_NO_NOTES = Notes()
 
 PRODUCT_COLUMNS = [products.c[name] for name in Product.__struct_fields__]
 
@@ -42,13 +44,23 @@ def get_products(tenant: Tenant, skus: Collection[str]) -> dict[str, Product]:
     with tenant.database.read() as connection:
         return {
             row.sku_key: product_of(row)
-            for keys in batches(map(sku_key, skus))
+            for keys in batches(sku_key(sku) for sku in skus if "\0" not in sku)
             for row in connection.execute(query.where(products.c.sku_key.in_(keys)))
         }
 
 
+def existing_keys(tenant: Tenant, skus: Collection[str]) -> set[str]:
+    query = select(products.c.sku_key).filter_by(tenant=tenant.name, deleted=False)
+    with tenant.database.read() as connection:
+        return {
+            key
+            for keys in batches(sku_key(sku) for sku in skus if "\0" not in sku)
+            for key in connection.scalars(query.where(products.c.sku_key.in_(keys)))
+        }
+
+
 def get_product(tenant: Tenant, sku: str) -> Product | None:
-    return None if "\0" in sku else get_products(tenant, [sku]).get(sku_key(sku))
+    return get_products(tenant, [sku]).get(sku_key(sku))
 
 
 def all_products(tenant: Tenant, *conditions: Any) -> Iterator[list[Product]]:
@@ -67,14 +79,18 @@ def all_products(tenant: Tenant, *conditions: Any) -> Iterator[list[Product]]:
 
 def product_of(row: Sequence[Any]) -> Product:
     """Read a row that starts with PRODUCT_COLUMNS."""
-    document, version, state, problems, deleted, once, *rest = row[: len(PRODUCT_COLUMNS)]
+    document, version, state, problems, deleted, pending, notes, reasons, *rest = row[
+        : len(PRODUCT_COLUMNS)
+    ]
     return Product(
         from_json(document, ProductChange),
         version,
         State(state),
         from_json(problems, list[Problem]),
         deleted,
-        from_json(once, OneTime),
+        from_json(pending, Pending) if pending else None,
+        from_json(notes, Notes) if notes else Notes(),
+        reasons.split(",")[1:-1],
         *rest,
     )
 
@@ -95,7 +111,12 @@ def product_row(product: Product, default_set: int, completeness: Completeness) 
         "deleted": product.deleted,
         "state": product.state.value,
         "problems": json_text(product.problems),
-        "once": json_text(product.once),
+        "pending": product.pending and json_text(product.pending),
+        "notes": None if product.notes == _NO_NOTES else json_text(product.notes),
+        "not_for_sale": f",{','.join(product.not_for_sale)}," if product.not_for_sale else "",
+        "published_version": product.published_version,
+        "seen_at": product.seen_at,
+        "is_indexed": product.is_indexed,
         "live_version": product.live_version,
         "magento_id": product.magento_id,
         "url": product.url,
@@ -104,6 +125,7 @@ def product_row(product: Product, default_set: int, completeness: Completeness) 
         "search_text": plain(" ".join((document.sku, *names))),
         "price": None if price is None else float(price),
         "is_enabled": defaults.get("status") != DISABLED,
+        "is_in_stock": bool(document.stock.get("is_in_stock")),
         "type_id": document.type_id or "simple",
         "attribute_set_id": document.attribute_set or default_set,
         "document": json_text(document),
@@ -118,4 +140,4 @@ def completeness_columns(document: ProductChange, completeness: Completeness) ->
 
 def plain(text: str) -> str:
     """Return text as the catalog indexes it: without letter case and accents."""
-    return (text if text.isascii() else anyascii(text)).lower()
+    return storable(text if text.isascii() else anyascii(text)).lower()

@@ -10,7 +10,9 @@ from sqlalchemy import (
     String,
     Table,
     Text,
+    false,
     text,
+    true,
 )
 
 from skuway.runtime.tables import RowId, UtcTime, metadata
@@ -27,8 +29,15 @@ products = Table(
     Column("deleted", Boolean, nullable=False),
     Column("state", String, nullable=False),
     Column("problems", Text, nullable=False),
-    Column("once", Text, nullable=False),
+    # The changes on their way, with the product as the shop holds it without them.
+    Column("pending", Text),
+    Column("notes", Text),
+    Column("published_version", Integer, nullable=False, server_default="0"),
     Column("live_version", Integer),
+    Column("seen_at", UtcTime),
+    # The reasons, each between commas, so that a filter can look for one.
+    Column("not_for_sale", String, nullable=False, server_default=""),
+    Column("is_indexed", Boolean, nullable=False, server_default=true()),
     Column("magento_id", BigInteger),
     Column("url", Text),
     Column("new_product_id", String),
@@ -38,6 +47,7 @@ products = Table(
     Column("search_text", Text, nullable=False),
     Column("price", Double),
     Column("is_enabled", Boolean, nullable=False),
+    Column("is_in_stock", Boolean, nullable=False, server_default=false()),
     Column("type_id", String, nullable=False),
     Column("attribute_set_id", Integer, nullable=False),
     Column("completeness", Integer, nullable=False),
@@ -45,6 +55,7 @@ products = Table(
     Column("document", Text, nullable=False),
     Index("catalog_product_by_sku", "tenant", "sku_key", unique=True),
     Index("catalog_product_by_state", "tenant", "state", "id", "deleted"),
+    Index("catalog_product_by_magento_id", "tenant", "magento_id"),
     sqlite_autoincrement=True,
 )
 
@@ -96,8 +107,8 @@ waiting = Table(
     Column("at", UtcTime, nullable=False),
     # In the supplier's own words.
     Column("change", Text, nullable=False),
-    # All that was saved for this SKU afterwards, folded. It wins over the waiting change.
-    Column("newer", Text),
+    # The fields that went on without it.
+    Column("done", Text),
     # How often something has happened that may let it go on, since it was last looked at.
     Column("nudges", Integer, nullable=False),
     Index("catalog_waiting_by_sku", "tenant", "sku_key"),
@@ -111,4 +122,60 @@ image_urls = Table(
     Column("tenant", String, primary_key=True),
     Column("url_digest", String, primary_key=True),
     Column("source", String, nullable=False),
+)
+
+# Which products each product links to or contains.
+references = Table(
+    "catalog_reference",
+    metadata,
+    Column("tenant", String, primary_key=True),
+    Column("sku_key", String, primary_key=True),
+    Column("target_key", String, primary_key=True),
+    Index("catalog_reference_by_target", "tenant", "target_key"),
+)
+
+# What each source has said of a product.
+source_products = Table(
+    "catalog_source_product",
+    metadata,
+    Column("tenant", String, primary_key=True),
+    Column("sku_key", String, primary_key=True),
+    Column("source", String, primary_key=True),
+    Column("arrived_at", UtcTime, nullable=False),
+    Column("said", Text, nullable=False),
+    # When each field arrived that the latest delivery did not name.
+    Column("earlier", Text, nullable=False),
+)
+
+# A source's value that waits for a person: a suggestion, or a price that a guard holds.
+proposals = Table(
+    "catalog_proposal",
+    metadata,
+    Column("id", RowId, primary_key=True),
+    Column("tenant", String, nullable=False),
+    Column("sku_key", String, nullable=False),
+    Column("field", String, nullable=False),
+    Column("is_held", Boolean, nullable=False),
+    Column("source", String, nullable=False),
+    Column("job_id", BigInteger),
+    Column("proposal", Text, nullable=False),
+    Index("catalog_proposal_by_sku", "tenant", "sku_key", "field", unique=True),
+    Index("catalog_proposal_in_order", "tenant", "is_held", "id"),
+    sqlite_autoincrement=True,
+)
+
+# Drift: a row for each field that others changed, or one without a field for a whole product.
+findings = Table(
+    "drift_finding",
+    metadata,
+    Column("tenant", String, primary_key=True),
+    Column("sku_key", String, primary_key=True),
+    Column("field", String, primary_key=True),
+    Column("sku", String, nullable=False),
+    Column("kind", String, nullable=False),
+    # Both values in words.
+    Column("ours", Text, nullable=False),
+    Column("theirs", Text, nullable=False),
+    # The change that puts ours back.
+    Column("earlier", Text),
 )

@@ -1,15 +1,11 @@
-"""Keeping changes that wait for a mapping from ever overwriting what came after them."""
+"""The changes that wait for a mapping, and having them looked at again."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 
-from msgspec.structs import replace
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, select, update
+from sqlalchemy import ColumnElement, delete, func, select, update
 
-from skuway.hub.catalog.rows import json_text, lock_catalog
+from skuway.hub.catalog.rows import lock_catalog
 from skuway.hub.catalog.tables import waiting
-from skuway.product.change import ProductChange, sku_key
-from skuway.product.encoding import from_json
-from skuway.product.folding import fold
 from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.scans import wake_scan
 
@@ -21,8 +17,8 @@ def nudge_waiting(tenant: Tenant, *conditions: ColumnElement[bool]) -> None:
     statement = update(waiting).filter_by(tenant=tenant.name).where(*conditions)
     with tenant.database.write() as connection:
         lock_catalog(connection, tenant)
-        connection.execute(statement.values(nudges=waiting.c.nudges + 1))
-        wake_scan(tenant, RELEASE_SCAN)
+        if connection.execute(statement.values(nudges=waiting.c.nudges + 1)).rowcount:
+            wake_scan(tenant, RELEASE_SCAN)
 
 
 def forget_waiting(tenant: Tenant, job_id: int) -> int:
@@ -30,38 +26,15 @@ def forget_waiting(tenant: Tenant, job_id: int) -> int:
     with tenant.database.write() as connection:
         lock_catalog(connection, tenant)
         statement = delete(waiting).filter_by(tenant=tenant.name, job_id=job_id)
-        return connection.execute(statement).rowcount
+        count = connection.execute(statement).rowcount
+        # Later changes may have waited only for these.
+        nudge_waiting(tenant)
+        return count
 
 
-def note_newer(
-    connection: Connection,
-    tenant: Tenant,
-    changes: Sequence[ProductChange],
-    older_than: Sequence[int | None],
-) -> None:
-    """Fold saved changes into the rows that wait for their SKUs.
-
-    Even a change that made no difference counts: it said what the value is now.
-    `older_than` gives, for each change, the id from which waiting rows came after it.
-    """
-    keys = {sku_key(change.sku) for change in changes}
-    query = select(waiting.c.id, waiting.c.sku_key, waiting.c.newer).filter_by(tenant=tenant.name)
-    rows: dict[str, dict[int, ProductChange | None]] = {}
-    for row in connection.execute(query.where(waiting.c.sku_key.in_(keys))):
-        newer = from_json(row.newer, ProductChange) if row.newer else None
-        rows.setdefault(row.sku_key, {})[row.id] = newer
-
-    touched: dict[int, ProductChange] = {}
-    for change, limit in zip(changes, older_than, strict=True):
-        for row_id, newer in rows.get(sku_key(change.sku), {}).items():
-            if limit is None or row_id < limit:
-                newer = touched.get(row_id, newer)
-                bare = replace(change, origin=None, problems=[])
-                touched[row_id] = fold(newer, bare) if newer else bare
-
-    if touched:
-        statement = update(waiting).where(waiting.c.id == bindparam("row_id"))
-        statement = statement.values(nudges=waiting.c.nudges + 1)
-        parameters = [{"row_id": key, "newer": json_text(one)} for key, one in touched.items()]
-        connection.execute(statement, parameters)
-        wake_scan(tenant, RELEASE_SCAN)
+def first_waiting(tenant: Tenant, keys: Collection[str]) -> dict[str, int]:
+    """Return by `sku_key` the id of the oldest change that waits."""
+    query = select(waiting.c.sku_key, func.min(waiting.c.id)).filter_by(tenant=tenant.name)
+    query = query.where(waiting.c.sku_key.in_(keys)).group_by(waiting.c.sku_key)
+    with tenant.database.read() as connection:
+        return dict(connection.execute(query).all())

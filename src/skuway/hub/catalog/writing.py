@@ -1,12 +1,11 @@
 """The one way in which products are written."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from msgspec.structs import replace
-from sqlalchemy import Connection, insert
 
-from skuway.hub.catalog.canonical import Canonical
+from skuway.hub.catalog.batch import Batch, Sending
 from skuway.hub.catalog.conflicts import (
     Basis,
     can_write_the_rest,
@@ -14,29 +13,23 @@ from skuway.hub.catalog.conflicts import (
     conflicts_of,
     unseen_versions,
 )
-from skuway.hub.catalog.fields import unflatten, without
 from skuway.hub.catalog.images import store_images
-from skuway.hub.catalog.records import Cause, Product, Saved, Version
-from skuway.hub.catalog.revision import refuse, revise, sent_again
-from skuway.hub.catalog.rows import get_products, json_text, lock_catalog, product_row
-from skuway.hub.catalog.tables import outbox, products, versions
-from skuway.hub.catalog.waiting import note_newer
+from skuway.hub.catalog.records import Cause, Kind, Product, Saved, Version
+from skuway.hub.catalog.revision import compare, refused
+from skuway.hub.catalog.rows import lock_catalog
 from skuway.hub.completeness import Completeness
 from skuway.hub.structure import current_structure
 from skuway.product.change import Action, ProductChange, sku_key
-from skuway.product.outcome import Result
-from skuway.product.problem import Problem
+from skuway.product.counts import as_plain_count
+from skuway.product.encoding import to_json
+from skuway.product.fields import flatten, without
+from skuway.product.pending import for_existing
+from skuway.product.problem import Problem, Refused
 from skuway.product.structure import Structure
-from skuway.runtime.database import upsert
+from skuway.product.validation.canonical import Canonical
 from skuway.runtime.installation import Tenant
-from skuway.runtime.jobs.scans import wake_scan
-from skuway.runtime.tables import now
 
-EXPORT_SCAN = "export"
-
-InShop = Mapping[str, tuple[int, str | None]]
-"""By `sku_key`, products' Magento ids and page URLs."""
-
+_BY_PERSON = (Kind.EDIT, Kind.BULK_ACTION, Kind.RESTORE)
 _NO_BASIS = Basis()
 
 
@@ -52,7 +45,19 @@ class Catalog:
         self.tenant = tenant
         self.structure = structure or current_structure(tenant)
         self.completeness = Completeness(tenant.settings.completeness, self.structure)
-        self._canonical = Canonical(self.structure)
+        self.canonical = Canonical(self.structure)
+
+    @contextmanager
+    def batch(self, skus: Iterable[str], *, dry_run: bool = False) -> Iterator[Batch]:
+        if dry_run:
+            yield Batch(self.tenant, self.structure, self.completeness, skus)
+            return
+
+        with self.tenant.database.write() as connection:
+            lock_catalog(connection, self.tenant)
+            batch = Batch(self.tenant, self.structure, self.completeness, skus)
+            yield batch
+            batch.store(connection)
 
     def save(
         self,
@@ -63,163 +68,99 @@ class Catalog:
         dry_run: bool = False,
     ) -> list[Saved]:
         """Check and write changes, in order, and publish them. Return a result for each."""
-        checked = self.check(changes, dry_run=dry_run)
-        return self.write(checked, cause, basis=basis, dry_run=dry_run)
+        prepared = self.prepare(changes, dry_run=dry_run)
+        return self.write(prepared, cause, basis=basis, dry_run=dry_run)
 
-    def check(
+    def prepare(
         self, changes: Iterable[ProductChange], *, dry_run: bool = False
     ) -> list[ProductChange]:
         """The slow half of `save`, which downloads images. Do it before opening a transaction."""
-        checked = [self._canonical(change) for change in changes]
-        good = [one for one in checked if all(problem.warning for problem in one.problems)]
+        prepared = [replace(change, problems=change.problems.copy()) for change in changes]
+        good = [one for one in prepared if all(problem.warning for problem in one.problems)]
         store_images(self.tenant, good, dry_run=dry_run)
-        return checked
+        return prepared
 
     def problems_of(self, change: ProductChange) -> list[Problem]:
-        return self._canonical(change).problems
+        """Return what is wrong with a change, whatever the product."""
+        return self.canonical.valid_parts(change).problems
 
     def write(
         self,
-        checked: Sequence[ProductChange],
+        prepared: Sequence[ProductChange],
         cause: Cause,
         *,
         basis: Basis = _NO_BASIS,
         dry_run: bool = False,
-        older_than: Sequence[int | None] | None = None,
+        is_current: bool = True,
     ) -> list[Saved]:
-        """The other half of `save`. For `older_than`, see `note_newer`."""
-        if dry_run:
-            return self._revise_all(checked, basis, live=False)
-
-        with self.tenant.database.write() as connection:
-            lock_catalog(connection, self.tenant)
-            results = self._revise_all(checked, basis, live=False)
-            self._store(connection, results, cause, publish=True)
-
-            limits = older_than or [None] * len(checked)
-            taken = [n for n, saved in enumerate(results) if saved.result is not Result.REFUSED]
-            note_newer(
-                connection, self.tenant, [checked[n] for n in taken], [limits[n] for n in taken]
-            )
-        return results
-
-    def record_live(
-        self, changes: Iterable[ProductChange], cause: Cause, in_shop: InShop
-    ) -> list[Saved]:
-        """Note what the shop already holds, and publish nothing.
-
-        A value that could not be sent back is left out with a warning. A product with a
-        change on its way to the shop is refused, since that change would be lost.
-        """
-        checked = [self._canonical(change) for change in changes]
-        for change in checked:
-            change.problems = [replace(one, warning=one.field != "sku") for one in change.problems]
-
-        with self.tenant.database.write() as connection:
-            lock_catalog(connection, self.tenant)
-            results = self._revise_all(checked, _NO_BASIS, live=True)
-            for saved in results:
-                if saved.is_written and saved.product:
-                    known = (saved.product.magento_id, saved.product.url)
-                    place = in_shop.get(sku_key(saved.sku), known)
-                    saved.product.magento_id, saved.product.url = (
-                        (None, None) if saved.product.deleted else place
-                    )
-            self._store(connection, results, cause, publish=False)
-        return results
-
-    def send_again(
-        self, skus: Collection[str], cause: Cause, *, with_stock: bool = False
-    ) -> list[Saved]:
-        """Publish products as they are, as a new version. `with_stock` suits one the shop lost."""
-        with self.tenant.database.write() as connection:
-            lock_catalog(connection, self.tenant)
-            current = get_products(self.tenant, skus).values()
-            results = [sent_again(product, with_stock=with_stock) for product in current]
-            self._store(connection, results, cause, publish=True)
-        return results
-
-    def _revise_all(
-        self, checked: Sequence[ProductChange], basis: Basis, *, live: bool
-    ) -> list[Saved]:
-        skus = {change.sku for change in checked if "\0" not in change.sku}
-        current = get_products(self.tenant, skus)
-        unseen = unseen_versions(self.tenant, basis, current)
-
+        """The other half of `save`. Unless the hub `is_current`, even equal values are sent."""
         results = []
-        for change in checked:
-            key = sku_key(change.sku)
-            saved = revise(current.get(key), change, live=live)
-            if key in unseen:
-                saved = _minding_conflicts(saved, current[key], change, unseen[key], basis)
-            if saved.is_written and saved.product:
-                current[key] = saved.product
-            results.append(saved)
+        with self.batch((change.sku for change in prepared), dry_run=dry_run) as batch:
+            unseen = unseen_versions(self.tenant, basis, batch.products)
+            for given in prepared:
+                key = sku_key(given.sku)
+                change = self.validated(batch, given)
+                if isinstance(change, ProductChange) and key in unseen:
+                    change = self._without_conflicts(
+                        batch.products[key], change, unseen[key], basis
+                    )
+                if isinstance(change, ProductChange):
+                    anyway = () if is_current or dry_run else flatten(change)
+                    change = batch.apply(change, cause, Sending(cause.kind in _BY_PERSON, anyway))
+                results.append(change)
         return results
 
-    def _store(
-        self, connection: Connection, results: list[Saved], cause: Cause, *, publish: bool
-    ) -> None:
-        written = [(one, one.product) for one in results if one.is_written and one.product]
-        if not written:
-            return
+    def validated(self, batch: Batch, change: ProductChange) -> ProductChange | Saved:
+        """Return the change in canonical form, or its refusal, by the loader's own rules."""
+        key = sku_key(change.sku)
+        current, present = batch.products.get(key), batch.present(key)
+        try:
+            checked = self.canonical.checked(for_existing(change) if present else change, present)
+            _refuse_nul(checked)
+        except Refused as refusal:
+            problem = refusal.problem
+            if current and current.deleted and problem.code in ("unknown_sku", "missing_value"):
+                problem = _not_enough_to_create(problem)
+            # The first fault ends the check, and people like to see them all.
+            found = self.problems_of(change)
+            is_found = any(one.code == refusal.problem.code for one in found)
+            return refused(change, current, found if is_found else [*found, problem])
+        return checked
 
-        tenant, at = self.tenant.name, now()
-        latest = {sku_key(saved.sku): product for saved, product in written}
-        for product in latest.values():
-            product.new_product_id = cause.new_product_id or product.new_product_id
+    def recreatable(self, document: ProductChange) -> ProductChange:
+        """Return a deleted product without what has left the shop since, such as an option."""
+        change = self.canonical.valid_parts(as_plain_count(document))
+        change.problems = [replace(problem, warning=True) for problem in change.problems]
+        return change
 
-        default_set = self.structure.default_attribute_set_id
-        rows = [
-            product_row(product, default_set, self.completeness)
-            | {"tenant": tenant, "updated_at": at}
-            for product in latest.values()
-        ]
-        upsert(connection, products, rows, key=["tenant", "sku_key"])
+    def _without_conflicts(
+        self, current: Product, change: ProductChange, unseen: dict[str, Version], basis: Basis
+    ) -> ProductChange | Saved:
+        saved, _ = compare(self.structure, current, change)
+        if not (conflicts := conflicts_of(saved, unseen)):
+            return change
 
-        shared = {
-            "tenant": tenant,
-            "at": at,
-            "kind": cause.kind.value,
-            "who": cause.who,
-            "job_id": cause.job_id,
-            "new_product_id": cause.new_product_id,
-        }
-        connection.execute(insert(versions), [shared | _version_row(*one) for one in written])
+        if can_write_the_rest(saved, basis) and change.action is Action.UPSERT:
+            kept = [conflict_problem(conflict, change, warning=True) for conflict in conflicts]
+            rest = without(change, {conflict.field for conflict in conflicts})
+            return replace(rest, problems=[*change.problems, *kept])
 
-        if publish:
-            due = [
-                {"tenant": tenant, "sku_key": key, "version": product.version, "at": at}
-                for key, product in latest.items()
-            ]
-            connection.execute(insert(outbox), due)
-            wake_scan(self.tenant, EXPORT_SCAN)
-
-
-def _minding_conflicts(
-    saved: Saved, current: Product, change: ProductChange, unseen: dict[str, Version], basis: Basis
-) -> Saved:
-    if not (conflicts := conflicts_of(saved, unseen)):
-        return saved
-
-    if can_write_the_rest(saved, basis) and change.action is Action.UPSERT:
-        rest = without(change, {conflict.field for conflict in conflicts})
-        saved = revise(current, rest, live=False)
-        kept = [conflict_problem(conflict, change, warning=True) for conflict in conflicts]
-        return replace(saved, conflicts=conflicts, problems=[*saved.problems, *kept])
-
-    untouched = Saved(saved.sku, Result.UNCHANGED, change.origin, saved.problems, current)
-    problem = conflict_problem(conflicts[0], change, warning=False)
-    return replace(refuse(untouched, problem), conflicts=conflicts)
+        problem = conflict_problem(conflicts[0], change, warning=False)
+        return replace(refused(change, current, [*change.problems, problem]), conflicts=conflicts)
 
 
-def _version_row(saved: Saved, product: Product) -> dict[str, Any]:
-    is_new = saved.result is Result.CREATED
-    return {
-        "sku_key": sku_key(saved.sku),
-        "version": product.version,
-        "result": saved.result.value,
-        "origin": saved.origin and json_text(saved.origin),
-        "before": json_text(unflatten(saved.sku, saved.before)),
-        "after": json_text(product.document if is_new else unflatten(saved.sku, saved.after)),
-    }
+def _not_enough_to_create(problem: Problem) -> Problem:
+    cause = "The product has been deleted from the shop, and this is not enough to create it again."
+    return replace(problem, cause=cause, remedy="Send the whole product.")
+
+
+def _refuse_nul(change: ProductChange) -> None:
+    """PostgreSQL holds no NUL, even in text that the shop would never store."""
+    if b"\\u0000" not in to_json(change):
+        return
+    for field, value in flatten(change).items():
+        if b"\\u0000" in to_json(value).replace(b"\\\\", b""):
+            cause = "The text holds a NUL character."
+            raise Refused(
+                Problem("not_text", cause, "Take it out.", field, change.sku, change.origin)
+            )

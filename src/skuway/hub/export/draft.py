@@ -13,10 +13,11 @@ from skuway.hub.catalog.records import Product
 from skuway.hub.catalog.rows import PRODUCT_COLUMNS, product_of
 from skuway.hub.catalog.tables import outbox, products
 from skuway.hub.completeness import Completeness
-from skuway.hub.export.links import linked_keys
+from skuway.hub.export.links import EarlyLinks, early_links_of
 from skuway.hub.structure import current_structure
-from skuway.product.change import Action, ProductChange
-from skuway.product.one_time import with_only
+from skuway.product.change import Action, Members, ProductChange
+from skuway.product.fields import flatten, only
+from skuway.product.pending import for_existing
 from skuway.product.problem import Problem
 from skuway.product.structure import Structure
 from skuway.runtime.installation import Tenant
@@ -32,7 +33,7 @@ class Draft(Struct):
     """Rows whose product is held, or has a later row that carries their change."""
     versions: dict[str, int] = {}
     warnings: dict[str, str] = {}
-    links: dict[str, set[str]] = {}
+    links: dict[str, EarlyLinks] = {}
     held: dict[tuple[str, int], Problem] = {}
 
 
@@ -53,34 +54,52 @@ def write_lines(tenant: Tenant, file: IO[bytes]) -> Draft:
     draft = Draft()
     with tenant.database.read() as connection:
         for row in connection.execute(query):
-            if row.due < row.version:
+            product = product_of(row) if row.due == row.published_version else None
+            if product is None or not product.pending:
                 draft.dropped_ids.append(row.id)
                 continue
 
-            product = product_of(row)
-            if not product.deleted and (reason := completeness.reason_to_hold(product.document)):
+            if reason := completeness.reason_to_hold(product.present, product.in_shop):
                 draft.dropped_ids.append(row.id)
-                draft.held[row.sku_key, product.version] = reason
+                draft.held[row.sku_key, row.due] = reason
                 continue
 
             file.write(write_line(_publication(product, structure)))
             draft.outbox_ids.append(row.id)
-            draft.versions[row.sku_key] = product.version
+            draft.versions[row.sku_key] = row.due
             if product.problems:
                 draft.warnings[row.sku_key] = " ".join(map(str, product.problems))
-            if not product.deleted and (targets := linked_keys(product.document)):
-                draft.links[row.sku_key] = targets
+            if links := early_links_of(product):
+                draft.links[row.sku_key] = links
             if file.tell() > _FILE_BYTES:
                 break
     return draft
 
 
 def _publication(product: Product, structure: Structure) -> Publication:
+    version, changes = product.published_version, product.pending_changes
     if product.deleted:
-        return Publication(ProductChange(product.document.sku, Action.DELETE), product.version)
+        return Publication(ProductChange(product.document.sku, Action.DELETE), version, changes)
 
-    change = with_only(_still_in_shop(product.document, structure), product.once)
-    return Publication(change, product.version, product.once)
+    unconfirmed = [one for one in changes if one.version > (product.live_version or 0)]
+    named = {field for one in unconfirmed for field in flatten(for_existing(one.change))}
+    if product.in_shop is None:
+        named.update(flatten(product.document))
+    whole = [
+        field
+        for field, value in flatten(product.document).items()
+        if field in named or _goes_with_every_line(field, value)
+    ]
+    for pending in changes:
+        _still_in_shop(pending.change, structure)
+    return Publication(_still_in_shop(only(product.document, whole), structure), version, changes)
+
+
+def _goes_with_every_line(field: str, value: object) -> bool:
+    """A receiver that applies whole lines must not write stock that the shop has sold since."""
+    if field.startswith("stock.") or field == "product.sources":
+        return False
+    return not isinstance(value, Members) or bool(value.put)
 
 
 def _still_in_shop(document: ProductChange, structure: Structure) -> ProductChange:

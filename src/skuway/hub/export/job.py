@@ -23,10 +23,10 @@ from sqlalchemy import (
 
 from skuway.exchange import Tree, open_tree
 from skuway.exchange.inbox import put_once
+from skuway.hub.catalog.batch import EXPORT_SCAN
 from skuway.hub.catalog.records import State
 from skuway.hub.catalog.rows import json_text, lock_catalog
 from skuway.hub.catalog.tables import outbox, products
-from skuway.hub.catalog.writing import EXPORT_SCAN
 from skuway.hub.export.draft import Draft, write_lines
 from skuway.hub.export.images import send_images
 from skuway.hub.export.links import note_early_links
@@ -110,7 +110,7 @@ def _hold(job: Job, connection: Connection, held: dict[tuple[str, int], Problem]
     statement = update(products).where(
         products.c.tenant == job.tenant.name,
         products.c.sku_key == bindparam("key"),
-        products.c.version == bindparam("number"),
+        products.c.published_version == bindparam("number"),
     )
     rows = [
         {"key": key, "number": number, "state": State.HELD.value, "problems": json_text([reason])}
@@ -161,7 +161,7 @@ def _deliver(job: Job, tree: Tree, export: Row[Any]) -> None:
         connection.execute(
             update(products)
             .filter_by(tenant=tenant.name)
-            .where(tuple_(products.c.sku_key, products.c.version).in_(carried))
+            .where(tuple_(products.c.sku_key, products.c.published_version).in_(carried))
             .values(
                 state=case(
                     (products.c.state == State.SAVED.value, State.SENT.value),

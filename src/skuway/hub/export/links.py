@@ -1,33 +1,50 @@
 """A product that names one which the shop lacks is sent again once that one is live."""
 
 from collections.abc import Mapping
+from functools import reduce
+from typing import NamedTuple
 
+from msgspec.structs import replace
 from sqlalchemy import Connection, and_, bindparam, delete, select, update
 
-from skuway.hub.catalog.records import Cause, Kind
-from skuway.hub.catalog.rows import BATCH, batches, lock_catalog
+from skuway.hub.catalog.conflicts import Basis
+from skuway.hub.catalog.records import Cause, Kind, Product
+from skuway.hub.catalog.rows import BATCH, batches, json_text, lock_catalog
 from skuway.hub.catalog.tables import products
 from skuway.hub.catalog.writing import Catalog
 from skuway.hub.export.tables import early_links
-from skuway.product.change import ProductChange, sku_key
+from skuway.product.change import Action, ProductChange
+from skuway.product.encoding import from_json
+from skuway.product.fields import COUNTS, without
+from skuway.product.folding import fold
+from skuway.product.pending import for_existing
+from skuway.product.references import referenced_keys
 from skuway.runtime.database import upsert
 from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.kinds import SYSTEM
 
 
-def linked_keys(product: ProductChange) -> set[str]:
-    skus = [link.sku for links in product.links.values() for link in links.put]
-    if product.variants:
-        skus += [one.product for one in product.variants.put if isinstance(one.product, str)]
-    if product.bundle:
-        skus += [one.sku for option in product.bundle.put for one in option.selections]
-    return {sku_key(sku) for sku in skus}
+class EarlyLinks(NamedTuple):
+    targets: set[str]
+    change: ProductChange
+    """What to send again. Without the targets, the shop may have refused all of it."""
+
+
+def early_links_of(product: Product) -> EarlyLinks | None:
+    """Return the references among a product's pending changes, if there are any."""
+    naming = [
+        for_existing(one.change) for one in product.pending_changes if referenced_keys(one.change)
+    ]
+    if product.deleted or not naming:
+        return None
+    change = replace(without(reduce(fold, naming), COUNTS), action=Action.UPSERT, must_exist=True)
+    return EarlyLinks(referenced_keys(change), change)
 
 
 def note_early_links(
     connection: Connection,
     tenant: Tenant,
-    links: Mapping[str, set[str]],
+    links: Mapping[str, EarlyLinks],
     versions: Mapping[str, int],
 ) -> None:
     """Remember, for the products of a file, each target that is not known to be in the shop."""
@@ -35,14 +52,16 @@ def note_early_links(
     in_shop = in_shop.where(products.c.magento_id.is_not(None))
     live = {
         key
-        for keys in batches({target for targets in links.values() for target in targets})
+        for keys in batches({target for one in links.values() for target in one.targets})
         for key in connection.scalars(in_shop.where(products.c.sku_key.in_(keys)))
     }
     shared = {"tenant": tenant.name, "is_missed": False}
     rows = [
-        shared | {"sku_key": key, "target_key": target, "version": versions[key]}
-        for key, targets in links.items()
-        for target in targets - live
+        shared
+        | {"sku_key": key, "target_key": target, "version": versions[key]}
+        | {"change": json_text(one.change)}
+        for key, one in links.items()
+        for target in one.targets - live
     ]
     upsert(connection, early_links, rows)
 
@@ -90,7 +109,16 @@ def resend_for_late_targets(tenant: Tenant) -> None:
         with tenant.database.write() as connection:
             lock_catalog(connection, tenant)
             keys = connection.scalars(ready).all()
+            theirs = early_links.c.sku_key.in_(keys) & (early_links.c.tenant == tenant.name)
+            sent = select(early_links.c.sku_key, early_links.c.version, early_links.c.change)
+            rows = connection.execute(sent.where(theirs).distinct().order_by("version")).all()
             # The export notes again whichever targets are still missing.
-            theirs = delete(early_links).filter_by(tenant=tenant.name)
-            connection.execute(theirs.where(early_links.c.sku_key.in_(keys)))
-            catalog.send_again(keys, Cause(Kind.RESEND, SYSTEM))
+            connection.execute(delete(early_links).where(theirs))
+            for key, version, change in rows:
+                _send_again(catalog, key, version, from_json(change, ProductChange))
+
+
+def _send_again(catalog: Catalog, key: str, version: int, change: ProductChange) -> None:
+    """What anyone has changed since that version stays."""
+    basis = Basis({key: version}, writes_the_rest=True)
+    catalog.write([change], Cause(Kind.RESEND, SYSTEM), basis=basis, is_current=False)

@@ -42,6 +42,8 @@ early_links = Table(
     Column("sku_key", String, primary_key=True),
     Column("target_key", String, primary_key=True),
     Column("version", Integer, nullable=False),
+    # What that version changed, to be sent again.
+    Column("change", Text),
     # Whether that version's feedback came, and was not free of problems.
     Column("is_missed", Boolean, nullable=False),
 )

@@ -14,7 +14,6 @@ from skuway.hub.export.links import settle_early_links
 from skuway.hub.export.tables import deliveries
 from skuway.product.change import sku_key
 from skuway.product.encoding import from_json
-from skuway.product.one_time import OneTime, still_due
 from skuway.product.problem import Origin, Problem
 from skuway.runtime.installation import Tenant
 from skuway.runtime.notify.ids import ChangedId, tell_logidav
@@ -31,17 +30,17 @@ class _Standing(Struct):
     sku_key: str
     sku: str
     version: int
+    published_version: int
     deleted: bool
     new_product_id: str | None
     state: str
     problems: str
-    once: str
     live_version: int | None
     magento_id: int | None
     url: str | None
 
 
-_WRITTEN_COLUMNS = ("state", "problems", "once", "live_version", "magento_id", "url")
+_WRITTEN_COLUMNS = ("state", "problems", "live_version", "magento_id", "url")
 
 
 def apply_answers(
@@ -83,6 +82,28 @@ def apply_answers(
     return [answer for answer in answers if sku_key(answer.sku) not in standings]
 
 
+def answered_versions(tenant: Tenant, answers: Sequence[Answer], export: str) -> dict[str, int]:
+    """Return by `sku_key` the versions that the shop will not be sent again.
+
+    A product that could not be created is not among them: its next save tries it again, whole.
+    """
+    unversioned = {sku_key(answer.sku) for answer in answers if answer.version is None}
+    refused = {sku_key(answer.sku) for answer in answers if answer.result is Verdict.REFUSED}
+    in_shop = select(products.c.sku_key).filter_by(tenant=tenant.name)
+    in_shop = in_shop.where(products.c.sku_key.in_(refused), products.c.magento_id.is_not(None))
+    with tenant.database.read() as connection:
+        sent_versions = _versions_in(connection, tenant, export, unversioned)
+        existing = set(connection.scalars(in_shop))
+
+    versions: dict[str, int] = {}
+    for answer in answers:
+        key = sku_key(answer.sku)
+        if answer.result is not Verdict.REFUSED or answer.magento_id or key in existing:
+            version = answer.version or sent_versions.get(key, 0)
+            versions[key] = max(version, versions.get(key, 0))
+    return versions
+
+
 def _apply(standing: _Standing, answer: Answer, version: int | None) -> None:
     if version is None:
         # Nothing says which version it answers, so it cannot make one live.
@@ -91,17 +112,18 @@ def _apply(standing: _Standing, answer: Answer, version: int | None) -> None:
     if not (standing.live_version or 0) <= version <= standing.version:
         return
 
-    is_current = version == standing.version
+    is_current = version >= standing.published_version
     # Without our columns, a deletion is answered by a row without an id.
     is_gone = is_current and standing.deleted and answer.version is None and not answer.magento_id
-    if answer.result in _NOT_WRITTEN and not is_gone:
+    # Only after a restore does the shop have a later version than the hub's last.
+    is_overtaken = is_current and answer.result is Verdict.SUPERSEDED
+    if answer.result in _NOT_WRITTEN and not (is_gone or is_overtaken):
         if is_current and standing.state != State.LIVE:
             standing.state = State.REFUSED.value
             standing.problems = json_text([refusal_of(answer)])
         return
 
-    standing.live_version = version
-    standing.once = json_text(still_due(from_json(standing.once, OneTime), version))
+    standing.live_version = standing.version if is_current else version
     standing.magento_id = answer.magento_id
     standing.url = answer.page_url or (standing.url if answer.version is None else None)
     if is_current:

@@ -13,10 +13,14 @@ from skuway.exchange.inbox import put_once
 from skuway.formats.feedback import PATTERN, Answer, Feedback, Verdict, input_name
 from skuway.formats.report import write_report
 from skuway.hub.catalog.rows import batches
+from skuway.hub.catalog.writing import Catalog
 from skuway.hub.export.links import resend_for_late_targets
 from skuway.hub.export.tables import exports, feedback_files
-from skuway.hub.feedback.answers import apply_answers, refusal_of
+from skuway.hub.feedback.answers import answered_versions, apply_answers, refusal_of
 from skuway.hub.feedback.finished import write_finished
+from skuway.hub.follow.catching_up import ShopView
+from skuway.hub.follow.follower import follow
+from skuway.hub.structure import freshest_structure
 from skuway.product.problem import Origin, Problem
 from skuway.runtime.database import upsert
 from skuway.runtime.file_drops import (
@@ -26,6 +30,7 @@ from skuway.runtime.file_drops import (
     open_drop,
     paths_in_hand,
     reporting_unreadable,
+    was_done_before_restore,
 )
 from skuway.runtime.files import StoredFile
 from skuway.runtime.installation import Tenant
@@ -63,12 +68,16 @@ def _fail(job: Job, drop: Drop) -> None:
 
 @job_kind("feedback", Drop, lane="feedback", clean_up=_fail)
 def feedback(job: Job, drop: Drop) -> None:
+    if was_done_before_restore(job, drop):
+        return
+
     tenant = job.tenant
     with reporting_unreadable(job), open_drop(job, drop) as (path, stored):
         file = Feedback(path, drop.name)
         if not _is_repeated(tenant, drop, stored, file):
             progress = job.checkpoint(_Progress) or _Progress()
-            _apply(job, drop, file, progress)
+            with ShopView(Catalog(tenant, freshest_structure(tenant))) as view:
+                _apply(job, view, drop, file, progress)
             _hand_on(job, drop, file, progress, path.with_name("finished.csv"))
 
     with job.write() as connection:
@@ -92,16 +101,18 @@ def _is_repeated(tenant: Tenant, drop: Drop, stored: StoredFile, file: Feedback)
     return bool(names) if "version" in file.headers else drop.name in names
 
 
-def _apply(job: Job, drop: Drop, file: Feedback, progress: _Progress) -> None:
+def _apply(job: Job, view: ShopView, drop: Drop, file: Feedback, progress: _Progress) -> None:
+    """A product becomes live together with what the shop has made of it."""
+    export = input_name(drop.name)
     for batch in batches(islice(file.rows(), progress.rows, None)):
         answers = [row.answer for row in batch if isinstance(row.answer, Answer)]
         faults = [row.answer for row in batch if isinstance(row.answer, Problem)]
         origin = Origin(drop.name)
 
-        with job.write() as connection:
-            unknown = apply_answers(
-                connection, job.tenant, answers, drop.name, input_name(drop.name)
-            )
+        answered = answered_versions(job.tenant, answers, export)
+        with view.reading(list(answered), answered) as observations, job.write() as connection:
+            unknown = apply_answers(connection, job.tenant, answers, drop.name, export)
+            follow(view.catalog, observations)
             job.report(faults)
             job.report(refusal_of(one, origin) for one in answers if one.result is Verdict.REFUSED)
             job.report(_unknown(answer, origin) for answer in unknown)

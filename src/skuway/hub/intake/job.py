@@ -1,30 +1,22 @@
 """One supplier file, from the exchange or an upload, into the catalog."""
 
-from bisect import bisect
-from collections import Counter
-from datetime import datetime
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from msgspec import Struct
-from sqlalchemy import select
 
 from skuway.formats.report import write_report
-from skuway.hub.catalog.conflicts import Basis
 from skuway.hub.catalog.records import Cause, Kind
-from skuway.hub.catalog.rows import batches, lock_catalog
 from skuway.hub.catalog.writing import Catalog
-from skuway.hub.guards import hold_if_harmful
-from skuway.hub.intake.preview import dry_run
+from skuway.hub.follow.catching_up import ShopView
+from skuway.hub.follow.looking import FOLLOW_SCAN
+from skuway.hub.guards.files import hold_if_harmful
 from skuway.hub.intake.sources import Source, all_sources, find_source
-from skuway.hub.intake.tables import seen_files
-from skuway.hub.late_images import fetch_later
-from skuway.hub.mapping.parking import note_blocks, park, unmapped_problem
-from skuway.hub.mapping.translation import Translated, Translator
-from skuway.hub.structure import current_structure, freshest_structure
-from skuway.product.change import ProductChange
-from skuway.runtime.database import upsert
+from skuway.hub.intake.taking import Taker, batches_of, counts_of
+from skuway.hub.mapping.translation import Translator
+from skuway.hub.structure import current_structure, refresh_structure
+from skuway.product.problem import Problem, Refused
 from skuway.runtime.file_drops import (
     Drop,
     Wholeness,
@@ -32,6 +24,7 @@ from skuway.runtime.file_drops import (
     open_drop,
     reporting_unreadable,
     take_files,
+    was_done_before_restore,
 )
 from skuway.runtime.files import StoredFile
 from skuway.runtime.installation import Tenant
@@ -39,7 +32,7 @@ from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import SYSTEM, job_kind
 from skuway.runtime.jobs.records import get_job
 from skuway.runtime.jobs.refusals import fail_if_all_refused, fail_if_incomplete
-from skuway.runtime.jobs.scans import scan
+from skuway.runtime.jobs.scans import scan, wake_scan
 
 
 class Intake(Struct):
@@ -62,6 +55,16 @@ def look_for_files(tenant: Tenant) -> None:
             take_files(tenant, source.folder, wholeness, partial(_enqueue, tenant, source.name))
 
 
+@scan("guards", every=lambda settings: settings.logidav.interval_seconds, side="hub")
+def check_guards(tenant: Tenant) -> None:
+    """A guard under a misspelt name would protect nothing."""
+    names = [source.name for source in all_sources(tenant)]
+    for name in tenant.settings.guards.suppliers:
+        if name not in names[1:]:
+            cause = f'guards.suppliers has a guard for "{name}", and there is no such supplier.'
+            raise Refused(Problem("unknown_source", cause, f"There are {', '.join(names[1:])}."))
+
+
 def _check(tenant: Tenant, source: Source, path: Path, name: str) -> None:
     source.read(path, name, Translator(tenant, source.name, current_structure(tenant)))
 
@@ -73,7 +76,6 @@ def _enqueue(
     actor: str = SYSTEM,
     files: dict[str, StoredFile] | None = None,
 ) -> int:
-    # A source's files apply in order, so a held one keeps back its own source and no other.
     return intake.enqueue(
         tenant,
         Intake(source, drop),
@@ -91,93 +93,41 @@ def _fail(job: Job, payload: Intake) -> None:
 
 @job_kind("intake", Intake, lane="intake", clean_up=_fail)
 def intake(job: Job, payload: Intake) -> None:
-    tenant, drop = job.tenant, payload.drop
-    with reporting_unreadable(job), open_drop(job, drop) as (path, stored):
-        catalog = Catalog(tenant, freshest_structure(tenant))
-        translator = Translator(tenant, payload.source, catalog.structure)
-        contents = find_source(tenant, payload.source).read(path, drop.name, translator)
+    tenant, source, drop = job.tenant, payload.source, payload.drop
+    if was_done_before_restore(job, drop):
+        return
 
-        done = job.checkpoint(int)
-        if done is None:
-            guard = tenant.settings.guards.of(payload.source)
-            if guard.is_on and not job.approved_by:
-                hold_if_harmful(job, guard, dry_run(catalog, translator, contents))
-            with job.write():
-                job.report(contents.warnings)
-                job.progress(done := 0, contents.count)
-                job.save_checkpoint(done)
+    # What others change after that look counts as later than this file.
+    wake_scan(tenant, FOLLOW_SCAN)
+    with reporting_unreadable(job), open_drop(job, drop) as (path, _):
+        catalog = Catalog(tenant, refresh_structure(tenant))
+        translator = Translator(tenant, source, catalog.structure)
+        contents = find_source(tenant, source).read(path, drop.name, translator)
 
-        who = payload.source if job.actor == SYSTEM else job.actor
+        who = source if job.actor == SYSTEM else job.actor
         cause = Cause(Kind.FILE, who, job.id, contents.new_product_id)
-        basis = Basis(edits_until=_first_came(job, payload, stored), writes_the_rest=True)
-        writer = _Writer(job, payload.source, catalog, translator, cause, basis)
-        for batch in batches(islice(contents.changes(), done, None)):
-            writer.write(batch, done := done + len(batch))
+        arrived_at = drop.arrived_at or get_job(tenant, job.id).created_at
+        with ShopView(catalog) as view:
+            taker = Taker(view, translator, source, cause, arrived_at)
+            done = job.checkpoint(int)
+            if done is None:
+                if not job.approved_by:
+                    hold_if_harmful(job, source, contents.count, contents.changes, taker.dry_run)
+                with job.write():
+                    job.report(contents.warnings)
+                    job.progress(done := 0, contents.count)
+                    job.save_checkpoint(done)
+
+            for changes in batches_of(islice(contents.changes(), done, None)):
+                lines = taker.prepare(changes)
+                # A batch commits with the note that it is done, so that none is done twice.
+                with job.write():
+                    results = taker.take(lines)
+                    job.report(problem for saved in results for problem in saved.problems)
+                    job.count(counts_of(results))
+                    job.progress(done := done + len(changes))
+                    job.save_checkpoint(done)
 
     fail_if_incomplete(job, contents.warnings)
     fail_if_all_refused(job)
     file_away(job, drop, "complete", write_report)
-
-
-def _first_came(job: Job, payload: Intake, stored: StoredFile) -> datetime:
-    """A file that is sent again is no newer than it was the first time."""
-    came = get_job(job.tenant, job.id).created_at
-    key = {"tenant": job.tenant.name, "source": payload.source, "digest": stored.digest}
-    with job.write() as connection:
-        upsert(connection, seen_files, [key | {"first_at": came}], update=[])
-        first: datetime = connection.scalars(select(seen_files.c.first_at).filter_by(**key)).one()
-    # Whoever uploads a file has seen what it will change.
-    return first if payload.drop.path else came
-
-
-class _Writer(Struct):
-    job: Job
-    source: str
-    catalog: Catalog
-    translator: Translator
-    cause: Cause
-    basis: Basis
-
-    def write(self, batch: list[ProductChange], done: int) -> None:
-        """Commit a batch together with the note that it is done, so that none is done twice."""
-        tenant = self.job.tenant
-        translated = [self.translator.translate(change) for change in batch]
-        blocked = [n for n, one in enumerate(translated) if self._must_wait(one)]
-        going = sorted(set(range(len(batch))) - set(blocked))
-        checked = self.catalog.check(translated[n].change for n in going)
-
-        with self.job.write() as connection:
-            lock_catalog(connection, tenant)
-            ids = park(connection, tenant, self.source, self.cause, [batch[n] for n in blocked])
-            terms = [
-                (waiting_id, self.source, batch[n].sku, translated[n].unknown)
-                for waiting_id, n in zip(ids, blocked, strict=True)
-            ]
-            note_blocks(connection, tenant, terms)
-
-            limits = [_first_after(n, blocked, ids) for n in going]
-            results = self.catalog.write(checked, self.cause, basis=self.basis, older_than=limits)
-
-            sent = (translated[n].change for n in going)
-            fetch_later(tenant, self.cause, zip(sent, results, strict=True))
-
-            problems = {n: saved.problems for n, saved in zip(going, results, strict=True)}
-            for n in blocked:
-                unmapped = [unmapped_problem(batch[n], term) for term in translated[n].unknown]
-                problems[n] = unmapped
-            self.job.report(problem for n in sorted(problems) for problem in problems[n])
-            self.job.count(Counter(saved.result for saved in results) + Counter(waiting=len(ids)))
-            self.job.progress(done)
-            self.job.save_checkpoint(done)
-
-    def _must_wait(self, translated: Translated) -> bool:
-        """A product that would be refused anyway is refused now."""
-        if not translated.unknown:
-            return False
-        return all(problem.warning for problem in self.catalog.problems_of(translated.change))
-
-
-def _first_after(position: int, blocked: list[int], ids: list[int]) -> int | None:
-    """Return the id of the first change that waits and stands later in the batch."""
-    index = bisect(blocked, position)
-    return ids[index] if index < len(ids) else None

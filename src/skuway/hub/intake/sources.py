@@ -15,6 +15,8 @@ from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.modules import load_job_modules
 
 LOGIDAV = "logidav"
+MAGENTO_FORM = "magento"
+"""Uploads in Magento's own form, which need no supplier."""
 
 _ENVELOPES_KEPT = 100
 _envelopes: dict[tuple[str, ReadOptions], logidav.Envelope] = {}

@@ -1,6 +1,7 @@
 """Setting aside the changes that name something unknown, and saying why."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 from sqlalchemy import Connection, delete, insert
@@ -23,19 +24,18 @@ UNMAPPED = "unmapped"
 _FIELDS = {TermKind.CATEGORY: "categories", TermKind.WEBSITE: "websites"}
 
 
-def park(
-    connection: Connection,
-    tenant: Tenant,
-    source: str,
-    cause: Cause,
-    changes: Sequence[ProductChange],
-) -> list[int]:
-    """Keep changes, in the supplier's own words, until they can go on. Return their ids.
+class Parked(NamedTuple):
+    change: ProductChange
+    """In the supplier's own words."""
+    unknown: list[Term]
+    done: list[str]
+    """The fields that went on without it."""
 
-    They start nudged: a mapping may have been made since they were translated.
-    """
-    if not changes:
-        return []
+
+def park(tenant: Tenant, source: str, cause: Cause, parked: Sequence[Parked]) -> None:
+    """Keep changes until they can go on. They start nudged: a mapping may have come since."""
+    if not parked:
+        return
 
     shared = {
         "tenant": tenant.name,
@@ -46,12 +46,19 @@ def park(
         "nudges": 1,
     }
     rows = [
-        shared | {"sku_key": sku_key(one.sku), "change": json_text(replace(one, problems=[]))}
-        for one in changes
+        shared
+        | {"sku_key": sku_key(change.sku), "change": json_text(replace(change, problems=[]))}
+        | {"done": json_text(done)}
+        for change, _, done in parked
     ]
     statement = insert(waiting).returning(waiting.c.id, sort_by_parameter_order=True)
-    wake_scan(tenant, RELEASE_SCAN)
-    return list(connection.scalars(statement, rows))
+    with tenant.database.write() as connection:
+        ids = connection.scalars(statement, rows)
+        blocked = [
+            (id_, source, one.change.sku, one.unknown) for id_, one in zip(ids, parked, strict=True)
+        ]
+        note_blocks(connection, tenant, blocked)
+        wake_scan(tenant, RELEASE_SCAN)
 
 
 def note_blocks(

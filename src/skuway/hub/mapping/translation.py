@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from sqlalchemy import select
 
 from skuway.formats.cells import join_path
-from skuway.hub.catalog.fields import value_field
 from skuway.hub.mapping.tables import mappings
 from skuway.hub.mapping.terms import Target, Term, TermKind, find, find_exactly
 from skuway.product.change import (
@@ -23,18 +22,22 @@ from skuway.product.change import (
     Value,
     Variant,
 )
+from skuway.product.fields import value_field
 from skuway.product.structure import Attribute, Structure
 from skuway.runtime.installation import Tenant
 
 Member = TypeVar("Member")
 
 _UNKNOWN: Any = object()
+_NOBODY = ProductChange("")
 
 
 class Translated(Struct):
     change: ProductChange
     """Without what is unknown."""
     unknown: list[Term]
+    incomplete: set[str] = set()
+    """The fields that have lost a member, and so must not be written as they are."""
 
 
 class Translator:
@@ -72,8 +75,10 @@ class Translator:
 
         shop, unknown = result.change, result.unknown
 
+        by_part: dict[str, list[Term]] = {}
+
         def unknown_in(part: str) -> list[Term]:
-            return [] if f"product.{part}" in overtaken else unknown
+            return by_part.setdefault(f"product.{part}", [])
 
         if change.attribute_set is not None:
             family = change.attribute_set
@@ -82,7 +87,7 @@ class Translator:
             )
         for store, values in change.values.items():
             if code := self._term(TermKind.STORE, store, unknown):
-                translated = self._values(values, code, overtaken, unknown)
+                translated = self._values(values, code, overtaken, result)
                 shop.values.setdefault(code, {}).update(translated)
 
         shop.websites = _members(change.websites, self._website, unknown_in("websites"))
@@ -90,13 +95,17 @@ class Translator:
         shop.axes = _members(change.axes, self._axis, unknown_in("axes"))
         shop.variants = _members(change.variants, self._variant, unknown_in("variants"))
 
+        for field, terms in by_part.items():
+            if terms:
+                result.incomplete.add(field)
+                unknown += [] if field in overtaken else terms
         result.unknown = list(dict.fromkeys(unknown))
         return result
 
     def _values(
-        self, given: dict[str, Value], store: str, overtaken: Container[str], unknown: list[Term]
+        self, given: dict[str, Value], store: str, overtaken: Container[str], result: Translated
     ) -> dict[str, Value]:
-        values = {}
+        values, unknown = {}, result.unknown
         for name, value in given.items():
             if name in self._as_they_are and not overtaken:
                 values[name] = value
@@ -109,8 +118,13 @@ class Translator:
             attribute = self.structure.attributes[code]
             if value is None or value == "" or not _has_options(attribute):
                 values[code] = value
-            elif options := self._options(attribute, value, unknown):
+                continue
+
+            known_so_far = len(unknown)
+            if options := self._options(attribute, value, unknown):
                 values[code] = options
+            if len(unknown) > known_so_far:
+                result.incomplete.add(value_field(code, store))
         return values
 
     def _options(self, attribute: Attribute, value: Any, unknown: list[Term]) -> list[Reference]:
@@ -136,7 +150,7 @@ class Translator:
         return None if code is None else replace(axis, attribute=code)
 
     def _variant(self, variant: Variant, unknown: list[Term]) -> Variant:
-        options: Any = self._values(dict(variant.options), "", (), unknown)
+        options: Any = self._values(dict(variant.options), "", (), Translated(_NOBODY, unknown))
         return Variant(variant.product, options)
 
     def _term(self, kind: TermKind, given: Any, unknown: list[Term], attribute: str = "") -> Any:

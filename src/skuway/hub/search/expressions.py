@@ -6,11 +6,11 @@ from typing import Any, TypeAlias
 from sqlalchemy import ColumnElement, Double, Text, case, cast, exists, func, literal, or_
 from sqlalchemy.dialects.postgresql import JSONB
 
-from skuway.hub.catalog.revision import DISABLED
 from skuway.hub.catalog.tables import products
 from skuway.hub.search.fields import NUMBER_KINDS, Field
 from skuway.product.change import ADMIN, Reference
 from skuway.product.encoding import to_json
+from skuway.product.pending import DISABLED
 from skuway.product.structure import Scope
 
 Expression: TypeAlias = ColumnElement[Any]

@@ -4,10 +4,10 @@ from enum import StrEnum
 
 from msgspec import Struct
 
-from skuway.hub.catalog.canonical import PRODUCT_TYPES
 from skuway.hub.catalog.records import State
 from skuway.product.change import ADMIN, ProductChange, Value
 from skuway.product.structure import Attribute, Option, Scope, Structure
+from skuway.product.types import PRODUCT_TYPES
 
 
 class FieldKind(StrEnum):

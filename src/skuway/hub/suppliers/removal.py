@@ -10,6 +10,7 @@ from sqlalchemy import delete, func, select
 from skuway.exchange import ExchangeUnavailable, open_tree
 from skuway.exchange.inbox import move_into
 from skuway.formats.report import write_report
+from skuway.hub.catalog.proposals import withdraw_proposals
 from skuway.hub.catalog.rows import lock_catalog
 from skuway.hub.catalog.tables import waiting
 from skuway.hub.suppliers.store import Supplier, get_supplier, suppliers
@@ -53,6 +54,7 @@ def remove_supplier(tenant: Tenant, name: str, actor: str) -> Waiting:
         for job_id in open_jobs:
             withdraw(tenant, job_id, reason)
         parked = connection.execute(delete(waiting).filter_by(tenant=tenant.name, source=name))
+        withdraw_proposals(tenant, source=name)
         connection.execute(delete(suppliers).filter_by(tenant=tenant.name, name=name))
     return Waiting(files + len(open_jobs), parked.rowcount)
 

@@ -7,6 +7,7 @@ from skuway.magento.connection import Row, ShopBusy
 from skuway.magento.loader.batch import Batch, Product, located, refused
 from skuway.magento.loader.draft import Draft, Entity
 from skuway.product.change import Action, sku_key
+from skuway.product.counts import OUTDATED
 from skuway.product.outcome import Difference, Outcome, Result
 from skuway.product.problem import Problem
 from skuway.product.skus import shop_key
@@ -51,9 +52,14 @@ def gather(batch: Batch, drafts: Sequence[Draft]) -> None:
     if not batch.is_dry and not batch.context.shop.is_sandbox:
         found = _locked(batch, drafts, found)
 
+    is_outdated = batch.context.options.outdated
+    outdated = is_outdated([draft.change.sku for draft in drafts]) if is_outdated else ()
+
     for draft in drafts:
         change, entity = draft.change, found.get(draft.key)
-        if entity and entity.sku != change.sku and sku_key(entity.sku) != sku_key(change.sku):
+        if outdated and sku_key(change.sku) in outdated:
+            batch.settled.append(refused(change, [OUTDATED], entity))
+        elif entity and entity.sku != change.sku and sku_key(entity.sku) != sku_key(change.sku):
             batch.settled.append(refused(change, [_too_alike(entity)], None))
         elif entity is None and change.must_exist:
             batch.settled.append(refused(change, [unknown_sku("Import the product first.")], None))

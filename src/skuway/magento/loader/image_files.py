@@ -18,7 +18,6 @@ from skuway.magento.media import (
     FOLDER,
     content_mark,
     is_url,
-    mark_in_name,
     open_media,
     read_from_folder,
     read_from_media,
@@ -26,6 +25,7 @@ from skuway.magento.media import (
 )
 from skuway.product.change import Image
 from skuway.product.problem import Problem, Refused
+from skuway.product.stored_images import mark_in_name
 from skuway.product.values import shown
 
 

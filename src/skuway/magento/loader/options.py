@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from skuway.product.counts import CountJournal
+from skuway.product.observation import OwnWrite
 from skuway.product.outcome import Outcome
 from skuway.product.structure import Structure
 
@@ -37,3 +39,9 @@ class LoadOptions:
     """Called last in each transaction, under its locks. If it raises, nothing is written."""
     on_unlinked: Callable[[list[Outcome]], None] | None = None
     """Given products that are committed but for links to later ones. Their outcomes come last."""
+    after_commit: Callable[[list[OwnWrite]], None] | None = None
+    """Given what a transaction has written, so that the hub can tell it from others' edits."""
+    count_journal: CountJournal | None = None
+    """For a load that may be tried again, so that no count is written twice."""
+    outdated: Callable[[list[str]], set[str]] | None = None
+    """For a load from before a restore. Given SKUs, it returns the keys of those to refuse."""

@@ -11,6 +11,7 @@ from skuway.magento.loader import (
     bundles,
     carts,
     compounds,
+    counts,
     custom_options,
     deletion,
     downloads,
@@ -18,6 +19,7 @@ from skuway.magento.loader import (
     fixed_taxes,
     gallery,
     links,
+    own_writes,
     relations,
     snapshots,
     stock,
@@ -36,6 +38,7 @@ from skuway.magento.loader.references import References
 from skuway.magento.loader.urls import Urls
 from skuway.magento.salability import not_for_sale
 from skuway.product.change import ProductChange
+from skuway.product.observation import OwnWrite
 from skuway.product.outcome import Outcome, Result
 from skuway.product.problem import Problem
 
@@ -48,7 +51,10 @@ def write_drafts(
     """Write drafts of different SKUs. If the database rejects a row, find whose it is."""
     try:
         work = partial(_attempt, context, drafts, may_wait_for)
-        return context.shop.transact(work, read_only=context.options.dry_run)
+        settled, written = context.shop.transact(work, read_only=context.options.dry_run)
+        if written and context.options.after_commit:
+            context.options.after_commit(written)
+        return settled
     except RowRejected as error:
         # Most often another writer has just taken a URL, and a second look will say so.
         if tries > 1:
@@ -69,7 +75,7 @@ def _attempt(
     drafts: Sequence[Draft],
     may_wait_for: Callable[[str], bool],
     connection: Connection,
-) -> Settled:
+) -> tuple[Settled, list[OwnWrite]]:
     batch = Batch(context, connection, may_wait_for)
     entities.gather(batch, drafts)
     values.read(batch)
@@ -91,8 +97,11 @@ def _attempt(
         urls.refuse_taken()
 
     earlier = snapshots.before(batch)
+    first_tries = counts.leave_out_spent(batch)
     _write(batch, placement, urls, references)
-    return _conclude(batch, earlier)
+    settled = _conclude(batch, earlier)
+    counts.record(batch, first_tries)
+    return settled, own_writes.describe(batch)
 
 
 def _write(batch: Batch, placement: Placement, urls: Urls, references: References) -> None:

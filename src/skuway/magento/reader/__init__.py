@@ -18,6 +18,7 @@ from skuway.magento.reader.batch import Batch
 from skuway.magento.reader.batch import ShopProduct as ShopProduct
 from skuway.magento.shop import Shop
 from skuway.product.change import ProductChange, sku_key
+from skuway.product.folding import COLLECTIONS
 from skuway.product.structure import Structure
 
 BATCH_SIZE = 500
@@ -38,6 +39,11 @@ _READERS = {
     "fixed_taxes": fixed_taxes.read_fixed_taxes,
 }
 ASPECTS = frozenset({*_READERS, "urls"})
+_ASPECT_OF_PART = {
+    "axes": "variants",
+    "download_links": "downloads",
+    "download_samples": "downloads",
+}
 
 
 def read_products(
@@ -58,6 +64,21 @@ def read_products(
 
     for ids in list_products(shop) if skus is None else _ids_of(shop, iter(skus)):
         yield from shop.transact(partial(read, ids), read_only=True)
+
+
+def read_named(
+    shop: Shop, structure: Structure, changes: Iterable[ProductChange]
+) -> dict[str, ProductChange]:
+    """Read the products of canonical changes by `sku_key`, at least as far as those name them."""
+    skus, codes, parts = set(), set[str](), set[str]()
+    for change in changes:
+        skus.add(change.sku)
+        codes.update(*change.values.values())
+        parts.update(name for name in ("stock", "links", *COLLECTIONS) if getattr(change, name))
+
+    aspects = {"values", *(_ASPECT_OF_PART.get(name, name) for name in parts)}
+    products = read_products(shop, structure, skus, attributes=codes, aspects=aspects)
+    return {sku_key(product.change.sku): product.change for product in products}
 
 
 def read_batch(

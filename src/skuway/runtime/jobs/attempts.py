@@ -38,7 +38,8 @@ def is_due(*, early: bool = False) -> ColumnElement[bool]:
     """
     other = _OTHER_JOBS
     in_lane = and_(other.c.tenant == jobs.c.tenant, other.c.lane == jobs.c.lane)
-    lets_pass = and_(other.c.aside, other.c.state == State.WAITING, other.c.due_at > now())
+    steps_aside = and_(other.c.aside, other.c.state == State.WAITING, other.c.due_at > now())
+    lets_pass = steps_aside | (other.c.state == State.HELD)
     on_time = jobs.c.due_at <= now()
     return and_(
         jobs.c.ended_at.is_(None),

@@ -33,7 +33,7 @@ class Wait(Exception):
 
 
 class Hold(Exception):
-    """Raise this, unless `job.approved_by` is set, to stop the lane until a person decides."""
+    """Raise this, unless `job.approved_by` is set, to wait for a person. Later jobs go on."""
 
 
 class Interrupted(BaseException):

@@ -6,7 +6,9 @@ from skuway.runtime.settings.section import Section
 
 
 class DriftSettings(Section):
-    """Comparing the shop with the hub on a schedule."""
+    """How the hub follows the shop."""
 
+    follow_seconds: float = Field(default=30, gt=0, le=3600)
+    """Between looks for what others have changed in the shop."""
     every_hours: float | None = Field(default=None, gt=0, le=24 * 366, examples=[24])
-    """Look for drift this often. Without it, Skuway looks only when asked."""
+    """Also read every product this often. Without it, Skuway does so only when asked."""

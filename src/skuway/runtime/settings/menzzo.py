@@ -27,3 +27,8 @@ class MenzzoSettings(Section):
     def structure_file(self) -> str:
         """Where a shop side that runs apart from its hub publishes the shop's structure."""
         return f"{self.folder}/structure.json"
+
+    @property
+    def reports_folder(self) -> str:
+        """Where a shop side that runs apart tells its hub what the shop holds."""
+        return f"{self.folder}/shop"

@@ -10,13 +10,14 @@ from skuway.product.structure import Structure
 from skuway.runtime.earlier import earlier_keeper
 from skuway.runtime.jobs.job import Job
 from skuway.shop.pipelines.ledger import Ledger
+from skuway.shop.shared_loading import for_shared_shop
 
 
 def load_options(
     job: Job, shop: Shop, before_commit: Callable[[], None], structure: Structure | None = None
 ) -> LoadOptions:
     tenant = job.tenant
-    return LoadOptions(
+    options = LoadOptions(
         media=tenant.shop_media,
         images=tenant.settings.pipelines.images,
         allowed_hosts=tenant.settings.images.allowed_hosts,
@@ -24,6 +25,7 @@ def load_options(
         keep_earlier=earlier_keeper(job, shop, tenant.shop_media),
         before_commit=before_commit,
     )
+    return for_shared_shop(options, job, shop)
 
 
 def noting_writes(options: LoadOptions, ledger: Ledger) -> LoadOptions:

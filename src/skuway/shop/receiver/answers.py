@@ -17,7 +17,7 @@ _ERROR_CHARACTERS = 4000
 
 def answer_of(outcome: Outcome, version: int | None) -> Answer:
     is_refused = outcome.result is Result.REFUSED
-    told = [problem for problem in outcome.problems if problem.warning != is_refused]
+    told = [problem for problem in outcome.problems if not (is_refused and problem.warning)]
     error = " ".join(str(replace(problem, sku=None, origin=None)) for problem in told)
     return Answer(
         outcome.sku,

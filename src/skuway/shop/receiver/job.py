@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from io import BytesIO
 from pathlib import Path
 
 from msgspec.structs import astuple
@@ -14,9 +13,7 @@ from skuway.formats import feedback
 from skuway.formats.jsonl import check_lines, read_lines
 from skuway.formats.report import write_report
 from skuway.formats.spreadsheet import write_rows
-from skuway.magento.metadata import read_structure
 from skuway.magento.shop import open_shop
-from skuway.product.encoding import to_json
 from skuway.runtime.database import upsert
 from skuway.runtime.file_drops import (
     Drop,
@@ -25,6 +22,7 @@ from skuway.runtime.file_drops import (
     open_drop,
     reporting_unreadable,
     take_files,
+    was_done_before_restore,
 )
 from skuway.runtime.files import StoredFile
 from skuway.runtime.installation import Tenant
@@ -42,23 +40,6 @@ def look_for_files(tenant: Tenant) -> None:
     take_files(tenant, tenant.settings.menzzo.folder, wholeness, partial(_enqueue, tenant))
 
 
-@scan("publish-structure", every=lambda settings: settings.menzzo.interval_seconds, side="shop")
-def publish_structure(tenant: Tenant) -> None:
-    """A hub that runs apart learns the shop's structure through the exchange."""
-    if "hub" in tenant.installation.settings.worker.sides:
-        return
-
-    with open_shop(tenant.shop_url) as shop:
-        content = to_json(read_structure(shop))
-
-    path, published = tenant.settings.menzzo.structure_file, BytesIO()
-    with open_tree(tenant.settings.exchange) as tree:
-        if tree.entry(path):
-            tree.download(path, published)
-        if published.getvalue() != content:
-            tree.upload(path, BytesIO(content), overwrite=True)
-
-
 def _count_lines(path: Path, name: str) -> int:
     with path.open("rb") as file:
         return check_lines(file, name)
@@ -74,6 +55,9 @@ def _fail(job: Job, drop: Drop) -> None:
 
 @job_kind("receive", Drop, lane="receive", clean_up=_fail)
 def receive(job: Job, drop: Drop) -> None:
+    if was_done_before_restore(job, drop):
+        return
+
     tenant, name = job.tenant, feedback.feedback_name(drop.name)
     with reporting_unreadable(job), open_drop(job, drop) as (path, stored):
         answer = _earlier_answer(tenant, stored) or _load(job, drop, path, stored)
@@ -106,7 +90,7 @@ def _load(job: Job, drop: Drop, path: Path, stored: StoredFile) -> StoredFile:
     job.progress(0, _count_lines(path, drop.name))
 
     is_versioned = True
-    with open_shop(tenant.shop_url) as shop, path.open("rb") as file:
+    with open_shop(tenant.shop) as shop, path.open("rb") as file:
 
         def rows() -> Iterator[tuple[object, ...]]:
             nonlocal is_versioned

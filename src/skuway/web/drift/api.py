@@ -7,9 +7,9 @@ from fastapi import APIRouter, Response
 from msgspec import Struct
 from pydantic import Field
 
-from skuway.hub.drift import jobs
-from skuway.hub.drift.findings import Drift, DriftKind, DriftSelection, count_drift, list_drift
-from skuway.hub.drift.settling import Winner
+from skuway.hub.follow import jobs
+from skuway.hub.follow.findings import Drift, DriftKind, DriftSelection, count_drift, list_drift
+from skuway.hub.follow.settling import Winner
 from skuway.web.caller import Editor, Viewer
 from skuway.web.errors import ApiError
 from skuway.web.parameters import Body, PageSize, SearchText

@@ -5,8 +5,8 @@ from typing import Literal
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
 
-from skuway.hub.drift import jobs
-from skuway.hub.drift.findings import (
+from skuway.hub.follow import jobs
+from skuway.hub.follow.findings import (
     DriftKind,
     DriftSelection,
     count_drift,

@@ -40,6 +40,9 @@ class NewProduct(Body):
 
 class Restoration(Body):
     version: Number = Field(description="The version to go back to.")
+    base_version: Number | None = Field(
+        None, description="The version that you saw. A field changed since is not overwritten."
+    )
 
 
 class Written(Struct):
@@ -92,15 +95,11 @@ def show(request: Request, caller: Viewer, sku: str, store: Name = ADMIN) -> Res
 def change(request: Request, caller: Editor, sku: str, body: ProductPatch) -> Response:
     """Change a product at once, whole or not at all. What the body leaves out stays."""
     editing = Editing(caller.tenant)
+    editing.look_at_shop([sku])
     change = body.as_change(editing, known_product(caller, sku).document)
     seen = {} if body.version is None else {sku_key(sku): body.version}
     (saved,) = editing.write([change], Cause(Kind.EDIT, caller.name), seen)
-
-    if not saved.conflicts:
-        return _written(request, saved)
-    problems = translated(request, saved.problems)
-    refusal = InConflict("conflict", problems[-1].cause, problems, editing.conflicts(saved))
-    return json_reply(refusal, 409)
+    return _written_or_conflict(request, editing, saved)
 
 
 @router.get("/product-history/{sku:path}", responses=documented(History))
@@ -129,11 +128,14 @@ def list_versions(
     return json_reply(History(versions))
 
 
-@router.post("/product-history/{sku:path}", responses=documented(Written))
+@router.post(
+    "/product-history/{sku:path}", responses=documented(Written) | documented(InConflict, 409)
+)
 def restore(request: Request, caller: Editor, sku: str, body: Restoration) -> Response:
     """Restore an earlier version as a new one, also of a deleted product. Stock stays."""
     known_product(caller, sku, or_deleted=True)
-    return _written(request, restore_version(caller.tenant, sku, body.version, caller.name))
+    saved = restore_version(caller.tenant, sku, body.version, caller.name, body.base_version)
+    return _written_or_conflict(request, Editing(caller.tenant), saved)
 
 
 def known_product(caller: Caller, sku: str, *, or_deleted: bool = False) -> Product:
@@ -141,6 +143,14 @@ def known_product(caller: Caller, sku: str, *, or_deleted: bool = False) -> Prod
     if product is None or (product.deleted and not or_deleted):
         raise no_such_product()
     return product
+
+
+def _written_or_conflict(request: Request, editing: Editing, saved: Saved) -> Response:
+    if not saved.conflicts:
+        return _written(request, saved)
+    problems = translated(request, saved.problems)
+    refusal = InConflict("conflict", problems[-1].cause, problems, editing.conflicts(saved))
+    return json_reply(refusal, 409)
 
 
 def _written(request: Request, saved: Saved, status: int = 200) -> Response:

@@ -8,10 +8,10 @@ from fastapi import Request
 from msgspec import Struct
 
 from skuway.hub.catalog.records import State
-from skuway.hub.catalog.revision import ENABLED
 from skuway.hub.search.finder import Finder, Found
 from skuway.hub.thumbnails import can_show
 from skuway.product.change import ADMIN, Image, ProductChange, Reference, Value
+from skuway.product.pending import ENABLED
 from skuway.product.problem import Problem
 from skuway.product.structure import Scope
 from skuway.runtime.installation import Tenant

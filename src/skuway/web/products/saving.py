@@ -6,10 +6,10 @@ from fastapi import APIRouter, Request, Response
 from msgspec import Struct
 from pydantic import Field
 
-from skuway.hub.catalog.revision import DISABLED, ENABLED
 from skuway.hub.edits import Edit, EditConflict, conflicts_of_job, queue_edits, save_edits
 from skuway.product import limits
 from skuway.product.change import ADMIN
+from skuway.product.pending import DISABLED, ENABLED
 from skuway.product.problem import Problem
 from skuway.runtime.jobs.records import UnknownJob, get_job, list_problems
 from skuway.runtime.jobs.tables import State

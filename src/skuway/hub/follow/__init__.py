@@ -1,0 +1,1 @@
+"""Following the shop: what others change there becomes versions, and drift until settled."""

@@ -1,0 +1,150 @@
+"""Bringing products up to date: from the shop's database, or from the shop side's reports."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache, cached_property, partial
+
+from msgspec import DecodeError
+from sqlalchemy import select
+
+from skuway.exchange import ExchangeUnavailable, Tree, open_tree
+from skuway.exchange.inbox import local_copy
+from skuway.formats.shop_reports import PATTERN, read_report
+from skuway.hub.catalog.records import Cause
+from skuway.hub.catalog.tables import references
+from skuway.hub.catalog.writing import Catalog
+from skuway.hub.follow.after_restore import catch_up_with_restore, request_every_product
+from skuway.hub.follow.follower import follow
+from skuway.hub.structure import reaches_shop
+from skuway.magento.observing import Observer
+from skuway.magento.shop import Shop, ShopUnavailable, open_shop
+from skuway.magento.watching import BATCH, Look
+from skuway.product.batches import change_bytes, sized_batches
+from skuway.product.change import sku_key
+from skuway.product.observation import Observation
+from skuway.product.outcome import Result
+from skuway.product.references import referenced_keys
+from skuway.runtime.sharing.looks import stored_look
+from skuway.runtime.sharing.own_writes import with_own_writes
+
+log = logging.getLogger(__name__)
+
+
+class ShopView:
+    """Use it outside a transaction, and close it. A hub that runs apart has no `shop`."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self._tenant = tenant = catalog.tenant
+        self._stack = ExitStack()
+        catch_up_with_restore(tenant)
+        self.shop: Shop | None = None
+        if reaches_shop(tenant):
+            self.shop = self._stack.enter_context(open_shop(tenant.shop))
+        else:
+            take_reports(catalog)
+
+    def __enter__(self) -> "ShopView":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    @property
+    def is_current(self) -> bool:
+        """Whether `refresh` gives the shop as it is now, and not as it was last reported."""
+        return self.shop is not None
+
+    def refresh(self, skus: Sequence[str]) -> None:
+        """Follow these products, and adopt those that only the shop has."""
+        with self.reading(skus) as observations:
+            for observation in observations:
+                observation.is_first_look = True
+            follow(self.catalog, observations)
+
+    def look_at(
+        self, skus: Sequence[str], look: Look, pull: Cause | None = None
+    ) -> Counter[Result]:
+        with self.reading(skus) as observations:
+            for observation in observations:
+                observation.changed_after = look.changed_after
+                observation.is_first_look = look.changed_after is None
+            return follow(self.catalog, observations, pull)
+
+    @contextmanager
+    def reading(
+        self, skus: Sequence[str], answered: Mapping[str, int] | None = None
+    ) -> Iterator[list[Observation]]:
+        """Yield observations for the caller to `follow`. `answered` has versions by `sku_key`."""
+        if self.shop is None or not skus:
+            yield []
+            return
+
+        look = stored_look(self._tenant, "hub", Look)
+        with with_own_writes(self._tenant, skus, partial(self._observe, skus)) as observations:
+            for observation in observations:
+                observation.changed_after = look.last_complete if look else None
+                observation.answered_version = (answered or {}).get(sku_key(observation.sku), 0)
+            yield observations
+
+    @cached_property
+    def _observer(self) -> Observer:
+        assert self.shop
+        return Observer(self.shop, self.catalog.structure)
+
+    def _observe(self, skus: Sequence[str]) -> list[Observation]:
+        """Where a product has lost a link, its target may have been deleted."""
+        read = self._observer.observe
+        observations = read(skus)
+        present = {sku_key(one.sku): one.product for one in observations if one.product}
+        query = select(references.c.sku_key, references.c.target_key)
+        query = query.filter_by(tenant=self._tenant.name).where(references.c.sku_key.in_(present))
+        targets = cache(lambda key: referenced_keys(present[key]))
+        with self._tenant.database.read() as connection:
+            dropped = {one for key, one in connection.execute(query) if one not in targets(key)}
+        dropped -= {sku_key(one.sku) for one in observations}
+        return [*observations, *(one for one in read(dropped) if one.product is None)]
+
+
+def refresh_if_possible(catalog: Catalog, skus: Sequence[str]) -> bool:
+    """For a person's change, which must not wait for the shop. Say if the products are current."""
+    if not reaches_shop(catalog.tenant):
+        return False
+    try:
+        with ShopView(catalog) as view:
+            view.refresh(skus)
+    except (ShopUnavailable, ExchangeUnavailable):
+        return False
+    return True
+
+
+def take_reports(catalog: Catalog, pull: Cause | None = None) -> Counter[Result]:
+    """Follow the shop side's reports, the oldest first. Taking one twice does no harm."""
+    tenant, results = catalog.tenant, Counter[Result]()
+    folder = tenant.settings.menzzo.reports_folder
+    with open_tree(tenant.settings.exchange) as tree:
+        for name in sorted(entry.name for entry in tree.files(folder, PATTERN)):
+            # Another of the hub's jobs may take it first.
+            with suppress(FileNotFoundError):
+                results += _take_report(catalog, tree, f"{folder}/{name}", pull)
+                tree.remove(f"{folder}/{name}")
+    return results
+
+
+def _take_report(catalog: Catalog, tree: Tree, path: str, pull: Cause | None) -> Counter[Result]:
+    results = Counter[Result]()
+    with local_copy(tree, path) as copy, copy.path.open("rb") as file:
+        try:
+            for some in sized_batches(read_report(file), BATCH, _size):
+                with with_own_writes(catalog.tenant, [one.sku for one in some], some.copy):
+                    results += follow(catalog, some, pull)
+        except DecodeError as error:
+            log.warning("%s is damaged, so every product is asked for again: %s", path, error)
+            request_every_product(catalog.tenant, tree)
+    return results
+
+
+def _size(observation: Observation) -> int:
+    return change_bytes(observation.product) if observation.product else 0

@@ -1,0 +1,111 @@
+"""The hub's recurring look at the shop, and the look through all of it that a person asks for."""
+
+from collections import Counter
+from functools import partial
+
+from sqlalchemy import select
+
+from skuway.hub.catalog.records import Cause, Kind
+from skuway.hub.catalog.tables import products
+from skuway.hub.catalog.writing import Catalog
+from skuway.hub.follow.catching_up import ShopView, take_reports
+from skuway.hub.structure import refresh_structure
+from skuway.magento.reader import find_products
+from skuway.magento.shop import Shop
+from skuway.magento.watching import BATCH, BATCHES_PER_TURN, Look, skus_by_id, start_look
+from skuway.product.change import sku_key
+from skuway.product.outcome import Result
+from skuway.product.problem import Problem
+from skuway.runtime.installation import Tenant
+from skuway.runtime.jobs.job import Job
+from skuway.runtime.jobs.scans import scan, wake_scan
+from skuway.runtime.sharing.looks import store_look, stored_look
+from skuway.runtime.sharing.own_writes import skus_with_own_writes
+
+FOLLOW_SCAN = "follow"
+
+
+@scan(FOLLOW_SCAN, every=lambda settings: settings.drift.follow_seconds, side="hub")
+def follow_shop(tenant: Tenant) -> None:
+    catalog = Catalog(tenant, refresh_structure(tenant))
+    with ShopView(catalog) as view:
+        if view.shop is None:
+            return
+        if "shop" not in tenant.installation.settings.worker.sides:
+            # They tell which writes were the importer's.
+            take_reports(catalog)
+
+        look = stored_look(tenant, "hub", Look)
+        if look is None or not look.due:
+            look = start_look(view.shop, look, partial(_known_ids, tenant))
+        for _ in range(BATCHES_PER_TURN):
+            skus = _skus_of(tenant, view.shop, look.take(BATCH))
+            if not (skus := skus or skus_with_own_writes(tenant, BATCH)) and not look.due:
+                break
+            view.look_at(skus, look)
+        else:
+            wake_scan(tenant, FOLLOW_SCAN)
+        store_look(tenant, "hub", look)
+
+
+def look_through_shop(job: Job, *, is_pull: bool) -> None:
+    """Read every product. A hub that runs apart takes what the shop side has reported."""
+    tenant = job.tenant
+    catalog = Catalog(tenant, refresh_structure(tenant))
+    pull = Cause(Kind.PULL, job.actor, job.id) if is_pull else None
+    with ShopView(catalog) as view:
+        if view.shop is None:
+            return
+
+        look, done = job.checkpoint(tuple[Look, int]) or (_start_everything(tenant, view.shop), 0)
+        job.progress(done, done + sum(last - first + 1 for first, last in look.due))
+        while ids := look.take(BATCH):
+            results = view.look_at(_skus_of(tenant, view.shop, ids), look, pull)
+            with job.write():
+                job.count(results if is_pull else Counter[Result]())
+                job.report(_repeated_skus(view.shop, ids))
+                job.save_checkpoint((look, done := done + len(ids)))
+                job.progress(done)
+
+        if stored_look(tenant, "hub", Look) is None:
+            store_look(tenant, "hub", look)
+
+
+def _start_everything(tenant: Tenant, shop: Shop) -> Look:
+    previous = stored_look(tenant, "hub", Look)
+    look = start_look(shop, previous, partial(_known_ids, tenant), everything=True)
+    # Whoever asks for drift before any pull wants to see what only the shop has.
+    look.changed_after = look.changed_after or look.started_at.replace(year=2000)
+    return look
+
+
+def _known_ids(tenant: Tenant, above: int) -> list[int]:
+    query = select(products.c.magento_id).filter_by(tenant=tenant.name)
+    with tenant.database.read() as connection:
+        return list(connection.scalars(query.where(products.c.magento_id > above)))
+
+
+def _skus_of(tenant: Tenant, shop: Shop, ids: list[int]) -> list[str]:
+    """A product that was deleted or renamed in the shop is known only to the hub by its id."""
+    if not ids:
+        return []
+    query = select(products.c.sku).filter_by(tenant=tenant.name)
+    with tenant.database.read() as connection:
+        ours = connection.scalars(query.where(products.c.magento_id.in_(ids))).all()
+    return [*ours, *skus_by_id(shop, ids).values()]
+
+
+def _repeated_skus(shop: Shop, ids: list[int]) -> list[Problem]:
+    skus = skus_by_id(shop, ids)
+    oldest = find_products(shop, skus.values())
+    return [
+        Problem(
+            "repeated_sku",
+            f"The shop has this SKU twice, as products {first_id} and {product_id}.",
+            "The older is used. Rename or delete the other in the shop.",
+            sku=sku,
+            warning=True,
+        )
+        for product_id, sku in skus.items()
+        if (first_id := oldest.get(sku_key(sku), product_id)) != product_id
+    ]

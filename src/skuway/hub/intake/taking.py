@@ -1,0 +1,176 @@
+"""Taking a file's lines into the catalog, a batch at a time, or saying what that would do."""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from skuway.hub.catalog.attribute_files import store_files
+from skuway.hub.catalog.batch import Batch
+from skuway.hub.catalog.records import Cause, Kind, Saved
+from skuway.hub.catalog.rows import BATCH, existing_keys
+from skuway.hub.catalog.waiting import first_waiting
+from skuway.hub.catalog.writing import Catalog
+from skuway.hub.follow.catching_up import ShopView
+from skuway.hub.guards.files import warnings_of_hold
+from skuway.hub.intake.delivery import Delivery, follows_source
+from skuway.hub.intake.late_images import fetch_later
+from skuway.hub.intake.sources import MAGENTO_FORM, Contents, find_source
+from skuway.hub.mapping.parking import Parked, park, unmapped_problem
+from skuway.hub.mapping.terms import Term, TermKind
+from skuway.hub.mapping.translation import Translator
+from skuway.hub.structure import refresh_structure
+from skuway.product.batches import change_bytes, sized_batches
+from skuway.product.change import ADMIN, ProductChange, sku_key
+from skuway.product.fields import flatten, only, without
+from skuway.product.outcome import Result
+from skuway.product.pending import for_existing
+from skuway.product.problem import Problem
+from skuway.runtime.installation import Tenant
+from skuway.runtime.tables import now
+
+WAITING, HELD, SUGGESTED = "waiting", "held", "suggested"
+
+
+class Line(Struct):
+    given: ProductChange
+    """In the supplier's own words."""
+    change: ProductChange | None
+    """What can go on now, in the shop's terms."""
+    unknown: list[Term]
+
+
+class Taker:
+    def __init__(
+        self,
+        view: ShopView,
+        translator: Translator,
+        source: str,
+        cause: Cause,
+        arrived_at: datetime,
+    ) -> None:
+        self._view, self._catalog = view, view.catalog
+        self._translator = translator
+        self._source = source
+        self._cause = replace(cause, arrived_at=arrived_at)
+        self._delivery = Delivery(
+            view.catalog, source, cause, arrived_at, is_current=view.is_current
+        )
+
+    def prepare(self, changes: list[ProductChange], *, dry_run: bool = False) -> list[Line]:
+        """Read the shop, translate and download. Do it before opening a transaction."""
+        skus = [change.sku for change in changes]
+        if not dry_run:
+            store_files(self._catalog.tenant, changes)
+        self._view.refresh(skus)
+        existing = existing_keys(self._catalog.tenant, skus)
+        lines = [self._line(change, sku_key(change.sku) in existing) for change in changes]
+
+        going = [line for line in lines if line.change]
+        prepared = self._catalog.prepare(
+            (one.change for one in going if one.change), dry_run=dry_run
+        )
+        for line, change in zip(going, prepared, strict=True):
+            line.change = change
+        return lines
+
+    def take(self, lines: list[Line], *, dry_run: bool = False) -> list[Saved]:
+        tenant, results, parked = self._catalog.tenant, [], []
+        with self._catalog.batch((line.given.sku for line in lines), dry_run=dry_run) as batch:
+            keys = [sku_key(line.given.sku).replace("\0", "") for line in lines]
+            waiting = set(first_waiting(tenant, [key for key in keys if not batch.present(key)]))
+            for key, line in zip(keys, lines, strict=True):
+                saved = self._take(batch, line, is_behind=key in waiting)
+                if saved.is_waiting:
+                    done = list(flatten(line.change)) if line.change and saved.product else []
+                    parked.append(Parked(line.given, line.unknown, done))
+                    waiting.add(key)
+                results.append(saved)
+            if not dry_run:
+                park(tenant, self._source, self._cause, parked)
+                sent = (line.given for line in lines)
+                fetch_later(tenant, self._cause, zip(sent, results, strict=True))
+        return results
+
+    def dry_run(self, changes: Iterable[ProductChange]) -> Iterator[Saved]:
+        """A product that would wait for a mapping is refused, but keeps its differences."""
+        for some in batches_of(changes):
+            for saved in self.take(self.prepare(some, dry_run=True), dry_run=True):
+                if saved.is_waiting:
+                    saved.result = Result.REFUSED
+                yield saved
+
+    def _line(self, given: ProductChange, exists: bool) -> Line:
+        given = given.edits if exists and given.edits else replace(given, edits=None)
+        translated = self._translator.translate(given)
+        if translated.unknown and exists and given.new_only:
+            translated = self._translator.translate(for_existing(given))
+        change, unknown = translated.change, translated.unknown
+
+        # A product that would be refused anyway is refused now.
+        if not unknown or not all(one.warning for one in self._catalog.problems_of(change)):
+            return Line(given, change, [])
+        if not exists or self._source == MAGENTO_FORM:
+            return Line(given, None, unknown)
+
+        rest = without(change, translated.incomplete)
+        if any(term.kind is TermKind.ATTRIBUTE_SET for term in unknown):
+            # The other values may belong to the new set alone.
+            rest = only(
+                rest, [one for one in flatten(rest) if follows_source(one) or one == "status"]
+            )
+        return Line(given, rest, unknown)
+
+    def _take(self, batch: Batch, line: Line, *, is_behind: bool) -> Saved:
+        given, change = line.given, line.change
+        problems = [unmapped_problem(given, term) for term in line.unknown]
+        if is_behind and change and not batch.present(sku_key(given.sku)) and _only_updates(change):
+            change, problems = None, [_behind(given)]
+
+        if change is None:
+            return Saved(given.sku, Result.UNCHANGED, given.origin, problems, is_waiting=True)
+        saved = self._delivery.take(batch, change)
+        if problems and saved.result is not Result.REFUSED:
+            saved.problems, saved.is_waiting = [*saved.problems, *problems], True
+        return saved
+
+
+def batches_of(changes: Iterable[ProductChange]) -> Iterator[list[ProductChange]]:
+    return sized_batches(changes, BATCH, change_bytes)
+
+
+def counts_of(results: list[Saved]) -> Counter[str]:
+    """Count each product once, and besides that the values which wait for a person."""
+    counts = Counter[str](WAITING if saved.is_waiting else saved.result for saved in results)
+    counts.update(HELD if one.guard else SUGGESTED for saved in results for one in saved.proposals)
+    return counts
+
+
+@contextmanager
+def preview(
+    tenant: Tenant, source: str, path: Path, name: str
+) -> Iterator[tuple[Contents, Iterator[Saved]]]:
+    """Lend a file's contents, and a result for each product. Raises Unreadable."""
+    catalog = Catalog(tenant, refresh_structure(tenant))
+    translator = Translator(tenant, source, catalog.structure)
+    contents = find_source(tenant, source).read(path, name, translator)
+    with ShopView(catalog) as view:
+        taker = Taker(view, translator, source, Cause(Kind.FILE, ""), now())
+        holds = warnings_of_hold(tenant, source, contents.count, contents.changes, taker.dry_run)
+        contents = dataclasses.replace(contents, warnings=[*contents.warnings, *holds])
+        yield contents, taker.dry_run(contents.changes())
+
+
+def _only_updates(change: ProductChange) -> bool:
+    is_sound = all(problem.warning for problem in change.problems)
+    return is_sound and not {"name", "price"} <= change.values.get(ADMIN, {}).keys()
+
+
+def _behind(change: ProductChange) -> Problem:
+    cause = "The line that creates this product waits for a mapping, so this one waits with it."
+    return Problem("unmapped", cause, sku=change.sku, origin=change.origin)

@@ -1,0 +1,1 @@
+"""Telling a hub that runs apart what the shop holds, through the exchange."""
