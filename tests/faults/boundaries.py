@@ -9,8 +9,10 @@ import multiprocessing
 import os
 import sys
 
-from tests.faults.model import Model, require
+from tests.faults.model import Model
+from tests.faults.shopkeeper import Shopkeeper
 from tests.faults.traffic import Traffic
+from tests.faults.violation import require
 
 # One task at a time, so that the nth effect is the same from run to run.
 _ONE_BY_ONE = {"SKUWAY_WORKER__JOBS_PER_TENANT": "1", "SKUWAY_WORKER__SILENCE_SECONDS": "600"}
@@ -22,11 +24,13 @@ _forking.set_forkserver_preload(["tests.faults.preloaded"])
 def crash_at_boundaries(world, places):
     """Kill a heartbeat after each of these numbers of effects, until one runs to its end.
 
-    Return how many were killed.
+    Before the next one finishes the work, the shopkeeper sells and edits. Return how many
+    were killed.
     """
     # The web app's own commits must not be counted, so it goes round the relay.
     world.add_processes(1, "--no-worker", SKUWAY_DATABASE=world.postgresql.url())
     traffic = Traffic(world, seed=0)
+    shopkeeper = Shopkeeper(world, seed=0)
     model = Model(world, traffic)
 
     # The first two rounds make products to edit, and are not killed.
@@ -39,6 +43,8 @@ def crash_at_boundaries(world, places):
         was_killed = _heartbeat(world, place)
         model.check_now(world.processes[0])
 
+        shopkeeper.do(shopkeeper.sell)
+        shopkeeper.do(shopkeeper.edit, count=5)
         _heartbeat(world, None)
         model.check_now(world.processes[0])
         unfinished = model.unfinished()
@@ -51,7 +57,7 @@ def crash_at_boundaries(world, places):
 
 def _heartbeat(world, place):
     process = _forking.Process(
-        target=_run, args=(world.environment, world.folder / "heartbeat.log")
+        target=_run, args=(world.hub.environment, world.folder / "heartbeat.log")
     )
     effects = itertools.count(1)
 

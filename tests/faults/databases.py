@@ -12,6 +12,7 @@ import psycopg
 import pymysql
 import pytest
 
+from tests.faults.write_log import start_write_log
 from tests.support.exchange_servers import free_port
 from tests.support.installations import wait_until
 
@@ -75,6 +76,8 @@ class MariaDb(_Server):
         script = b"CREATE DATABASE shop; USE shop;" + gzip.decompress(dump.read_bytes())
         subprocess.run(client, input=script, check=True)
         self._prepare_full_disk()
+        start_write_log(self)
+        self.url = f"mysql://root@127.0.0.1:{self.port}/shop"
 
     def run(self, statement):
         with (

@@ -113,14 +113,14 @@ def _freeze(process, seconds):
 def _once(owner, hook, _):
     struck = threading.Event()
 
-    def strike():
+    def strike(*_):
         is_first = not struck.is_set()
         struck.set()
         return is_first
 
     setattr(owner, hook, strike)
     struck.wait(_PATIENCE_SECONDS)
-    setattr(owner, hook, lambda: False)
+    setattr(owner, hook, lambda *_: False)
     return struck.is_set()
 
 

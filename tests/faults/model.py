@@ -7,7 +7,10 @@ from the server's disk, and Skuway's claims through its HTTP API.
 import csv
 from collections import Counter, defaultdict
 
+from tests.faults.sharing_model import check_last_count, check_writes
 from tests.faults.traffic import RECENT
+from tests.faults.violation import require
+from tests.faults.write_log import PRODUCT, read_write_log
 
 COMPLETE, FAILED, OPEN = 1, 3, 4
 
@@ -34,14 +37,19 @@ _SHOP = f"""
     FROM shop.catalog_product_entity e
 """
 
+_DELETED = f"""
+    SELECT created.value FROM test.write_log created JOIN test.write_log deleted USING (product_id)
+    WHERE created.field = '{PRODUCT}' AND created.value IS NOT NULL
+        AND deleted.field = '{PRODUCT}' AND deleted.value IS NULL
+"""
 
-class Violation(AssertionError):
-    """A promise was broken."""
-
-
-def require(condition, message):
-    if not condition:
-        raise Violation(message)
+_NAMES_AND_QUANTITIES = """
+    SELECT sku, value, qty FROM shop.catalog_product_entity
+    JOIN shop.catalog_product_entity_varchar USING (entity_id)
+    JOIN shop.eav_attribute USING (attribute_id)
+    JOIN shop.cataloginventory_stock_item ON product_id = entity_id
+    WHERE attribute_code = 'name'
+"""
 
 
 class Model:
@@ -51,19 +59,28 @@ class Model:
         self._stamps = {}
         """By SKU and channel, the stamp that the shop held when it was last read."""
         self._ids = {}
+        self._deleted = set()
+        """The SKUs that the shopkeeper has deleted. A file may have made them again."""
+        self._excused = set()
+        """The failures and receipts that were there once a restore had settled."""
         self._answered = set()
         self._checked = 0
 
     def check_now(self, process):
         """Check what must hold at any moment, in the middle of a fault too."""
-        claims = [*self._claims_of_hub(process), *self._claims_of_bulks(process)]
+        claims = []
+        if process.installation is self._world.hub:
+            claims += self._claims_of_hub(process)
+        if process.installation is self._world.shop_side:
+            claims += self._claims_of_bulks(process)
         try:
             self._read_shop()
         except self._world.shop.errors:
             return
         for sku, channel, stamp in claims:
             held = self._stamps.get((sku, channel), 0)
-            require(held >= stamp, f"{sku} was called live with {stamp}; the shop holds {held}")
+            is_true = held >= stamp or sku in self._deleted
+            require(is_true, f"{sku} was called live with {stamp}; the shop holds {held}")
 
     def files_on_their_way(self):
         root = self._world.ftp.root
@@ -74,29 +91,37 @@ class Model:
 
     def unfinished(self):
         jobs = self._jobs("queued", "running", "waiting", "held")
-        unsettled = self._get("/api/products", filter="publication!=live")["products"]
         return [
             *self.files_on_their_way(),
             *(f"job {job['id']}: {job['title']}" for job in jobs),
-            *(f"{product['sku']} is {product['publication']}" for product in unsettled),
+            *self._disagreements(),
         ]
+
+    def allow_for_restore(self):
+        """What was unfinished since the last rest may be lost. None of it may go in twice."""
+        for change in self._traffic.changes[self._checked :]:
+            change.receipt = None
+        self._excused |= {*self._failures(), *self._receipt_files()}
 
     def check_at_rest(self):
         """Check what must hold once the faults have ended and the work is done."""
         self._read_shop()
-        failed = [*self._world.ftp.root.glob("**/failed/*"), *self._jobs("failed", "cancelled")]
+        write_log = read_write_log(self._world.shop)
+        check_writes(write_log, self._traffic.changes)
+        failed = self._failures() - self._excused
         require(not failed, f"These failed: {failed}")
-        self._check_last_values()
+        self._check_last_values(write_log)
 
         changes = self._traffic.changes[self._checked :]
         self._checked += len(changes)
         accepted = [change for change in changes if change.receipt]
         self._check_bulk_receipts([one for one in accepted if one.channel == "bulk"])
-        self._check_hub_receipts([one for one in accepted if one.channel != "bulk"])
+        self._check_hub_receipts([one for one in accepted if one.channel != "bulk"], write_log)
         self._check_files([one for one in accepted if one.channel == "file"])
 
     def _read_shop(self):
         rows = self._world.shop.run(_SHOP)
+        self._deleted = {sku for (sku,) in self._world.shop.run(_DELETED)}
         doubled = [sku for sku, count in Counter(row[0] for row in rows).items() if count > 1]
         require(not doubled, f"The shop has these twice: {doubled}")
 
@@ -104,17 +129,20 @@ class Model:
             sku, id_, price, title, text, weight, summary, qty, source, websites, urls = row
             channel = sku.partition("-")[0].lower()
             require(channel != "bad", f"{sku} is in the shop")
-            together = {price, title, text, *((qty, source) if channel == "bulk" else ())}
-            is_whole = len(together) == 1 and price and weight == summary
+            together = {price, title, text, *([qty] if channel == "bulk" else [])}
+            is_whole = len(together) == 1 and price and (weight, qty) == (summary, source)
             require(is_whole and (websites, urls) == (1, 2), f"Half written: {row}")
-            require(self._ids.setdefault(sku, id_) == id_, f"{sku} has got another id")
 
-            for key, stamp in {(sku, channel): price, (sku, "edit"): weight or 0}.items():
+            stamps = {(sku, channel): price}
+            if sku not in self._deleted:
+                require(self._ids.setdefault(sku, id_) == id_, f"{sku} has got another id")
+                stamps[sku, "edit"] = weight or 0
+            for key, stamp in stamps.items():
                 before, self._stamps[key] = self._stamps.get(key, 0), int(stamp)
                 require(stamp >= before, f"{key} went back from {before} to {int(stamp)}")
 
     def _claims_of_hub(self, process):
-        query = {"sort": "-sku", "columns": "price,weight", "limit": 2 * RECENT}
+        query = {"search": "FILE-", "sort": "-sku", "columns": "price,weight", "limit": 2 * RECENT}
         page = self._world.ask(process, "GET", "/api/products", params=query)
         if page and page["products"]:
             self._traffic.in_hub = sorted(product["sku"] for product in page["products"])
@@ -134,7 +162,24 @@ class Model:
                     if status == COMPLETE:
                         yield sku, "bulk", change.stamp
 
-    def _check_last_values(self):
+    def _disagreements(self):
+        """The hub shows what the shop holds, and calls a product live if the shop has it."""
+        in_shop = {
+            sku: (name, qty) for sku, name, qty in self._world.shop.run(_NAMES_AND_QUANTITIES)
+        }
+        query = {"columns": "name,qty", "limit": 1000}
+        while query.get("after", "") is not None:
+            page = self._get("/api/products", **query)
+            query["after"] = page["next"]
+            for product in page["products"]:
+                sku, values = product["sku"], product["values"]
+                shown = (values.get("name"), values.get("qty"))
+                if (product["publication"] == "live") != (sku in in_shop):
+                    yield f"{sku} is {product['publication']}; the shop holds {in_shop.get(sku)}"
+                elif shown != in_shop.get(sku, shown):
+                    yield f"{sku} is shown with {shown}; the shop holds {in_shop[sku]}"
+
+    def _check_last_values(self, write_log):
         allowed = defaultdict(lambda: {0})
         for change in sorted(self._traffic.changes, key=lambda change: change.stamp):
             for sku in change.skus:
@@ -142,29 +187,42 @@ class Model:
                 allowed[sku, change.channel] = earlier | {change.stamp}
 
         for key in allowed.keys() | self._stamps.keys():
+            sku, channel = key
             held = self._stamps.get(key, 0)
+            if sku in self._deleted:
+                if channel == "edit":
+                    continue
+                # It may have been deleted before anyone looked.
+                held = max(float(one.value) for one in write_log[sku] if one.field == "price")
             require(held in allowed[key], f"{key} holds {held}, not the last: {allowed[key]}")
+            if channel == "file" and held:
+                check_last_count(sku, write_log[sku], min(allowed[key]))
 
     def _check_bulk_receipts(self, changes):
         for change in changes:
-            operations = self._get(f"/rest/V1/bulk/{change.receipt}/status")["operations_list"]
+            path = f"/rest/V1/bulk/{change.receipt}/status"
+            operations = self._get(path, self._world.shop_side)["operations_list"]
             expected = [COMPLETE] * len(change.skus) + [FAILED] * bool(change.bad_sku)
             statuses = [operation["status"] for operation in operations]
             require(statuses == expected, f"{change} was answered with {operations}")
 
-    def _check_hub_receipts(self, changes):
+    def _check_hub_receipts(self, changes, write_log):
         """A change makes one version. That, or a later one that carries it, gets one receipt."""
-        rows = [row for path in self._world.logidav.glob("finished/[!.]*") for row in _rows(path)]
+        rows = [row for path in self._receipt_files() - self._excused for row in _rows(path)]
         counts = Counter((row["sku"], int(row["version"])) for row in rows)
         require(max(counts.values(), default=1) == 1, f"Two receipts: {counts.most_common(1)}")
         for row in rows:
-            is_ours = row["result"] == "superseded" and not row["magento_id"]
-            require(is_ours or row["magento_id"] == str(self._ids[row["sku"]]), f"Wrong id: {row}")
+            ids = {str(write.product_id) for write in write_log[row["sku"]]}
+            if row["result"] == "superseded" or row["sku"] in self._deleted:
+                ids.add("")
+            require(row["magento_id"] in ids, f"Wrong id: {row}")
 
-        for sku in {sku for change in changes for sku in change.skus}:
+        for sku in {sku for change in changes for sku in change.skus} - self._deleted:
             trace = self._get(f"/api/product-trace/{sku}")
-            require((sku, trace["version"]) in counts, f"{sku} has no receipt for its last version")
             saved = [step for step in trace["steps"] if step["stage"] == "saved"]
+            last = max(step["version"] for step in saved if step["kind"] in ("file", "edit"))
+            has_receipt = any((sku, one) in counts for one in range(last, trace["version"] + 1))
+            require(has_receipt, f"{sku} has no receipt for its last change")
             versions = Counter(step.get("file") or step.get("job_id") for step in saved)
             for change in changes:
                 if sku in change.skus:
@@ -179,11 +237,21 @@ class Model:
                 refused = [row["sku"] for row in _rows(complete / f"{change.receipt}.report.csv")]
                 require(refused == [change.bad_sku], f"The report of {change} names {refused}")
 
-    def _jobs(self, *states):
-        return self._get("/api/jobs", state=states)
+    def _receipt_files(self):
+        return set(self._world.logidav.glob("finished/[!.]*"))
 
-    def _get(self, path, **query):
-        answer = self._world.ask(self._world.processes[0], "GET", path, params=query)
+    def _failures(self):
+        jobs = self._jobs("failed", "cancelled")
+        files = self._world.ftp.root.glob("**/failed/*")
+        return {*files, *(f"job {job['id']}: {job['title']}: {job['reason']}" for job in jobs)}
+
+    def _jobs(self, *states):
+        lists = (self._get("/api/jobs", one, state=states) for one in self._world.installations)
+        return [job for jobs in lists for job in jobs]
+
+    def _get(self, path, installation=None, **query):
+        process = (installation or self._world.hub).processes[0]
+        answer = self._world.ask(process, "GET", path, params=query)
         require(answer is not None, f"No answer to {path}, and no fault explains it")
         return answer
 

@@ -19,8 +19,10 @@ class Relay(ThreadingTCPServer):
         self.port = self.server_address[1]
         self.target_port = target_port
         self.clients = set()
-        self.on_commit = lambda: False
-        """Called once the server has answered a commit. If true, the answer is lost."""
+        self.before_commit = lambda statements: False
+        """Called with all that a client sent since its last commit. If true, this one is lost."""
+        self.on_commit = lambda statements: False
+        """Likewise once the server has answered the commit. If true, the answer is lost."""
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     def cut(self):
@@ -49,16 +51,21 @@ class _Wire(BaseRequestHandler):
         for end in (client, database):
             end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
-        is_committing = False
+        is_committing, statements = False, bytearray()
         while True:
             source = select.select([client, database], [], [])[0][0]
             if not (data := source.recv(256 * 1024)):
                 return
             if source is client:
+                statements += data
                 is_committing = any(commit in data for commit in _COMMITS)
+                if is_committing and self.server.before_commit(statements):
+                    return
                 database.sendall(data)
-            elif is_committing and self.server.on_commit():
+            elif is_committing and self.server.on_commit(statements):
                 return
             else:
+                if is_committing:
+                    statements.clear()
                 is_committing = False
                 client.sendall(data)

@@ -10,22 +10,31 @@ from tests.faults.world import open_world
 from tests.support.shared_data import SHARED
 
 DUMP = SHARED / "magento/shop.sql.gz"
-PROCESSES = {"postgresql": 3, "sqlite": 2}
+# By part: the hub's database, whether the halves are apart, and the number of processes.
+STORMS = {
+    "postgresql": ("postgresql", False, 3),
+    "sqlite": ("sqlite", False, 2),
+    "apart": ("postgresql", True, 3),
+}
 ROUND = 50
 
 
-def soak(database, faults, seed):
+def soak(part, faults, seed):
+    database, is_apart, processes = STORMS[part]
     start = time.monotonic()
-    with open_world(DUMP, database) as world:
-        world.add_processes(PROCESSES[database])
+    with open_world(DUMP, database, is_apart) as world:
+        world.add_processes(processes)
         storm = Storm(world, seed)
         while (left := faults - storm.struck.total()) > 0:
+            if storm.struck:
+                storm.restore_backup()
             storm.blow(min(ROUND, left))
             changes = storm.traffic.changes
             accepted = sum(len(change.skus) for change in changes if change.receipt)
             print(
-                f"{database}: {storm.struck.total()} faults, {accepted} accepted product changes, "
-                f"nothing lost ({time.monotonic() - start:.0f} s)",
+                f"{part}: {storm.struck.total()} faults, {storm.restores} restores, "
+                f"{accepted} accepted product changes, nothing lost "
+                f"({time.monotonic() - start:.0f} s)",
                 flush=True,
             )
     print(*(f"  {count:4} {name}" for name, count in storm.struck.most_common()), sep="\n")
@@ -38,15 +47,15 @@ def crash_everywhere():
 
 
 def main():
-    parts = [*PROCESSES, "boundaries"]
+    parts = [*STORMS, "boundaries"]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--faults", type=int, default=500, help="for each database")
+    parser.add_argument("--faults", type=int, default=350, help="for each storm")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--only", choices=parts, action="append")
     arguments = parser.parse_args()
 
     for part in arguments.only or parts:
-        if part in PROCESSES:
+        if part in STORMS:
             soak(part, arguments.faults, arguments.seed)
         else:
             crash_everywhere()

@@ -15,6 +15,9 @@ from tests.faults.world import BULK_THRESHOLD
 RECENT = 25
 """Changes go to the newest few products, so that they often meet on one."""
 
+_FIRST_STAMP = 10_000
+"""As prices, stamps from here on are too close to each other for a guard to hold them."""
+
 
 @dataclass
 class Change:
@@ -22,7 +25,7 @@ class Change:
     stamp: int
     skus: list[str]
     receipt: str | int | None
-    """The file's name, the job's id or the bulk's uuid. None if no answer came: it is in doubt."""
+    """The file's name, the job's id or the bulk's uuid. None for a change that is in doubt."""
     bad_sku: str | None = None
     """One more product, the last, which must be refused."""
 
@@ -35,7 +38,7 @@ class Traffic:
         self._world = world
         self._random = {name: random.Random(f"{seed} {name}") for name in ("file", "edit", "bulk")}
         self._skus = {"file": [], "bulk": []}
-        self._stamps = itertools.count(1)
+        self._stamps = itertools.count(_FIRST_STAMP)
 
     def send_file(self, skus=None):
         chance, stamp = self._random["file"], next(self._stamps)
@@ -83,7 +86,8 @@ class Traffic:
         return skus, f"BAD-{stamp}" if chance.random() < 0.2 else None
 
     def _post(self, channel, path, body):
-        process = self._random[channel].choice(self._world.processes)
+        half = self._world.shop_side if channel == "bulk" else self._world.hub
+        process = self._random[channel].choice(half.processes)
         answer = self._world.ask(process, "POST", path, json=body)
         if answer is None:
             # Let a commit that is still on the wire arrive before the next change does.
@@ -92,9 +96,16 @@ class Traffic:
 
 
 def _supplier_product(sku, stamp):
-    texts = [{"attribute_code": c, "value": str(stamp)} for c in ("meta_title", "description")]
-    placement = {"websiteIds": [1], "categories": [{"category_id": 3}]}
-    return {"sku": sku, "name": "Sofa", "price": stamp, "customAttributes": texts, **placement}
+    codes = ("meta_title", "description", "short_description")
+    return {
+        "sku": sku,
+        "name": "Sofa",
+        "price": stamp,
+        "customAttributes": [{"attribute_code": code, "value": str(stamp)} for code in codes],
+        "stock": {"qty": stamp, "is_in_stock": True},
+        "websiteIds": [1],
+        "categories": [{"category_id": 3}],
+    }
 
 
 def _rest_product(sku, stamp):

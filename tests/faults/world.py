@@ -1,11 +1,13 @@
 """Skuway's real processes, between real servers on loopback."""
 
+import itertools
 import os
 import subprocess
 import sys
 import tempfile
 import threading
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -20,30 +22,47 @@ from tests.support.installations import wait_until
 SILENCE_SECONDS = 2
 BULK_THRESHOLD = 4
 
+_SKUWAY = Path(sys.executable).with_name("skuway")
 _SETTINGS = """
 database = "{database}"
 exchange = "{exchange}"
-shop.database = "mysql://root@127.0.0.1:{shop_port}/shop"
 bulk.threshold = {threshold}
 logidav.interval_seconds = 0.5
 menzzo = {{ interval_seconds = 1, stale_seconds = 10 }}
 pipelines = {{ attempts = 1000, wait_seconds = 0.5 }}
-worker = {{ silence_seconds = {silence}, longest_wait_seconds = 1 }}
+worker = {{ sides = {sides}, silence_seconds = {silence}, longest_wait_seconds = 1 }}
 web.requests_per_minute = 1000000
 """
+
+
+class Installation:
+    """A settings file with its database, its token and its processes."""
+
+    def __init__(self, world, name, settings):
+        self.name = name
+        self.processes = []
+        self.folder = world.folder / name
+        self.folder.mkdir()
+        (self.folder / "skuway.toml").write_text(settings)
+        self.environment = {**os.environ, "SKUWAY_CONFIG": str(self.folder / "skuway.toml")}
+        self.token = self.run("token", "create", "faults").strip()
+
+    def run(self, *arguments):
+        return subprocess.check_output([_SKUWAY, *arguments], env=self.environment, text=True)
 
 
 class Process:
     """A `skuway serve` on a machine of its own: it has its own folder, temporary files too."""
 
-    def __init__(self, world, name, *options, **environment):
-        self.name = name
+    def __init__(self, world, installation, *options, **environment):
+        self.name = f"{installation.name}-{len(installation.processes)}"
+        self.installation = installation
         self.port = free_port()
         self._world = world
-        self._folder = world.folder / name
+        self._folder = world.folder / self.name
         self._folder.mkdir()
-        self._command = [*world.program, "serve", "--port", str(self.port), *options]
-        self._environment = {**world.environment, "TMPDIR": str(self._folder), **environment}
+        self._command = [_SKUWAY, "serve", "--port", str(self.port), *options]
+        self._environment = {**installation.environment, "TMPDIR": str(self._folder), **environment}
         self.start()
 
     def start(self):
@@ -76,38 +95,36 @@ class Process:
 
 
 class World:
-    def __init__(self, stack, dump, database, program):
+    def __init__(self, stack, dump, database, is_apart):
         self._stack = stack
         self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="faults-")))
         self.folder.chmod(0o755)
         self.lines = []
-        self.program = program or [Path(sys.executable).with_name("skuway")]
-        self.environment = {**os.environ, "SKUWAY_CONFIG": str(self.folder / "skuway.toml")}
         self.processes = []
         self._start_servers(dump, database)
 
-        token = self.run("token", "create", "faults").strip()
+        self._install(is_apart)
         if self.postgresql:
             self.postgresql.prepare_full_disk()
         # A frozen process answers once it wakes. Giving up on it would leave a change in doubt.
-        headers = {"Authorization": f"Bearer {token}", "Connection": "close"}
+        headers = {"Connection": "close"}
         self.http = stack.enter_context(httpx.Client(headers=headers, timeout=180))
 
     def add_processes(self, count, *options, **environment):
-        for _ in range(count):
-            process = Process(self, f"serve-{len(self.processes)}", *options, **environment)
+        """Where the halves are apart, they take turns."""
+        for installation in itertools.islice(itertools.cycle(self.installations), count):
+            process = Process(self, installation, *options, **environment)
             self._stack.callback(process.kill)
+            installation.processes.append(process)
             self.processes.append(process)
         wait_until(lambda: all(process.answers() for process in self.processes))
 
-    def run(self, *arguments):
-        command = [*self.program, *arguments]
-        return subprocess.check_output(command, env=self.environment, text=True)
-
     def ask(self, process, method, path, **options):
         """Return the answer's JSON, or None where the process is away or says to try later."""
+        url = f"http://127.0.0.1:{process.port}{path}"
+        headers = {"Authorization": f"Bearer {process.installation.token}"}
         try:
-            reply = self.http.request(method, f"http://127.0.0.1:{process.port}{path}", **options)
+            reply = self.http.request(method, url, headers=headers, **options)
         except httpx.TransportError:
             return None
         assert reply.is_success or reply.status_code == 503, (path, reply.status_code, reply.text)
@@ -133,22 +150,33 @@ class World:
             self._stack.callback(server.kill)
             self._stack.callback(relay.close)
 
-        ours = self.postgresql and self.postgresql.url(self.relays[self.postgresql].port)
-        settings = _SETTINGS.format(
-            database=ours or "sqlite:///skuway.db",
+    def _install(self, is_apart):
+        """Apart, the hub cannot reach the shop, and the shop side has a SQLite file of its own."""
+        sqlite = "sqlite:///skuway.db"
+        ours = self.postgresql.url(self.relays[self.postgresql].port) if self.postgresql else sqlite
+        shop = f'shop.database = "mysql://root@127.0.0.1:{self.relays[self.shop].port}/shop"'
+        settings = partial(
+            _SETTINGS.format,
             exchange=self.ftp.url,
-            shop_port=self.relays[self.shop].port,
             threshold=BULK_THRESHOLD,
             silence=SILENCE_SECONDS,
         )
-        (self.folder / "skuway.toml").write_text(settings)
+        if is_apart:
+            texts = {
+                "hub": settings(database=ours, sides=["hub"]),
+                "shop-side": settings(database=sqlite, sides=["shop"]) + shop,
+            }
+        else:
+            texts = {"skuway": settings(database=ours, sides=["hub", "shop"]) + shop}
+        self.installations = [Installation(self, name, text) for name, text in texts.items()]
+        self.hub, self.shop_side = self.installations[0], self.installations[-1]
 
 
 @contextmanager
-def open_world(dump, database, program=None):
-    """`program` replaces the `skuway` command. After a failure, every log line is kept."""
+def open_world(dump, database, is_apart=False):
+    """`database` is the hub's. After a failure, every log line is kept."""
     with ExitStack() as stack:
-        world = World(stack, dump, database, program)
+        world = World(stack, dump, database, is_apart)
         try:
             yield world
         except BaseException as failure:

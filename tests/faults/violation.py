@@ -1,0 +1,7 @@
+class Violation(AssertionError):
+    """A promise was broken."""
+
+
+def require(condition, message):
+    if not condition:
+        raise Violation(message)
