@@ -9,7 +9,8 @@ from urllib.parse import urlsplit
 from skuway.checks.check import failure, remedied_by, warning
 from skuway.checks.folders import try_writing
 from skuway.exchange import Tree, open_tree
-from skuway.magento.media import FOLDER, mark_in_name
+from skuway.magento.media import FOLDER
+from skuway.product.stored_images import mark_in_name
 from skuway.magento.metadata import read_stores
 from skuway.magento.metadata.config import read_config
 from skuway.magento.shop import ShopUnavailable, open_shop

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from skuway.exchange import ExchangeUnavailable, Tree, open_tree
 from skuway.magento.shop import Shop
-from skuway.magento.slug import slug
+from skuway.product.slug import slug
 from skuway.product import limits
 from skuway.product.resources import is_out_of_resources
 from skuway.product.stored_images import MARK_LENGTH

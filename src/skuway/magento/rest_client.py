@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 from urllib.parse import quote
 
 import httpx
@@ -112,7 +112,8 @@ class RestClient:
         else:
             # Magento signs the method and the URL, and no JSON body.
             url = request.url.copy_with(userinfo=b"")
-            _, headers, _ = self._signer.sign(str(url), request.method)
+            method: Any = request.method
+            _, headers, _ = self._signer.sign(str(url), method)
             request.headers["Authorization"] = headers["Authorization"]
         return request
 

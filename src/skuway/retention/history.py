@@ -8,14 +8,13 @@ from sqlalchemy import delete, func, select, tuple_
 from skuway.hub.catalog.rows import BATCH, batches
 from skuway.hub.catalog.tables import image_urls, products, proposals, versions, waiting
 from skuway.hub.export.tables import deliveries
-from skuway.product.stored_images import stored_digest
+from skuway.product.stored_images import FILE_FOLDER, stored_digest, stored_sources
 from skuway.retention.jobs import DAY
 from skuway.runtime.files import stored_files
 from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.scans import scan
 from skuway.runtime.tables import now
 
-_STORED_IMAGE = re.compile(r"stored:([0-9a-f]{64})/")
 _DOCUMENTS = (
     products.c.document,
     versions.c.before,
@@ -71,9 +70,9 @@ def _remove_images(tenant: Tenant, cutoff: datetime) -> None:
         unused = set(connection.scalars(select(stored_files.c.digest).where(*is_old)))
         for column in _DOCUMENTS if unused else ():
             documents = select(column).filter_by(tenant=tenant.name)
-            documents = documents.where(column.contains("stored:"))
+            documents = documents.where(column.contains("stored:") | column.contains(FILE_FOLDER))
             for document in connection.scalars(documents.execution_options(yield_per=BATCH)):
-                unused.difference_update(_STORED_IMAGE.findall(document))
+                unused.difference_update(map(stored_digest, stored_sources(document.encode())))
 
         urls = select(image_urls).filter_by(tenant=tenant.name).execution_options(yield_per=BATCH)
         rows = connection.execute(urls) if unused else ()

@@ -70,7 +70,6 @@ class MappedTable(Table):
             self._source.refuse_repeated([self._source.repeated[name]])
         return first
 
-
     def new_only(self, row_number: int, *, is_parent: bool) -> list[str]:
         """Name the fields of a row's change that come from the mapping, not from the supplier."""
         implied = set(self._layout.fixed)

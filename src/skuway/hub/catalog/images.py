@@ -11,7 +11,7 @@ from sqlalchemy import select
 
 from skuway.hub.catalog.rows import batches
 from skuway.hub.catalog.tables import image_urls
-from skuway.magento.slug import slug
+from skuway.product.slug import slug
 from skuway.product.change import Image, Members, ProductChange
 from skuway.product.problem import Problem, Refused
 from skuway.product.stored_images import stored_source

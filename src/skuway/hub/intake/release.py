@@ -14,9 +14,9 @@ from skuway.hub.catalog.rows import BATCH, lock_catalog
 from skuway.hub.catalog.tables import NUDGED, waiting
 from skuway.hub.catalog.waiting import RELEASE_SCAN, first_waiting
 from skuway.hub.catalog.writing import Catalog
-from skuway.hub.intake.late_images import fetch_later
 from skuway.hub.follow.catching_up import ShopView
 from skuway.hub.intake.delivery import Delivery
+from skuway.hub.intake.late_images import fetch_later
 from skuway.hub.intake.taking import counts_of
 from skuway.hub.mapping.parking import note_blocks
 from skuway.hub.mapping.terms import Term
@@ -89,7 +89,9 @@ def _release(job: Job, view: ShopView, free: list[_Waiting]) -> None:
         with catalog.batch(one.change.sku for one in free) as batch:
             results = [delivery.take(batch, by_id[one.id]) for one in free]
 
-        fetch_later(job.tenant, first.cause, zip((one.change for one in free), results, strict=True))
+        fetch_later(
+            job.tenant, first.cause, zip((one.change for one in free), results, strict=True)
+        )
         job.count(counts_of(results))
         job.report(problem for saved in results for problem in saved.problems)
         job.save_checkpoint(True)

@@ -1,7 +1,7 @@
 """The paths under which a store view shows a category's products."""
 
 from skuway.magento.connection import Connection
-from skuway.magento.slug import slug
+from skuway.product.slug import slug
 from skuway.product.structure import CategoryNode, Store, Structure
 
 

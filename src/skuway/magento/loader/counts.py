@@ -7,7 +7,7 @@ from decimal import Decimal
 from msgspec.structs import replace
 
 from skuway.magento.loader.batch import Batch, Product
-from skuway.magento.loader.skus import shop_key
+from skuway.product.skus import shop_key
 from skuway.product.counts import STOCK_ITEM, STOCK_MOVED, FirstTry, Quantities, quantities_of
 from skuway.product.fields import COUNTS, names_counts, without
 

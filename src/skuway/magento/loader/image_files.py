@@ -13,7 +13,7 @@ from typing import NamedTuple
 from skuway.exchange import Tree
 from skuway.magento.loader.context import Context
 from skuway.magento.loader.draft import Draft
-from skuway.magento.loader.skus import shop_key
+from skuway.product.skus import shop_key
 from skuway.magento.media import (
     FOLDER,
     content_mark,

@@ -6,7 +6,7 @@ from skuway.magento.loader import entities
 from skuway.magento.loader.batch import Batch, Product
 from skuway.magento.loader.context import Context
 from skuway.magento.loader.draft import Entity
-from skuway.magento.loader.skus import shop_key
+from skuway.product.skus import shop_key
 from skuway.product.change import ProductChange, Reference
 from skuway.product.problem import Problem
 from skuway.product.values import checked_sku, shown

@@ -8,7 +8,7 @@ from skuway.magento.loader.batch import Batch, Product, existing_ids
 from skuway.magento.loader.category_paths import CategoryPaths
 from skuway.magento.loader.placement import Placement
 from skuway.magento.loader.rewrites import Address, Page, Pages, Rewrite, RewriteWriter
-from skuway.magento.loader.skus import shop_key
+from skuway.product.skus import shop_key
 from skuway.magento.loader.url_keys import made_key, settle_keys, sku_part
 from skuway.magento.metadata.evidence import suffix_after
 from skuway.product import limits

@@ -2,7 +2,7 @@
 
 from hashlib import md5
 
-from skuway.magento.slug import slug
+from skuway.product.slug import slug
 from skuway.magento.structure_writer.editor import Cells, Editor
 from skuway.product.outcome import Result
 from skuway.product.structure import name_key

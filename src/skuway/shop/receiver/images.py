@@ -7,13 +7,17 @@ from io import BytesIO
 from skuway.exchange import open_tree
 from skuway.product import limits
 from skuway.product.change import ProductChange
-from skuway.product.stored_images import exchange_name, stored_digest
+from skuway.product.stored_images import exchange_name, file_sources, stored_digest
 from skuway.runtime.installation import Tenant
 
 
 def fetch_images(tenant: Tenant, changes: Iterable[ProductChange]) -> None:
     """An outage stops the job here. A missing image is left for the loader to warn about."""
-    sources = {image.source for change in changes if change.images for image in change.images.put}
+    sources: set[str] = set()
+    for change in changes:
+        sources.update(file_sources(change).values())
+        sources.update(image.source for image in (change.images.put if change.images else ()))
+
     with open_tree(tenant.settings.exchange) as tree:
         for source in sources:
             if (digest := stored_digest(source)) and not _is_kept(tenant, digest):

@@ -1,5 +1,0 @@
-"""URL keys are spelled by `skuway.product.slug`."""
-
-from skuway.product.slug import slug
-
-__all__ = ["slug"]
