@@ -19,10 +19,10 @@ import httpx
 from benchmarks import grid_catalog as made
 from benchmarks.catalog import shop_database
 from benchmarks.measure import SKUWAY, print_table
-from skuway.magento.shop import Shop, open_shop
+from skuway.magento.database.shop import Shop, open_shop
 from skuway.runtime.access.rights import ROLE_SCOPES, Role
 from skuway.runtime.access.tokens import create_token
-from skuway.runtime.installation import Installation
+from skuway.runtime.storage.installation import Installation
 from tests.support.exchange_servers import free_port
 from tests.support.installations import postgresql_database
 

@@ -25,7 +25,7 @@ from skuway.hub.catalog.records import Cause, Kind
 from skuway.hub.catalog.tables import outbox, products, versions
 from skuway.hub.catalog.writing import Catalog
 from skuway.product.change import Category, Members, ProductChange
-from skuway.runtime.installation import Tenant
+from skuway.runtime.storage.installation import Tenant
 from skuway.runtime.tables import UtcTime, now
 
 SUPPLIERS = [f"{one}{two}X" for one, two in product("BKMRV", "AEIOU")]

@@ -12,12 +12,12 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.measure import SKUWAY, print_table, run
-from skuway.runtime.installation import Installation, Tenant
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import job_kind
 from skuway.runtime.jobs.records import get_job
 from skuway.runtime.jobs.tables import State
 from skuway.runtime.jobs.worker import Worker
+from skuway.runtime.storage.installation import Installation, Tenant
 
 IDLE_SECONDS = 3
 

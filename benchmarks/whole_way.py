@@ -12,8 +12,8 @@ from typing import Any
 from benchmarks.catalog import ShopDatabase, make_catalog, shop_database
 from benchmarks.importer import import_file
 from benchmarks.measure import SKUWAY, Measured, median_seconds, print_table, run
-from skuway.magento.shop import open_shop
-from skuway.magento.structure_writer import create_categories
+from skuway.magento.database.shop import open_shop
+from skuway.magento.structure.writing import create_categories
 
 LOGIDAV = "exchange/meduse/connectors/logidav/new-product"
 STAGES = {"Intake": "intake", "Export": "export", "Receiver": "receiver", "Feedback": "feedback"}
@@ -21,7 +21,7 @@ WHOLE, IMPORT = "Whole way, one heartbeat", "skuway import alone"
 
 _ONE_STAGE = """
 import sys
-from skuway.runtime.installation import Installation
+from skuway.runtime.storage.installation import Installation
 from skuway.runtime.jobs.heartbeat import run_heartbeat
 from skuway.runtime.jobs.modules import load_job_modules
 from skuway.runtime.jobs.scans import SCANS

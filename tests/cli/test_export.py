@@ -7,8 +7,8 @@ import pytest
 
 from skuway.formats.naming import Naming
 from skuway.formats.table import open_table
-from skuway.magento.metadata import read_structure
-from skuway.magento.shop import open_shop
+from skuway.magento.database.shop import open_shop
+from skuway.magento.structure.reading import read_structure
 from skuway.product import change as model
 from tests.support import loading
 from tests.support.hub import sofa

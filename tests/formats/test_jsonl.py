@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from skuway.formats.jsonl import Publication, check_lines, read_lines, write_line
-from skuway.magento.metadata import read_structure
 from skuway.magento.reader import read_products
+from skuway.magento.structure.reading import read_structure
 from skuway.product import limits
 from skuway.product.change import Action, Category, Members, ProductChange
 from skuway.product.problem import Unreadable

@@ -11,8 +11,8 @@ from skuway.formats.logidav import read_changes, read_envelope
 from skuway.formats.options import ReadOptions
 from skuway.hub.catalog.records import Cause, Kind
 from skuway.hub.catalog.writing import Catalog
-from skuway.hub.mapping.translation import Translator
-from skuway.magento.metadata import read_structure
+from skuway.hub.intake.mapping.translation import Translator
+from skuway.magento.structure.reading import read_structure
 from skuway.product.change import Category, Link, Members
 from skuway.product.problem import Unreadable
 from tests.support.hub import logidav_file, only, sofa

@@ -6,7 +6,7 @@ from itertools import count
 
 from skuway.exchange import Tree
 from skuway.hub.catalog.history import history
-from skuway.magento.shop import Shop
+from skuway.magento.database.shop import Shop
 from skuway.runtime.jobs.job import Job
 from tests.support.hub import logidav_file, sofa
 

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from skuway.hub.product_edits import restore_version
+from skuway.hub.editing.product_edits import restore_version
 from skuway.product.change import Action, CustomOption
 from tests.support.hub import Site, only, sofa
 from tests.support.image_server import image_bytes

@@ -7,9 +7,9 @@ from urllib.parse import quote
 import pytest
 import trustme
 
-from skuway.magento.mysql import Server
-from skuway.magento.rest_client import NotAuthorized, RestClient
-from skuway.magento.shop import ShopUnavailable, open_shop
+from skuway.magento.database.mysql import Server
+from skuway.magento.database.shop import ShopUnavailable, open_shop
+from skuway.magento.rest.bulk_client import NotAuthorized, RestClient
 from skuway.product.problem import ProblemError
 from tests.support.installations import wait_until
 from tests.support.stand_in_magento import OAUTH_KEYS

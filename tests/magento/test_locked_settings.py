@@ -3,8 +3,8 @@ from decimal import Decimal
 
 import pytest
 
-from skuway.magento.metadata import read_structure
-from skuway.magento.shop import ShopUnavailable, open_shop
+from skuway.magento.database.shop import ShopUnavailable, open_shop
+from skuway.magento.structure.reading import read_structure
 from skuway.product.change import Category, SourceItem, TierPrice
 from skuway.product.problem import Unreadable
 from tests.support.loading import (

@@ -1,4 +1,4 @@
-from skuway.magento.metadata import read_structure
+from skuway.magento.structure.reading import read_structure
 from skuway.product.encoding import from_json, to_json
 from skuway.product.structure import Scope, Structure
 

@@ -3,8 +3,8 @@ from decimal import Decimal
 import pytest
 
 from skuway.magento import reader
-from skuway.magento.metadata import read_structure
 from skuway.magento.reader import read_products
+from skuway.magento.structure.reading import read_structure
 from skuway.product.change import Category, Image, Link, Members, TierPrice, Variant
 from tests.support.loading import create, one_of_each_type, product, results, rows, state
 

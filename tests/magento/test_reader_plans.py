@@ -2,9 +2,9 @@
 
 import re
 
-from skuway.magento.metadata import read_structure
-from skuway.magento.mysql import MysqlConnection
+from skuway.magento.database.mysql import MysqlConnection
 from skuway.magento.reader import read_products
+from skuway.magento.structure.reading import read_structure
 from tests.support.loading import create, product
 
 ROWS_FOR_EACH_PRODUCT = re.compile(

@@ -2,10 +2,10 @@ from decimal import Decimal
 
 import pytest
 
-from skuway.magento.indexers import not_yet_indexed
-from skuway.magento.metadata import read_structure
+from skuway.magento.database.indexers import not_yet_indexed
 from skuway.magento.salability import not_for_sale, read_inventory
 from skuway.magento.salability.tally import NotForSaleCounts, NotForSaleTally
+from skuway.magento.structure.reading import read_structure
 from skuway.product.change import (
     BundleOption,
     BundleSelection,

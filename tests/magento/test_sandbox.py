@@ -2,10 +2,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
 
-from skuway.magento.metadata import read_structure
+from skuway.magento.database.schema import TABLES
+from skuway.magento.database.shop import open_shop
 from skuway.magento.sandbox import create_sandbox
-from skuway.magento.schema import TABLES
-from skuway.magento.shop import open_shop
+from skuway.magento.structure.reading import read_structure
 
 
 def test_many_creators_at_once_leave_one_whole_sandbox(tmp_path):

@@ -14,9 +14,9 @@ from pathlib import Path
 
 from fastapi.testclient import TestClient
 
-from skuway.runtime.installation import Installation
 from skuway.runtime.jobs.modules import load_job_modules
 from skuway.runtime.jobs.scans import SCANS
+from skuway.runtime.storage.installation import Installation
 from skuway.web.app import create_app
 from tests.support.app_clients import PASSWORD
 from tests.support.bulk_api import BulkApi, new_item

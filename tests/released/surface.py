@@ -6,8 +6,8 @@ from pathlib import Path
 import typer
 
 from skuway.cli.app import app
-from skuway.runtime.installation import Installation
 from skuway.runtime.settings.catalogue import settings_tables
+from skuway.runtime.storage.installation import Installation
 from skuway.web.app import create_app
 
 RECORD = Path(__file__).with_name("surface.txt")

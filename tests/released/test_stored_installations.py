@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from fastapi.testclient import TestClient
 
-from skuway.runtime.installation import Installation
+from skuway.runtime.storage.installation import Installation
 from skuway.web.app import create_app
 from tests.support.app_clients import PASSWORD
 from tests.support.bulk_api import BulkApi

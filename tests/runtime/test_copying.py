@@ -22,7 +22,7 @@ def same_exchange_and_shop(site):
 
 
 def assert_it_goes_on(copy, original):
-    from skuway.hub.search.finder import Finder, Selection
+    from skuway.hub.catalog.search.finder import Finder, Selection
 
     jobs = list_jobs(copy.tenant)
     assert jobs == list_jobs(original.tenant)

@@ -10,8 +10,8 @@ from alembic.migration import MigrationContext
 from sqlalchemy import select, text, update
 
 from skuway.product.problem import Unreadable
-from skuway.runtime.database import Database, lock, upsert
 from skuway.runtime.jobs.tables import scans
+from skuway.runtime.storage.database import Database, lock, upsert
 from skuway.runtime.tables import metadata, now
 from tests.support.installations import postgresql_database
 
@@ -37,7 +37,7 @@ def empty_url(request, tmp_path):
 
 def test_processes_that_start_at_once_all_find_a_migrated_database(empty_url):
     program = (
-        "import sys, alembic.command; from skuway.runtime.database import Database;"
+        "import sys, alembic.command; from skuway.runtime.storage.database import Database;"
         "database = Database(sys.argv[1]); print(flush=True); input(); database.migrate()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}

@@ -6,7 +6,7 @@ import pytest
 
 from skuway.formats.files import first_bytes
 from skuway.magento.media import read_from_folder
-from skuway.runtime.failures import is_transient
+from skuway.runtime.jobs.failures import is_transient
 from skuway.runtime.jobs.heartbeat import run_heartbeat
 from skuway.runtime.jobs.kinds import job_kind
 from skuway.runtime.jobs.records import get_job

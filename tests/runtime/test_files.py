@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from skuway.runtime import files
+from skuway.runtime.storage import files
 
 
 @pytest.fixture(autouse=True)

@@ -3,7 +3,7 @@ import logging
 
 from skuway.runtime.jobs.heartbeat import run_heartbeat
 from skuway.runtime.jobs.kinds import job_kind
-from skuway.runtime.logs import JsonFormatter
+from skuway.runtime.jobs.logs import JsonFormatter
 
 
 def test_json_lines_carry_the_job_and_no_password(tenant, caplog):

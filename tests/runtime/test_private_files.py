@@ -1,7 +1,7 @@
 import pytest
 
 from skuway.product.problem import Unreadable
-from skuway.runtime.database import Database
+from skuway.runtime.storage.database import Database
 
 
 def modes(folder):

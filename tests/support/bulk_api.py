@@ -37,8 +37,8 @@ class BulkApi:
 
     def beat(self, *, may_fail=False):
         """Do the due jobs, and of the scans only that of the drop folder."""
+        from skuway.importer.pipelines.uploads.drop_folder import take_dropped_files
         from skuway.runtime.jobs.heartbeat import run_heartbeat
-        from skuway.shop.uploads.drop_folder import take_dropped_files
 
         report = run_heartbeat(self.tenant.installation, [take_dropped_files])
         failures = [job.reason for job in report.ended if job.state == "failed"]
@@ -95,7 +95,7 @@ class BulkApi:
         return self.client.post("/api/pipelines", json={"name": pipeline}).json()["id"]
 
     def shop(self):
-        from skuway.magento.shop import open_shop
+        from skuway.magento.database.shop import open_shop
 
         return open_shop(self.tenant.shop_url)
 

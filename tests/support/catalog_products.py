@@ -31,9 +31,9 @@ def held(tenant, sku, store="admin"):
 
 def in_shop(tenant, sku, code, store="admin"):
     """An attribute's value in the shop's database. None if the product or the value is absent."""
-    from skuway.magento.metadata import read_structure
+    from skuway.magento.database.shop import open_shop
     from skuway.magento.reader import read_products
-    from skuway.magento.shop import open_shop
+    from skuway.magento.structure.reading import read_structure
 
     with open_shop(tenant.shop_url) as shop:
         found = list(read_products(shop, read_structure(shop), [sku]))

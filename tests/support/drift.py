@@ -4,7 +4,7 @@ import pytest
 
 
 def in_the_shop(site, *changes):
-    from skuway.magento.shop import open_shop
+    from skuway.magento.database.shop import open_shop
     from tests.support.loading import create
 
     with open_shop(site.tenant.shop_url) as shop:

@@ -87,9 +87,9 @@ class Site:
 
     def in_shop(self, sku="A"):
         """The product as the shop's reader gives it, or None."""
-        from skuway.magento.metadata import read_structure
+        from skuway.magento.database.shop import open_shop
         from skuway.magento.reader import read_products
-        from skuway.magento.shop import open_shop
+        from skuway.magento.structure.reading import read_structure
 
         with open_shop(self.tenant.shop_url) as shop:
             return next(read_products(shop, read_structure(shop), [sku]), None)
@@ -98,7 +98,7 @@ class Site:
         return self.in_shop(sku).change.values.get(store, {}).get(code)
 
     def sql(self, statement, *parameters):
-        from skuway.magento.shop import open_shop
+        from skuway.magento.database.shop import open_shop
         from tests.support import loading
 
         with open_shop(self.tenant.shop_url) as shop:

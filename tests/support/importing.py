@@ -74,7 +74,7 @@ class Importer:
         return path
 
     def structure(self):
-        from skuway.magento.metadata import read_structure
+        from skuway.magento.structure.reading import read_structure
 
         return read_structure(self.shop)
 

@@ -7,8 +7,8 @@ import pytest
 
 @pytest.fixture(scope="session")
 def sandbox_structure(tmp_path_factory):
-    from skuway.magento.metadata import read_structure
-    from skuway.magento.shop import open_shop
+    from skuway.magento.database.shop import open_shop
+    from skuway.magento.structure.reading import read_structure
 
     with open_shop(f"sqlite:///{tmp_path_factory.mktemp('structure') / 'shop.db'}") as shop:
         return read_structure(shop)

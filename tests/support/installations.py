@@ -31,7 +31,7 @@ def postgresql_database(template="template0"):
 
 
 def _migrate(url):
-    from skuway.runtime.database import Database
+    from skuway.runtime.storage.database import Database
 
     database = Database(url)
     database.migrate()
@@ -62,7 +62,7 @@ def postgresql_url(postgresql_template):
 @pytest.fixture
 def make_installation(tmp_path, sqlite_template):
     """Open an installation from the text of its `skuway.toml`, in a folder of its own."""
-    from skuway.runtime.installation import Installation
+    from skuway.runtime.storage.installation import Installation
 
     numbers = itertools.count(1)
     with ExitStack() as stack:

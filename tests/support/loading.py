@@ -90,8 +90,8 @@ def stored(shop, sku, code):
 
 def state(shop):
     """Every product as the shop's reader gives it, with its pages, by SKU and without ids."""
-    from skuway.magento.metadata import read_structure
     from skuway.magento.reader import read_products
+    from skuway.magento.structure.reading import read_structure
 
     found = {}
     for one in read_products(shop, read_structure(shop)):

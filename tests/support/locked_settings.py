@@ -17,7 +17,7 @@ exit 0
 
 def set_flags(url, *, locked, snapshot=None):
     """`locked` and `snapshot` are trees such as {"default": {"catalog": {"price": ...}}}."""
-    from skuway.magento.shop import open_shop
+    from skuway.magento.database.shop import open_shop
 
     as_php_writes = json.JSONEncoder(separators=(",", ":")).encode
     hashes = {"system": sha1(as_php_writes(locked).encode()).hexdigest()}

@@ -16,7 +16,7 @@ SERVER = os.environ.get("SKUWAY_TEST_MYSQL", "mysql://root@127.0.0.1:3306").rstr
 
 
 def open_shop(url):
-    from skuway.magento import shop
+    from skuway.magento.database import shop
 
     return shop.open_shop(url)
 

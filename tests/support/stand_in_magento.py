@@ -48,9 +48,9 @@ class StandInMagento(ThreadingHTTPServer):
 
     def consume(self, count=None):
         from skuway.formats.rest import check_item, to_change
+        from skuway.magento.database.shop import open_shop
         from skuway.magento.loader import load
-        from skuway.magento.metadata import read_structure
-        from skuway.magento.shop import open_shop
+        from skuway.magento.structure.reading import read_structure
         from skuway.product.change import Action, ProductChange
 
         with open_shop(self.shop_url) as shop:

@@ -12,8 +12,8 @@ def load_structure(tmp_path):
     from skuway.formats.structure_files import is_structure, read_structure_file
     from skuway.formats.table import open_table
     from skuway.magento.loader import LoadOptions
-    from skuway.magento.structure_writer import write_structure
-    from skuway.magento.structure_writer.category_images import place_category_images
+    from skuway.magento.structure.writing import write_structure
+    from skuway.magento.structure.writing.category_images import place_category_images
     from skuway.product.change import Action
 
     numbers = itertools.count(1)

@@ -1,9 +1,9 @@
 import json
 
+from skuway.importer.snapshots import earlier_keeper
+from skuway.magento.database.shop import open_shop
 from skuway.magento.loader import LoadOptions, load
-from skuway.magento.shop import open_shop
 from skuway.product.change import Action, ProductChange
-from skuway.runtime.earlier import earlier_keeper
 from skuway.runtime.jobs.foreground import recorded_import
 from skuway.runtime.jobs.records import list_jobs
 from tests.support import loading

@@ -7,8 +7,8 @@ import typer
 
 from skuway.cli.opening import open_installation
 from skuway.cli.options import ConfigOption
+from skuway.maintenance.copying import back_up
 from skuway.product.limits import MEGABYTE
-from skuway.runtime.copying import back_up
 
 app = typer.Typer(add_completion=False)
 

@@ -10,11 +10,11 @@ from skuway.cli.heartbeat import print_report
 from skuway.cli.opening import errors_as_sentences
 from skuway.cli.output import fail, print_table
 from skuway.cli.stopping import treat_sigterm_as_ctrl_c, wait_for_stop_signal
-from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.heartbeat import run_heartbeat
+from skuway.runtime.jobs.logs import start_logging
 from skuway.runtime.jobs.records import iter_problems, list_jobs
 from skuway.runtime.jobs.tables import State
-from skuway.runtime.logs import start_logging
+from skuway.runtime.storage.installation import Tenant
 
 app = typer.Typer(add_completion=False)
 

@@ -4,14 +4,14 @@ from functools import partial
 
 import typer
 
-from skuway.checks import Check, check_tenant
-from skuway.checks.check import attempt, remedied_by
 from skuway.cli.opening import open_installation
 from skuway.cli.options import ConfigOption, JsonOption
 from skuway.cli.output import print_json
+from skuway.maintenance.doctor import Check, check_tenant
+from skuway.maintenance.doctor.check import attempt, remedied_by
 from skuway.product.secrets import without_passwords
-from skuway.runtime.installation import Installation
 from skuway.runtime.jobs.presence import living_workers
+from skuway.runtime.storage.installation import Installation
 
 app = typer.Typer(add_completion=False)
 

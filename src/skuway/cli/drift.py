@@ -19,8 +19,8 @@ from skuway.hub.follow.findings import (
 )
 from skuway.hub.follow.jobs import COMPARED, NOT_LIVE, run_now, start_check, start_settling
 from skuway.hub.follow.settling import Winner
-from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.records import JobRecord
+from skuway.runtime.storage.installation import Tenant
 
 app = typer.Typer(add_completion=False)
 

@@ -12,11 +12,11 @@ from skuway.cli.opening import open_tenant
 from skuway.cli.options import ConfigOption, JsonOption, TenantOption
 from skuway.cli.output import fail, print_json
 from skuway.formats.export import ExportFormat
-from skuway.hub.extract.files import Side, export_hub, export_shop
-from skuway.hub.search.finder import Selection
+from skuway.hub.catalog.search.finder import Selection
+from skuway.hub.export.files import Side, export_hub, export_shop
 from skuway.product.change import ADMIN
 from skuway.product.problem import ProblemError, Refused
-from skuway.runtime.failures import describe
+from skuway.runtime.jobs.failures import describe
 from skuway.runtime.settings.root import DEFAULT_TENANT
 
 app = typer.Typer(add_completion=False)

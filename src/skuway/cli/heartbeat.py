@@ -10,8 +10,8 @@ from skuway.cli.options import ConfigOption, JsonOption
 from skuway.cli.output import print_json
 from skuway.cli.stopping import treat_sigterm_as_ctrl_c
 from skuway.runtime.jobs.heartbeat import HeartbeatReport, run_heartbeat
+from skuway.runtime.jobs.logs import start_logging
 from skuway.runtime.jobs.tables import State
-from skuway.runtime.logs import start_logging
 
 app = typer.Typer(add_completion=False)
 

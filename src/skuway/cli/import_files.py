@@ -14,12 +14,12 @@ from skuway.cli.options import ConfigOption, JsonOption, TenantOption
 from skuway.cli.output import fail, print_json, printable
 from skuway.exchange import ExchangeUnavailable
 from skuway.formats.options import DateOrder, DecimalMark, ReadOptions
+from skuway.importer.direct import Import
+from skuway.magento.database.shop import open_shop
 from skuway.magento.loader import LoadOptions
-from skuway.magento.shop import open_shop
 from skuway.product.change import Action
 from skuway.product.outcome import Outcome
 from skuway.product.problem import Problem, ProblemError
-from skuway.shop.importing import Import
 
 app = typer.Typer(add_completion=False)
 

@@ -10,12 +10,12 @@ import typer
 from skuway.cli.import_advice import with_flags
 from skuway.cli.output import printable
 from skuway.formats.spool import Spool
+from skuway.importer.direct import ProblemGroup, Receipt
 from skuway.product.change import ADMIN, Value
 from skuway.product.encoding import to_json
 from skuway.product.not_for_sale import LABELS
 from skuway.product.outcome import Difference, Outcome, Result
 from skuway.product.problem import Problem
-from skuway.shop.importing import ProblemGroup, Receipt
 
 VALUE_CHARACTERS = 100
 

@@ -8,13 +8,13 @@ from pathlib import Path
 from skuway.cli.import_receipt import Report
 from skuway.cli.opening import command_line_actor, open_installation
 from skuway.cli.other_shop import tenant_for_shop
+from skuway.importer.direct import Import
+from skuway.importer.snapshots import earlier_keeper
+from skuway.magento.database.shop import open_shop
 from skuway.magento.loader import LoadOptions
-from skuway.magento.shop import open_shop
 from skuway.product.outcome import Outcome
-from skuway.runtime.earlier import earlier_keeper
 from skuway.runtime.jobs.foreground import recorded_import
-from skuway.runtime.stale_caches import find_stale
-from skuway.shop.importing import Import
+from skuway.runtime.sharing.stale_caches import find_stale
 
 
 def load_with_settings(

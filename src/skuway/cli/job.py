@@ -9,7 +9,6 @@ from skuway.cli.job_text import counts_text, job_line, local_time, print_job, st
 from skuway.cli.opening import command_line_actor, open_tenant
 from skuway.cli.options import ConfigOption, JsonOption, TenantOption
 from skuway.cli.output import fail, print_json, print_table
-from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs import control
 from skuway.runtime.jobs.records import (
     get_job,
@@ -17,6 +16,7 @@ from skuway.runtime.jobs.records import (
     list_jobs,
 )
 from skuway.runtime.jobs.tables import State
+from skuway.runtime.storage.installation import Tenant
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, help="List, inspect and steer jobs.")
 

@@ -6,7 +6,6 @@ import typer
 from msgspec import structs
 
 from skuway.cli.output import print_json, printable
-from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.records import (
     JobRecord,
     get_job,
@@ -16,7 +15,8 @@ from skuway.runtime.jobs.records import (
 )
 from skuway.runtime.jobs.tables import State
 from skuway.runtime.settings.root import DEFAULT_TENANT
-from skuway.runtime.stale_caches import find_stale
+from skuway.runtime.sharing.stale_caches import find_stale
+from skuway.runtime.storage.installation import Tenant
 
 PROBLEMS_SHOWN_PER_CAUSE = 20
 PROBLEMS_IN_JSON = 10_000

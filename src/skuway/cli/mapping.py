@@ -10,11 +10,11 @@ import typer
 from skuway.cli.opening import command_line_actor, open_tenant
 from skuway.cli.options import ConfigOption, JsonOption, TenantOption
 from skuway.cli.output import fail, print_json, print_table, printable
+from skuway.hub.catalog.structure import freshest_structure
+from skuway.hub.intake.mapping import editing
+from skuway.hub.intake.mapping.as_csv import export_mappings, import_mappings
+from skuway.hub.intake.mapping.terms import Term, TermKind
 from skuway.hub.intake.sources import LOGIDAV
-from skuway.hub.mapping import editing
-from skuway.hub.mapping.as_csv import export_mappings, import_mappings
-from skuway.hub.mapping.terms import Term, TermKind
-from skuway.hub.structure import freshest_structure
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, help="Map suppliers' ids and names to the shop's."

@@ -7,8 +7,8 @@ import typer
 from skuway.cli.opening import open_installation
 from skuway.cli.options import ConfigOption
 from skuway.cli.output import fail
+from skuway.maintenance.copying import move
 from skuway.product.secrets import without_passwords
-from skuway.runtime.copying import move
 
 app = typer.Typer(add_completion=False)
 

@@ -9,8 +9,8 @@ from sqlalchemy.exc import DatabaseError
 
 from skuway.cli.output import fail
 from skuway.product.problem import ProblemError, Refused
-from skuway.runtime.failures import describe, is_transient
-from skuway.runtime.installation import Installation, Tenant
+from skuway.runtime.jobs.failures import describe, is_transient
+from skuway.runtime.storage.installation import Installation, Tenant
 
 
 @contextmanager

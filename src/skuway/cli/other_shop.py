@@ -4,9 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from skuway.magento.url_options import url_options
-from skuway.runtime.installation import Tenant
+from skuway.magento.database.url_options import url_options
 from skuway.runtime.settings.shop import ShopSettings
+from skuway.runtime.storage.installation import Tenant
 
 
 def tenant_for_shop(tenant: Tenant, url: str | None) -> Tenant:

@@ -8,8 +8,8 @@ import typer
 from skuway.cli.opening import open_installation
 from skuway.cli.options import ConfigOption
 from skuway.cli.output import fail
+from skuway.maintenance import copying
 from skuway.product.problem import Refused
-from skuway.runtime import copying
 
 app = typer.Typer(add_completion=False)
 

@@ -10,8 +10,8 @@ from skuway.cli.opening import open_installation
 from skuway.cli.options import ConfigOption
 from skuway.cli.stopping import leave_stragglers, wait_for_stop_signal
 from skuway.runtime.access.users import has_users
-from skuway.runtime.failures import choose_temporary_folder, outlast_outages
-from skuway.runtime.logs import start_logging
+from skuway.runtime.jobs.failures import choose_temporary_folder, outlast_outages
+from skuway.runtime.jobs.logs import start_logging
 
 log = logging.getLogger(__name__)
 app = typer.Typer(add_completion=False)

@@ -14,13 +14,13 @@ from skuway.cli.output import fail, print_json, print_table, printable
 from skuway.formats.options import DateOrder, DecimalMark
 from skuway.formats.supplier.layout import Column, Layout
 from skuway.formats.table import column_name
+from skuway.hub.catalog.differences import Wording
 from skuway.hub.catalog.records import Saved
-from skuway.hub.differences import Wording
+from skuway.hub.catalog.structure import current_structure
 from skuway.hub.intake.job import submit
+from skuway.hub.intake.suppliers import store
+from skuway.hub.intake.suppliers.removal import remove_supplier
 from skuway.hub.intake.taking import preview
-from skuway.hub.structure import current_structure
-from skuway.hub.suppliers import store
-from skuway.hub.suppliers.removal import remove_supplier
 from skuway.product.outcome import Result
 from skuway.product.problem import Problem
 from skuway.runtime.jobs.heartbeat import run_one_job

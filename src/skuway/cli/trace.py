@@ -8,7 +8,7 @@ from skuway.cli.job_text import local_time
 from skuway.cli.opening import open_tenant
 from skuway.cli.options import ConfigOption, JsonOption, TenantOption
 from skuway.cli.output import fail, print_json, print_table
-from skuway.hub.trace import Step, Trace, trace
+from skuway.hub.publish.trace import Step, Trace, trace
 
 app = typer.Typer(add_completion=False)
 

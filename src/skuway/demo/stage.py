@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from skuway.demo.servers import LOOPBACK, ftp_server, photo_server
 from skuway.demo.supplier import photographs, supplier_files
 from skuway.exchange import open_tree
-from skuway.runtime.installation import Installation, Tenant
+from skuway.runtime.storage.installation import Installation, Tenant
 
 _SETTINGS = """\
 exchange = "{exchange}"

@@ -7,10 +7,10 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 from skuway.exchange import ExchangeUnavailable, Tree, open_tree
-from skuway.magento.shop import Shop
-from skuway.product.slug import slug
+from skuway.magento.database.shop import Shop
 from skuway.product import limits
 from skuway.product.resources import is_out_of_resources
+from skuway.product.slug import slug
 from skuway.product.stored_images import MARK_LENGTH
 
 FOLDER = "catalog/product"

@@ -1,9 +1,9 @@
 """Taking back what a job changed, in the hub's catalog or straight in the shop."""
 
 from skuway.product.problem import Problem, Refused
-from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.control import is_undone, mark_undone
 from skuway.runtime.jobs.records import JobRecord, get_job
+from skuway.runtime.storage.installation import Tenant
 from skuway.undo.in_hub import changed_the_catalog, undo_in_hub
 from skuway.undo.in_shop import loaded_shop, undo_in_shop
 

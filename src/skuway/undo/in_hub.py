@@ -9,14 +9,14 @@ from skuway.hub.catalog.records import Cause, Kind, Saved, Version
 from skuway.hub.catalog.tables import versions, waiting
 from skuway.hub.catalog.waiting import forget_waiting
 from skuway.hub.catalog.writing import Catalog
-from skuway.hub.edits import cause_of
+from skuway.hub.editing.edits import cause_of
 from skuway.hub.follow.catching_up import ShopView
 from skuway.product.change import sku_key
 from skuway.product.fields import flatten
 from skuway.product.outcome import Result
-from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import job_kind
+from skuway.runtime.storage.installation import Tenant
 from skuway.undo.plan import Plan, Step, plan_undo, tally
 
 # The other kinds record what the shop holds, or send again what the hub does.

@@ -6,20 +6,20 @@ from typing import Any
 
 from sqlalchemy import Row, distinct, func, select
 
+from skuway.importer.shared_loading import for_shared_shop
+from skuway.importer.snapshots import direct_loads, earlier_keeper, earlier_values, portable
+from skuway.magento.database.shop import Shop, open_shop
 from skuway.magento.loader import LoadOptions, load
-from skuway.magento.metadata import read_structure
 from skuway.magento.reader import read_products
-from skuway.magento.shop import Shop, open_shop
+from skuway.magento.structure.reading import read_structure
 from skuway.product.change import ProductChange, sku_key
 from skuway.product.counts import quantities_of
 from skuway.product.encoding import from_json
 from skuway.product.fields import Fields, flatten
 from skuway.product.problem import Problem, Refused
-from skuway.runtime.earlier import direct_loads, earlier_keeper, earlier_values, portable
-from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.job import Job, Wait
 from skuway.runtime.jobs.kinds import job_kind
-from skuway.shop.shared_loading import for_shared_shop
+from skuway.runtime.storage.installation import Tenant
 from skuway.undo.plan import Step, plan_undo, tally
 
 BATCH = 1000

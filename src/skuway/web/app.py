@@ -7,7 +7,7 @@ from fastapi import Depends, FastAPI
 from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from skuway.runtime.installation import Installation
+from skuway.runtime.storage.installation import Installation
 from skuway.web.errors import Refusal, answer_errors
 from skuway.web.features import WEB, parts_named, routers_in
 from skuway.web.gate import Gate

@@ -8,7 +8,7 @@ from skuway.runtime.access.oauth import BadSignature, identify_signed
 from skuway.runtime.access.rights import Identity
 from skuway.runtime.access.sessions import Carrier, csrf_token, identify_session
 from skuway.runtime.access.tokens import identify_token
-from skuway.runtime.installation import Installation
+from skuway.runtime.storage.installation import Installation
 from skuway.web.caller import Caller, magento_unauthorized
 from skuway.web.errors import ApiError, is_rest
 from skuway.web.translation import N_

@@ -8,7 +8,7 @@ from fastapi import Depends, Request
 from fastapi.security import HTTPBearer
 
 from skuway.runtime.access.rights import Identity, Scope
-from skuway.runtime.installation import Installation, Tenant
+from skuway.runtime.storage.installation import Installation, Tenant
 from skuway.web.errors import ApiError, is_rest
 from skuway.web.translation import N_
 

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
 from skuway.product.problem import NotFound, Problem, ProblemError
-from skuway.runtime.failures import is_transient
+from skuway.runtime.jobs.failures import is_transient
 from skuway.runtime.jobs.records import UnknownJob
 from skuway.web.rendering import render
 from skuway.web.translation import N_, language_of, translate_sentence

@@ -10,8 +10,8 @@ from starlette.concurrency import run_in_threadpool
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from skuway.product import limits
-from skuway.runtime.failures import is_transient
-from skuway.runtime.installation import Installation
+from skuway.runtime.jobs.failures import is_transient
+from skuway.runtime.storage.installation import Installation
 from skuway.web.authentication import authenticate
 from skuway.web.caller import Caller
 from skuway.web.errors import ApiError, is_rest, reply_to

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import uvicorn
 
 from skuway.product.problem import Problem, Unreadable
-from skuway.runtime.installation import Installation
+from skuway.runtime.storage.installation import Installation
 from skuway.web.app import create_app
 
 LOOPBACK = "127.0.0.1"

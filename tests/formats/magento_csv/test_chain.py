@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from skuway.formats.magento_csv.chain import site_converters
 from skuway.formats.magento_csv.writer import ImportCsv
 from skuway.formats.naming import Naming
-from skuway.magento.shop import open_shop
+from skuway.magento.database.shop import open_shop
 from skuway.product import change as model
 from skuway.product import limits
 from skuway.product.problem import Problem

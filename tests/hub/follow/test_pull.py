@@ -3,8 +3,8 @@ import json
 import pytest
 from skuway.hub.follow.pairs import Sides
 
-from skuway.hub.structure import current_structure
-from skuway.magento.shop import open_shop
+from skuway.hub.catalog.structure import current_structure
+from skuway.magento.database.shop import open_shop
 from tests.support.drift import in_the_shop
 from tests.support.hub import sofa
 from tests.support.installations import run_command

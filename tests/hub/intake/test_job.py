@@ -8,7 +8,7 @@ from skuway.hub.intake.preview import preview
 
 from skuway.hub.catalog.history import history
 from skuway.hub.intake.job import submit
-from skuway.hub.trace import trace
+from skuway.hub.publish.trace import trace
 from skuway.runtime.jobs.control import retry
 from tests.support.exchange_servers import free_port, serve_ftp
 from tests.support.hub import Site, logidav_file, only, sofa

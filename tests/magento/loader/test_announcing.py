@@ -4,7 +4,14 @@ from decimal import Decimal
 
 import pytest
 
-from skuway.magento.indexers import FILTERS, PRICE, PRODUCT_CATEGORIES, RULES, SEARCH, STOCK
+from skuway.magento.database.indexers import (
+    FILTERS,
+    PRICE,
+    PRODUCT_CATEGORIES,
+    RULES,
+    SEARCH,
+    STOCK,
+)
 from skuway.product.change import Action, ProductChange, TierPrice, Variant
 from tests.support.loading import change, create, product, put, rows, without
 from tests.support.storefront_rows import (

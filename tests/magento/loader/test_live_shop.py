@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from skuway.magento import mysql
-from skuway.magento.shop import ShopUnavailable, open_shop
+from skuway.magento.database import mysql
+from skuway.magento.database.shop import ShopUnavailable, open_shop
 from skuway.product.change import CustomOption, Link
 from tests.support.loading import change, create, product, put, results, rows, run, state, stored
 

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as some
 
-from skuway.magento.shop import open_shop
+from skuway.magento.database.shop import open_shop
 from skuway.product import change as model
 from skuway.product.change import Action, Members, ProductChange
 from tests.support.loading import change, one_of_each_type, product, results, rows, run, state

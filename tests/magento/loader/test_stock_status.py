@@ -4,9 +4,9 @@ from decimal import Decimal
 
 import pytest
 
-from skuway.magento.metadata import read_structure
+from skuway.magento.database.shop import open_shop
 from skuway.magento.salability import find_stranded, free_stranded, read_inventory
-from skuway.magento.shop import open_shop
+from skuway.magento.structure.reading import read_structure
 from skuway.product.change import Action, ProductChange, SourceItem, Variant
 from tests.support.loading import change, create, product, put, results, rows, run, without
 from tests.support.storefront_rows import (

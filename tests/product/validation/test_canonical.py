@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from skuway.magento.loader import LoadOptions, load
-from skuway.magento.metadata import read_structure
+from skuway.magento.structure.reading import read_structure
 from skuway.product.change import Category, Link, TierPrice
 from skuway.product.problem import Refused
 from skuway.product.validation.canonical import Canonical

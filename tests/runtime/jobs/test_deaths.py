@@ -1,8 +1,8 @@
 import multiprocessing
 
-from skuway.runtime.installation import Installation
 from skuway.runtime.jobs.heartbeat import run_heartbeat
 from skuway.runtime.jobs.records import get_job, list_jobs
+from skuway.runtime.storage.installation import Installation
 from tests.runtime.jobs.deadly_job import deadly, harmless
 
 

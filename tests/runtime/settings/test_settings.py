@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from skuway.product.problem import Unreadable
-from skuway.runtime.installation import Installation
 from skuway.runtime.settings.catalogue import commented_file, settings_tables
 from skuway.runtime.settings.loading import load_settings
+from skuway.runtime.storage.installation import Installation
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@ from decimal import Decimal
 
 import pytest
 
-from skuway.hub import bulk_actions
 from skuway.hub.catalog.rows import get_product
+from skuway.hub.editing import bulk_actions
 from skuway.product.change import ProductChange
 from skuway.runtime.jobs.control import retry
 from skuway.runtime.jobs.records import get_job

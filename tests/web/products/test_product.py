@@ -4,9 +4,9 @@ from urllib.parse import quote
 import pytest
 from PIL import Image as Picture
 
-from skuway.magento.metadata import read_structure
+from skuway.magento.database.shop import open_shop
 from skuway.magento.reader import read_products
-from skuway.magento.shop import open_shop
+from skuway.magento.structure.reading import read_structure
 from skuway.product.change import Action, Image, Members, ProductChange
 from tests.support.catalog_products import held, in_shop, product, put
 from tests.support.image_server import image_bytes

@@ -10,7 +10,7 @@ from skuway.product.change import ProductChange
 from skuway.product.problem import Problem
 from skuway.product.slug import slug
 from skuway.product.stored_images import file_value
-from skuway.runtime.installation import Tenant
+from skuway.runtime.storage.installation import Tenant
 
 _NAME_CHARACTERS = 60
 

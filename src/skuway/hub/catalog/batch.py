@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
+from skuway.hub.catalog.completeness import Completeness
 from skuway.hub.catalog.proposals import Proposals
 from skuway.hub.catalog.records import Cause, Notes, Pending, Product, Saved, State
 from skuway.hub.catalog.revision import compare
@@ -16,17 +17,16 @@ from skuway.hub.catalog.rows import batches, get_products, json_text, product_ro
 from skuway.hub.catalog.source_memory import Memories
 from skuway.hub.catalog.tables import findings, outbox, products, references, versions, waiting
 from skuway.hub.catalog.waiting import nudge_waiting
-from skuway.hub.completeness import Completeness
 from skuway.product.change import Action, ProductChange, sku_key
 from skuway.product.fields import COUNTS, flatten, only, unflatten
 from skuway.product.outcome import Result
 from skuway.product.pending import PendingChange, for_existing
 from skuway.product.references import referenced_keys, references_to
 from skuway.product.structure import Structure
-from skuway.runtime.database import upsert
-from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.scans import wake_scan
 from skuway.runtime.sharing.restores import last_restore
+from skuway.runtime.storage.database import upsert
+from skuway.runtime.storage.installation import Tenant
 from skuway.runtime.tables import now
 
 EXPORT_SCAN = "export"

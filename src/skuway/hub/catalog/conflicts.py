@@ -10,7 +10,7 @@ from skuway.hub.catalog.tables import versions
 from skuway.product.change import ProductChange
 from skuway.product.outcome import Result
 from skuway.product.problem import Problem
-from skuway.runtime.installation import Tenant
+from skuway.runtime.storage.installation import Tenant
 
 
 class Basis(Struct, frozen=True):

@@ -13,7 +13,7 @@ from skuway.product.encoding import from_json
 from skuway.product.fields import FieldChange, flatten, unflatten
 from skuway.product.outcome import Result
 from skuway.product.problem import Origin
-from skuway.runtime.installation import Tenant
+from skuway.runtime.storage.installation import Tenant
 
 
 def history(

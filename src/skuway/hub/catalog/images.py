@@ -11,12 +11,12 @@ from sqlalchemy import select
 
 from skuway.hub.catalog.rows import batches
 from skuway.hub.catalog.tables import image_urls
-from skuway.product.slug import slug
 from skuway.product.change import Image, Members, ProductChange
 from skuway.product.problem import Problem, Refused
+from skuway.product.slug import slug
 from skuway.product.stored_images import stored_source
-from skuway.runtime.database import upsert
-from skuway.runtime.installation import Tenant
+from skuway.runtime.storage.database import upsert
+from skuway.runtime.storage.installation import Tenant
 
 # httpx and Pillow are imported late: they are slow to load, and most runs need neither.
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from skuway.hub.catalog.records import Proposal
 from skuway.hub.catalog.rows import batches, json_text
 from skuway.hub.catalog.tables import proposals
 from skuway.product.encoding import from_json
-from skuway.runtime.installation import Tenant
+from skuway.runtime.storage.installation import Tenant
 
 
 class Proposals:

@@ -7,15 +7,15 @@ from typing import Any, TypeVar
 from anyascii import anyascii
 from sqlalchemy import Connection, select
 
+from skuway.hub.catalog.completeness import Completeness
 from skuway.hub.catalog.records import Notes, Pending, Product, State
 from skuway.hub.catalog.tables import products
-from skuway.hub.completeness import Completeness
 from skuway.product.change import ADMIN, ProductChange, sku_key
 from skuway.product.encoding import from_json, to_json
 from skuway.product.pending import DISABLED
 from skuway.product.problem import Problem
-from skuway.runtime.database import lock
-from skuway.runtime.installation import Tenant
+from skuway.runtime.storage.database import lock
+from skuway.runtime.storage.installation import Tenant
 from skuway.runtime.tables import storable
 
 Item = TypeVar("Item")

@@ -12,8 +12,8 @@ from skuway.product.change import Action, Members, ProductChange
 from skuway.product.encoding import from_json
 from skuway.product.fields import Fields, flatten, unflatten
 from skuway.product.folding import fold_members
-from skuway.runtime.database import upsert
-from skuway.runtime.installation import Tenant
+from skuway.runtime.storage.database import upsert
+from skuway.runtime.storage.installation import Tenant
 
 
 class Memory:

@@ -6,8 +6,8 @@ from sqlalchemy import ColumnElement, delete, func, select, update
 
 from skuway.hub.catalog.rows import lock_catalog
 from skuway.hub.catalog.tables import waiting
-from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.scans import wake_scan
+from skuway.runtime.storage.installation import Tenant
 
 RELEASE_SCAN = "release"
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from msgspec.structs import replace
 
 from skuway.hub.catalog.batch import Batch, Sending
+from skuway.hub.catalog.completeness import Completeness
 from skuway.hub.catalog.conflicts import (
     Basis,
     can_write_the_rest,
@@ -17,8 +18,7 @@ from skuway.hub.catalog.images import store_images
 from skuway.hub.catalog.records import Cause, Kind, Product, Saved, Version
 from skuway.hub.catalog.revision import compare, refused
 from skuway.hub.catalog.rows import lock_catalog
-from skuway.hub.completeness import Completeness
-from skuway.hub.structure import current_structure
+from skuway.hub.catalog.structure import current_structure
 from skuway.product.change import Action, ProductChange, sku_key
 from skuway.product.counts import as_plain_count
 from skuway.product.encoding import to_json
@@ -27,7 +27,7 @@ from skuway.product.pending import for_existing
 from skuway.product.problem import Problem, Refused
 from skuway.product.structure import Structure
 from skuway.product.validation.canonical import Canonical
-from skuway.runtime.installation import Tenant
+from skuway.runtime.storage.installation import Tenant
 
 _BY_PERSON = (Kind.EDIT, Kind.BULK_ACTION, Kind.RESTORE)
 _NO_BASIS = Basis()

@@ -1,1 +1,1 @@
-"""Publishing the outbox as JSONL files."""
+"""The hub's or the shop's products as a file for people and other programs."""

@@ -12,21 +12,21 @@ from skuway.formats.jsonl import read_lines
 from skuway.formats.shop_reports import RESEND_REQUEST
 from skuway.hub.catalog.batch import EXPORT_SCAN
 from skuway.hub.catalog.rows import batches, lock_catalog
-from skuway.hub.export.tables import exports
-from skuway.hub.structure import reaches_shop
-from skuway.magento.watching import Look
+from skuway.hub.catalog.structure import reaches_shop
+from skuway.hub.publish.outbox.tables import exports
+from skuway.magento.reader.watching import Look
 from skuway.product.change import Action, ProductChange
 from skuway.product.fields import flatten
 from skuway.product.observation import OwnWrite
 from skuway.product.pending import for_existing
 from skuway.product.problem import Unreadable
-from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.kinds import SYSTEM
 from skuway.runtime.jobs.scans import wake_scan
 from skuway.runtime.sharing.looks import store_look, stored_look
 from skuway.runtime.sharing.own_writes import record_own_writes
 from skuway.runtime.sharing.restores import Restore, last_restore
 from skuway.runtime.sharing.tables import restores
+from skuway.runtime.storage.installation import Tenant
 
 
 def catch_up_with_restore(tenant: Tenant) -> None:

@@ -13,14 +13,14 @@ from skuway.exchange import ExchangeUnavailable, Tree, open_tree
 from skuway.exchange.inbox import local_copy
 from skuway.formats.shop_reports import PATTERN, read_report
 from skuway.hub.catalog.records import Cause
+from skuway.hub.catalog.structure import reaches_shop
 from skuway.hub.catalog.tables import references
 from skuway.hub.catalog.writing import Catalog
 from skuway.hub.follow.after_restore import catch_up_with_restore, request_every_product
 from skuway.hub.follow.follower import follow
-from skuway.hub.structure import reaches_shop
-from skuway.magento.observing import Observer
-from skuway.magento.shop import Shop, ShopUnavailable, open_shop
-from skuway.magento.watching import BATCH, Look
+from skuway.magento.database.shop import Shop, ShopUnavailable, open_shop
+from skuway.magento.reader.observing import Observer
+from skuway.magento.reader.watching import BATCH, Look
 from skuway.product.batches import change_bytes, sized_batches
 from skuway.product.change import sku_key
 from skuway.product.observation import Observation

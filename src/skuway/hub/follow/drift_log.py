@@ -14,7 +14,7 @@ from skuway.product.comparing import is_same, unmatched
 from skuway.product.encoding import from_json
 from skuway.product.fields import FieldChange, flatten, reverting
 from skuway.product.structure import Structure
-from skuway.runtime.installation import Tenant
+from skuway.runtime.storage.installation import Tenant
 
 _WHOLE_PRODUCT = ""
 

@@ -12,7 +12,7 @@ from skuway.hub.catalog.rows import BATCH, batches
 from skuway.hub.catalog.tables import findings
 from skuway.product.change import ProductChange, sku_key
 from skuway.product.encoding import from_json
-from skuway.runtime.installation import Tenant
+from skuway.runtime.storage.installation import Tenant
 
 Query = TypeVar("Query", bound="Select[*tuple[Any, ...]]")
 

@@ -24,11 +24,11 @@ from skuway.hub.catalog.records import (
     State,
 )
 from skuway.hub.catalog.revision import compare
+from skuway.hub.catalog.structure import reaches_shop
 from skuway.hub.catalog.writing import Catalog
 from skuway.hub.follow import attribution
 from skuway.hub.follow.drift_log import DriftLog
 from skuway.hub.follow.findings import DriftKind
-from skuway.hub.structure import reaches_shop
 from skuway.product.change import Action, ProductChange, sku_key
 from skuway.product.fields import COUNTS, FieldChange, flatten, only, unflatten, without
 from skuway.product.not_for_sale import NotForSale

@@ -4,16 +4,15 @@ from msgspec import Struct
 
 from skuway.hub.catalog.records import State as ProductState
 from skuway.hub.catalog.rows import batches, get_products
+from skuway.hub.catalog.structure import reaches_shop, refresh_structure
 from skuway.hub.catalog.writing import Catalog
 from skuway.hub.follow.catching_up import ShopView
 from skuway.hub.follow.findings import DriftKind, DriftSelection, count_drift, forget_all
 from skuway.hub.follow.follower import follow
 from skuway.hub.follow.looking import look_through_shop
 from skuway.hub.follow.settling import Settlement, Winner, settle
-from skuway.hub.overview import state_counts
-from skuway.hub.structure import reaches_shop, refresh_structure
+from skuway.hub.publish.overview import state_counts
 from skuway.product.problem import Problem, ProblemError
-from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs import control
 from skuway.runtime.jobs.heartbeat import run_one_job
 from skuway.runtime.jobs.job import Job
@@ -21,6 +20,7 @@ from skuway.runtime.jobs.kinds import SYSTEM, job_kind
 from skuway.runtime.jobs.records import JobRecord, list_jobs
 from skuway.runtime.jobs.scans import scan
 from skuway.runtime.jobs.tables import State
+from skuway.runtime.storage.installation import Tenant
 
 COMPARED, DRIFTED, NOT_LIVE = "compared", "drifted", "not_live"
 

@@ -6,21 +6,21 @@ from functools import partial
 from sqlalchemy import select
 
 from skuway.hub.catalog.records import Cause, Kind
+from skuway.hub.catalog.structure import refresh_structure
 from skuway.hub.catalog.tables import products
 from skuway.hub.catalog.writing import Catalog
 from skuway.hub.follow.catching_up import ShopView, take_reports
-from skuway.hub.structure import refresh_structure
+from skuway.magento.database.shop import Shop
 from skuway.magento.reader import find_products
-from skuway.magento.shop import Shop
-from skuway.magento.watching import BATCH, BATCHES_PER_TURN, Look, skus_by_id, start_look
+from skuway.magento.reader.watching import BATCH, BATCHES_PER_TURN, Look, skus_by_id, start_look
 from skuway.product.change import sku_key
 from skuway.product.outcome import Result
 from skuway.product.problem import Problem
-from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.scans import scan, wake_scan
 from skuway.runtime.sharing.looks import store_look, stored_look
 from skuway.runtime.sharing.own_writes import skus_with_own_writes
+from skuway.runtime.storage.installation import Tenant
 
 FOLLOW_SCAN = "follow"
 

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from skuway.hub.catalog.batch import Batch, Sending
 from skuway.hub.catalog.records import Cause, Kind, Saved
 from skuway.hub.catalog.revision import refused
+from skuway.hub.catalog.structure import refresh_structure
 from skuway.hub.catalog.writing import Catalog
 from skuway.hub.follow.catching_up import ShopView
 from skuway.hub.follow.findings import (
@@ -22,7 +23,6 @@ from skuway.hub.follow.findings import (
     forget,
     list_drift,
 )
-from skuway.hub.structure import refresh_structure
 from skuway.product.change import ProductChange, sku_key
 from skuway.product.folding import fold
 from skuway.product.outcome import Result

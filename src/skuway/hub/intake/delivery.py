@@ -9,7 +9,7 @@ from skuway.hub.catalog.batch import Batch, Sending
 from skuway.hub.catalog.records import Cause, Product, Proposal, Saved, State
 from skuway.hub.catalog.revision import compare
 from skuway.hub.catalog.writing import Catalog
-from skuway.hub.guards.prices import PRICES, reason_to_hold
+from skuway.hub.intake.guards.prices import PRICES, reason_to_hold
 from skuway.hub.intake.sources import LOGIDAV, MAGENTO_FORM
 from skuway.product.change import ADMIN, Action, Compound, Members, ProductChange, sku_key
 from skuway.product.comparing import agrees

@@ -8,16 +8,21 @@ from msgspec import Struct
 
 from skuway.formats.report import write_report
 from skuway.hub.catalog.records import Cause, Kind
+from skuway.hub.catalog.structure import current_structure, refresh_structure
 from skuway.hub.catalog.writing import Catalog
 from skuway.hub.follow.catching_up import ShopView
 from skuway.hub.follow.looking import FOLLOW_SCAN
-from skuway.hub.guards.files import hold_if_harmful
+from skuway.hub.intake.guards.files import hold_if_harmful
+from skuway.hub.intake.mapping.translation import Translator
 from skuway.hub.intake.sources import Source, all_sources, find_source
 from skuway.hub.intake.taking import Taker, batches_of, counts_of
-from skuway.hub.mapping.translation import Translator
-from skuway.hub.structure import current_structure, refresh_structure
 from skuway.product.problem import Problem, Refused
-from skuway.runtime.file_drops import (
+from skuway.runtime.jobs.job import Job
+from skuway.runtime.jobs.kinds import SYSTEM, job_kind
+from skuway.runtime.jobs.records import get_job
+from skuway.runtime.jobs.refusals import fail_if_all_refused, fail_if_incomplete
+from skuway.runtime.jobs.scans import scan, wake_scan
+from skuway.runtime.sharing.file_drops import (
     Drop,
     Wholeness,
     file_away,
@@ -26,13 +31,8 @@ from skuway.runtime.file_drops import (
     take_files,
     was_done_before_restore,
 )
-from skuway.runtime.files import StoredFile
-from skuway.runtime.installation import Tenant
-from skuway.runtime.jobs.job import Job
-from skuway.runtime.jobs.kinds import SYSTEM, job_kind
-from skuway.runtime.jobs.records import get_job
-from skuway.runtime.jobs.refusals import fail_if_all_refused, fail_if_incomplete
-from skuway.runtime.jobs.scans import scan, wake_scan
+from skuway.runtime.storage.files import StoredFile
+from skuway.runtime.storage.installation import Tenant
 
 
 class Intake(Struct):

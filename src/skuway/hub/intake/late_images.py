@@ -12,11 +12,11 @@ from skuway.hub.catalog.writing import Catalog
 from skuway.images.outages import is_outage, saying_it_is_retried
 from skuway.product.change import ProductChange, sku_key
 from skuway.product.outcome import Result
-from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.image_waits import wait_for_images
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import job_kind
 from skuway.runtime.jobs.records import get_job
+from skuway.runtime.storage.installation import Tenant
 
 _GALLERY = "product.images"
 _DELIBERATE = (Kind.FILE, Kind.EDIT, Kind.BULK_ACTION, Kind.RESTORE, Kind.UNDO)

@@ -17,17 +17,17 @@ from skuway.hub.catalog.writing import Catalog
 from skuway.hub.follow.catching_up import ShopView
 from skuway.hub.intake.delivery import Delivery
 from skuway.hub.intake.late_images import fetch_later
+from skuway.hub.intake.mapping.parking import note_blocks
+from skuway.hub.intake.mapping.terms import Term
+from skuway.hub.intake.mapping.translation import Translator
 from skuway.hub.intake.taking import counts_of
-from skuway.hub.mapping.parking import note_blocks
-from skuway.hub.mapping.terms import Term
-from skuway.hub.mapping.translation import Translator
 from skuway.product.change import ProductChange, sku_key
 from skuway.product.encoding import from_json
 from skuway.product.fields import without
-from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import job_kind
 from skuway.runtime.jobs.scans import scan
+from skuway.runtime.storage.installation import Tenant
 
 
 class _Waiting(Struct):

@@ -8,11 +8,11 @@ from pathlib import Path
 from skuway.exchange.inbox import digest_of
 from skuway.formats import logidav
 from skuway.formats.options import DateOrder, DecimalMark, ReadOptions
-from skuway.hub.mapping.translation import Translator
+from skuway.hub.intake.mapping.translation import Translator
 from skuway.product.change import ProductChange
 from skuway.product.problem import Problem, Unreadable
-from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.modules import load_job_modules
+from skuway.runtime.storage.installation import Tenant
 
 LOGIDAV = "logidav"
 MAGENTO_FORM = "magento"

@@ -14,24 +14,24 @@ from skuway.hub.catalog.attribute_files import store_files
 from skuway.hub.catalog.batch import Batch
 from skuway.hub.catalog.records import Cause, Kind, Saved
 from skuway.hub.catalog.rows import BATCH, existing_keys
+from skuway.hub.catalog.structure import refresh_structure
 from skuway.hub.catalog.waiting import first_waiting
 from skuway.hub.catalog.writing import Catalog
 from skuway.hub.follow.catching_up import ShopView
-from skuway.hub.guards.files import warnings_of_hold
 from skuway.hub.intake.delivery import Delivery, follows_source
+from skuway.hub.intake.guards.files import warnings_of_hold
 from skuway.hub.intake.late_images import fetch_later
+from skuway.hub.intake.mapping.parking import Parked, park, unmapped_problem
+from skuway.hub.intake.mapping.terms import Term, TermKind
+from skuway.hub.intake.mapping.translation import Translator
 from skuway.hub.intake.sources import MAGENTO_FORM, Contents, find_source
-from skuway.hub.mapping.parking import Parked, park, unmapped_problem
-from skuway.hub.mapping.terms import Term, TermKind
-from skuway.hub.mapping.translation import Translator
-from skuway.hub.structure import refresh_structure
 from skuway.product.batches import change_bytes, sized_batches
 from skuway.product.change import ADMIN, ProductChange, sku_key
 from skuway.product.fields import flatten, only, without
 from skuway.product.outcome import Result
 from skuway.product.pending import for_existing
 from skuway.product.problem import Problem
-from skuway.runtime.installation import Tenant
+from skuway.runtime.storage.installation import Tenant
 from skuway.runtime.tables import now
 
 WAITING, HELD, SUGGESTED = "waiting", "held", "suggested"

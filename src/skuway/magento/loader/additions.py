@@ -6,11 +6,11 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from skuway.magento.connection import Connection
+from skuway.magento.database.connection import Connection
 from skuway.magento.loader.checking import Checker
 from skuway.magento.loader.context import Context
 from skuway.magento.loader.draft import Draft
-from skuway.magento.metadata import read_structure
+from skuway.magento.structure.reading import read_structure
 from skuway.product.change import Action, ProductChange, Value
 from skuway.product.problem import Problem, Refused
 from skuway.product.structure import Attribute, CategoryNode, Option, Structure, name_key
@@ -123,7 +123,7 @@ def _imagined(context: Context, needs: list[Need]) -> Structure:
 
 
 def _create(context: Context, need: Need) -> Problem | None:
-    from skuway.magento.structure_writer import create_categories, create_options
+    from skuway.magento.structure.writing import create_categories, create_options
 
     code, names = need
     try:

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
-from skuway.magento.indexers import (
+from skuway.magento.database.indexers import (
     FILTERS,
     FLAT_PRODUCTS,
     FOLLOW_A_FLIP,
@@ -21,10 +21,10 @@ from skuway.magento.indexers import (
     Indexers,
     has_active_rules,
 )
+from skuway.magento.loader.aspects.carts import PRICED_ATTRIBUTES
+from skuway.magento.loader.aspects.relations import CHILD_ASPECTS
+from skuway.magento.loader.aspects.stock_status import ASPECT
 from skuway.magento.loader.batch import Batch, Product
-from skuway.magento.loader.carts import PRICED_ATTRIBUTES
-from skuway.magento.loader.relations import CHILD_ASPECTS
-from skuway.magento.loader.stock_status import ASPECT
 from skuway.magento.salability.stock_index import enabled_ids
 
 PAGES = PRICE

@@ -10,9 +10,9 @@ from io import BytesIO
 from msgspec.structs import replace
 
 from skuway.exchange import Tree
+from skuway.magento.database.shop import Shop
 from skuway.magento.loader.options import LoadOptions
 from skuway.magento.media import FOLDER, open_media
-from skuway.magento.shop import Shop
 from skuway.product.change import ProductChange
 from skuway.product.problem import Problem, Refused
 from skuway.product.stored_images import file_sources

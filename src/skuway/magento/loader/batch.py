@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from skuway.magento.connection import Connection, Row
+from skuway.magento.database.connection import Connection, Row
 from skuway.magento.loader.context import Context
 from skuway.magento.loader.draft import Draft, Entity, Place, Stored, Waiting
 from skuway.product.change import Action, ProductChange, Value

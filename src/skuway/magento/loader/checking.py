@@ -1,10 +1,10 @@
 """Making a draft of a change, or refusing it, before any product is read."""
 
+from skuway.magento.loader.aspects.url_keys import AddressPlaces
 from skuway.magento.loader.batch import refused
 from skuway.magento.loader.context import Context
 from skuway.magento.loader.draft import Draft
 from skuway.magento.loader.references import mentioned_keys
-from skuway.magento.loader.url_keys import AddressPlaces
 from skuway.product.change import ProductChange
 from skuway.product.outcome import Outcome
 from skuway.product.problem import Refused

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import count
 
+from skuway.magento.database.shop import Shop
 from skuway.magento.loader.draft import Entity
 from skuway.magento.loader.options import LoadOptions
-from skuway.magento.metadata import read_structure
-from skuway.magento.metadata.config import read_config
 from skuway.magento.salability import read_inventory
-from skuway.magento.shop import Shop
+from skuway.magento.structure.reading import read_structure
+from skuway.magento.structure.reading.config import read_config
 from skuway.product import limits, values
 from skuway.product.change import Value
 from skuway.product.structure import Structure

@@ -7,9 +7,9 @@ from decimal import Decimal
 from msgspec.structs import replace
 
 from skuway.magento.loader.batch import Batch, Product
-from skuway.product.skus import shop_key
 from skuway.product.counts import STOCK_ITEM, STOCK_MOVED, FirstTry, Quantities, quantities_of
 from skuway.product.fields import COUNTS, names_counts, without
+from skuway.product.skus import shop_key
 
 
 def leave_out_spent(batch: Batch) -> dict[Product, FirstTry]:

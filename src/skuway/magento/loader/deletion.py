@@ -1,6 +1,6 @@
 """Deleting products. Foreign keys take most of a product's rows with it; the rest is here."""
 
-from skuway.magento.loader import carts, gallery, relations, rewrites, stock
+from skuway.magento.loader.aspects import carts, gallery, relations, rewrites, stock
 from skuway.magento.loader.batch import Batch
 
 _BY_SKU = ("inventory_source_item", "inventory_low_stock_notification_configuration")

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from skuway.magento.connection import Row, ShopBusy
+from skuway.magento.database.connection import Row, ShopBusy
 from skuway.magento.loader.batch import Batch, Product, located, refused
 from skuway.magento.loader.draft import Draft, Entity
 from skuway.product.change import Action, sku_key

@@ -5,8 +5,8 @@ from itertools import islice
 
 from msgspec.structs import replace
 
+from skuway.magento.database.shop import Shop
 from skuway.magento.reader import find_products
-from skuway.magento.shop import Shop
 from skuway.product.change import ProductChange, sku_key
 
 

@@ -3,10 +3,10 @@
 from decimal import Decimal
 from functools import partial
 
+from skuway.magento.loader.aspects.stock_items import Item, StockItems
 from skuway.magento.loader.batch import Batch, Product, existing_ids
-from skuway.magento.loader.stock_items import Item, StockItems
-from skuway.product.stock_fields import NEW_ITEM
 from skuway.product.shop_config import BACKORDERS, MANAGE_STOCK, PRICE_SCOPE
+from skuway.product.stock_fields import NEW_ITEM
 
 
 def refuse_guesses(batch: Batch) -> None:

@@ -13,7 +13,6 @@ from typing import NamedTuple
 from skuway.exchange import Tree
 from skuway.magento.loader.context import Context
 from skuway.magento.loader.draft import Draft
-from skuway.product.skus import shop_key
 from skuway.magento.media import (
     FOLDER,
     content_mark,
@@ -25,6 +24,7 @@ from skuway.magento.media import (
 )
 from skuway.product.change import Image
 from skuway.product.problem import Problem, Refused
+from skuway.product.skus import shop_key
 from skuway.product.stored_images import mark_in_name
 from skuway.product.values import shown
 

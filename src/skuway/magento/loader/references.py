@@ -6,9 +6,9 @@ from skuway.magento.loader import entities
 from skuway.magento.loader.batch import Batch, Product
 from skuway.magento.loader.context import Context
 from skuway.magento.loader.draft import Entity
-from skuway.product.skus import shop_key
 from skuway.product.change import ProductChange, Reference
 from skuway.product.problem import Problem
+from skuway.product.skus import shop_key
 from skuway.product.values import checked_sku, shown
 
 CHILD_TYPES = ("simple", "virtual", "downloadable")

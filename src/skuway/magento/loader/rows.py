@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
-from skuway.magento.connection import Row
+from skuway.magento.database.connection import Row
 from skuway.magento.loader.batch import Batch
 from skuway.product.change import Members
 

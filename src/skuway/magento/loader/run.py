@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from skuway.magento.database.shop import Shop
 from skuway.magento.loader.additions import add_missing
 from skuway.magento.loader.checking import Checker
 from skuway.magento.loader.context import Context
@@ -15,7 +16,6 @@ from skuway.magento.loader.draft import Draft, Waiting
 from skuway.magento.loader.options import LoadOptions
 from skuway.magento.loader.transaction import Settled, write_drafts
 from skuway.magento.loader.waiting_room import WaitingRoom
-from skuway.magento.shop import Shop
 from skuway.product.batches import change_bytes, sized_batches
 from skuway.product.change import ProductChange
 from skuway.product.outcome import Outcome, Result

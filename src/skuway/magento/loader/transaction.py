@@ -5,37 +5,32 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from skuway.magento.connection import Connection, RowRejected
-from skuway.magento.loader import (
-    admission,
+from skuway.magento.database.connection import Connection, RowRejected
+from skuway.magento.loader import admission, counts, deletion, entities, own_writes, snapshots
+from skuway.magento.loader.announcing import announce
+from skuway.magento.loader.aspects import (
     bundles,
     carts,
     compounds,
-    counts,
     custom_options,
-    deletion,
     downloads,
-    entities,
     fixed_taxes,
     gallery,
     links,
-    own_writes,
     relations,
-    snapshots,
     stock,
     stock_status,
     tier_prices,
     values,
     variants,
 )
-from skuway.magento.loader.announcing import announce
+from skuway.magento.loader.aspects.placement import Placement
+from skuway.magento.loader.aspects.urls import Urls
 from skuway.magento.loader.batch import Batch, Product, located, refused
 from skuway.magento.loader.context import Context
 from skuway.magento.loader.draft import Draft, Entity, Waiting
 from skuway.magento.loader.guesses import refuse_guesses
-from skuway.magento.loader.placement import Placement
 from skuway.magento.loader.references import References
-from skuway.magento.loader.urls import Urls
 from skuway.magento.salability import not_for_sale
 from skuway.product.change import ProductChange
 from skuway.product.observation import OwnWrite

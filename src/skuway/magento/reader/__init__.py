@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 from itertools import islice
 
-from skuway.magento.connection import Connection
+from skuway.magento.database.connection import Connection
+from skuway.magento.database.shop import Shop
 from skuway.magento.reader import (
     extras,
     fixed_taxes,
@@ -16,7 +17,6 @@ from skuway.magento.reader import (
 )
 from skuway.magento.reader.batch import Batch
 from skuway.magento.reader.batch import ShopProduct as ShopProduct
-from skuway.magento.shop import Shop
 from skuway.product.change import ProductChange, sku_key
 from skuway.product.folding import COLLECTIONS
 from skuway.product.structure import Structure

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from msgspec import Struct
 
-from skuway.magento.connection import Connection
+from skuway.magento.database.connection import Connection
 from skuway.product.change import ProductChange
 from skuway.product.structure import Structure
 

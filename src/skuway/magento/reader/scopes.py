@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from skuway.magento.connection import Connection
+from skuway.magento.database.connection import Connection
 from skuway.magento.reader.batch import plain
 from skuway.product.change import Members, StoreTitles, WebsitePrice, WebsitePrices
 from skuway.product.compounds import parts

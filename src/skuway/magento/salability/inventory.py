@@ -4,8 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from decimal import Decimal
 
-from skuway.magento.metadata.config import ShopConfig, read_config
-from skuway.magento.shop import Shop
+from skuway.magento.database.shop import Shop
+from skuway.magento.structure.reading.config import ShopConfig, read_config
 from skuway.product.structure import Structure
 
 DEFAULT_STOCK_ID = 1

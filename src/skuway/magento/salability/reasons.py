@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
-from skuway.magento.connection import Connection
+from skuway.magento.database.connection import Connection
 from skuway.magento.salability.inventory import DEFAULT_STOCK_ID, Inventory
 from skuway.magento.salability.stock_levels import Level, StockLevels, read_parents
 from skuway.product.not_for_sale import NotForSale

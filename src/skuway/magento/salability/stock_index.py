@@ -9,7 +9,7 @@ from collections.abc import Collection
 from decimal import Decimal
 from functools import cached_property
 
-from skuway.magento.connection import Connection, Row
+from skuway.magento.database.connection import Connection, Row
 from skuway.magento.salability.inventory import DEFAULT_STOCK_ID, Inventory
 from skuway.magento.salability.stock_levels import ZERO, Level, StockLevels
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from skuway.magento.connection import Connection
+from skuway.magento.database.connection import Connection
 from skuway.magento.salability.inventory import DEFAULT_STOCK_ID, Inventory
 from skuway.product.not_for_sale import NotForSale
 from skuway.product.types import PARENT_TYPES

@@ -3,14 +3,14 @@
 from collections.abc import Collection
 from functools import partial
 
-from skuway.magento.connection import Connection
-from skuway.magento.indexers import FOLLOW_A_FLIP, Indexers
-from skuway.magento.metadata import read_structure
-from skuway.magento.metadata.config import read_config
+from skuway.magento.database.connection import Connection
+from skuway.magento.database.indexers import FOLLOW_A_FLIP, Indexers
+from skuway.magento.database.shop import Shop
 from skuway.magento.salability.inventory import Inventory, read_inventory
 from skuway.magento.salability.stock_index import STATUS_TABLE, IndexRepair
 from skuway.magento.salability.stock_levels import read_choices, read_parents
-from skuway.magento.shop import Shop
+from skuway.magento.structure.reading import read_structure
+from skuway.magento.structure.reading.config import read_config
 
 BATCH_SIZE = 1000
 

@@ -4,11 +4,11 @@ from collections import Counter
 
 from msgspec import Struct
 
-from skuway.magento.metadata import read_structure
-from skuway.magento.metadata.config import read_config
+from skuway.magento.database.shop import Shop
 from skuway.magento.salability.inventory import read_inventory
 from skuway.magento.salability.reasons import not_for_sale
-from skuway.magento.shop import Shop
+from skuway.magento.structure.reading import read_structure
+from skuway.magento.structure.reading.config import read_config
 from skuway.product.not_for_sale import NotForSale
 from skuway.product.outcome import Outcome, Result
 from skuway.product.structure import Structure

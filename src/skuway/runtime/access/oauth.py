@@ -14,7 +14,7 @@ from skuway.runtime.access.credentials import digest
 from skuway.runtime.access.rights import Identity
 from skuway.runtime.access.tables import nonces
 from skuway.runtime.access.tokens import accept, row_in_force
-from skuway.runtime.installation import Installation
+from skuway.runtime.storage.installation import Installation
 from skuway.runtime.tables import now
 
 CLOCK_SKEW_SECONDS = 600

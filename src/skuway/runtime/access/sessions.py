@@ -10,7 +10,7 @@ from skuway.runtime.access.credentials import digest, is_name, is_password, logi
 from skuway.runtime.access.rights import ROLE_SCOPES, Identity, Role
 from skuway.runtime.access.tables import sessions, users
 from skuway.runtime.access.users import LOCK_OUT, is_locked
-from skuway.runtime.installation import Installation
+from skuway.runtime.storage.installation import Installation
 from skuway.runtime.tables import now
 
 ADMIN_TOKEN_LIFETIME = timedelta(hours=4)

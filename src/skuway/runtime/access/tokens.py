@@ -13,7 +13,7 @@ from skuway.product.problem import NotFound, Problem, Refused
 from skuway.runtime.access.credentials import checked_name, digest, new_secret
 from skuway.runtime.access.rights import DEFAULT_SCOPES, Identity, Scope
 from skuway.runtime.access.tables import tokens
-from skuway.runtime.installation import Installation, Tenant
+from skuway.runtime.storage.installation import Installation, Tenant
 from skuway.runtime.tables import now
 
 # A use is noted this rarely, so that reading with a token does not wait for writers.

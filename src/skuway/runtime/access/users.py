@@ -12,7 +12,7 @@ from skuway.product.problem import NotFound, Problem, Refused
 from skuway.runtime.access.credentials import checked_name, hash_password, login_name
 from skuway.runtime.access.rights import Role
 from skuway.runtime.access.tables import sessions, users
-from skuway.runtime.installation import Installation, Tenant
+from skuway.runtime.storage.installation import Installation, Tenant
 from skuway.runtime.tables import now
 
 LOCK_OUT = timedelta(seconds=limits.LOCK_OUT_SECONDS)

@@ -10,14 +10,14 @@ from sqlalchemy.exc import IntegrityError
 
 from skuway.product.encoding import from_json
 from skuway.product.problem import Problem, ProblemError
-from skuway.runtime.failures import backoff, describe, is_transient
-from skuway.runtime.installation import Tenant
+from skuway.runtime.jobs.failures import backoff, describe, is_transient
 from skuway.runtime.jobs.job import Hold, Interrupted, Job, Wait
 from skuway.runtime.jobs.kinds import KINDS
 from skuway.runtime.jobs.tables import State, job_problems, jobs
 from skuway.runtime.notify.alerts import alert
+from skuway.runtime.sharing.tenant_shop import cleaning_caches_once
+from skuway.runtime.storage.installation import Tenant
 from skuway.runtime.tables import UtcTime, now, storable
-from skuway.runtime.tenant_shop import cleaning_caches_once
 
 log = logging.getLogger(__name__)
 

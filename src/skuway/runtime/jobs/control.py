@@ -6,9 +6,9 @@ from sqlalchemy import select, update
 from sqlalchemy.exc import IntegrityError
 
 from skuway.product.problem import Problem, Refused
-from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.records import JobRecord, get_job
 from skuway.runtime.jobs.tables import State, jobs
+from skuway.runtime.storage.installation import Tenant
 from skuway.runtime.tables import now
 
 ALLOWED_STATES = {

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from skuway.product.problem import Problem, Refused
-from skuway.runtime.failures import describe
-from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.attempts import claim_job, finish_by_hand
+from skuway.runtime.jobs.failures import describe
 from skuway.runtime.jobs.job import Interrupted, Job
 from skuway.runtime.jobs.kinds import job_kind
 from skuway.runtime.jobs.runner import Runner
-from skuway.runtime.tenant_shop import cleaning_caches_once
+from skuway.runtime.sharing.tenant_shop import cleaning_caches_once
+from skuway.runtime.storage.installation import Tenant
 
 
 @job_kind("import", str, lane="import")

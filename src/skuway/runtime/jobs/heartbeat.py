@@ -8,12 +8,12 @@ from datetime import timedelta
 from msgspec import Struct
 from sqlalchemy import func, select, update
 
-from skuway.runtime.installation import Installation, Tenant
 from skuway.runtime.jobs.attempts import attempt_job, is_due
 from skuway.runtime.jobs.records import JobRecord, get_job, list_jobs, list_scans
 from skuway.runtime.jobs.runner import Runner, Task
 from skuway.runtime.jobs.scans import Scan, wake_scan
 from skuway.runtime.jobs.tables import State, jobs, scans
+from skuway.runtime.storage.installation import Installation, Tenant
 from skuway.runtime.tables import now
 
 POLL_SECONDS = 0.2

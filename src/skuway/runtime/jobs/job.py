@@ -11,10 +11,10 @@ from sqlalchemy import Connection, Row, case, insert, select, update
 
 from skuway.product.encoding import from_json, to_json
 from skuway.product.problem import Problem
-from skuway.runtime.database import upsert
-from skuway.runtime.files import StoredFile
-from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.tables import State, job_files, job_problems, jobs
+from skuway.runtime.storage.database import upsert
+from skuway.runtime.storage.files import StoredFile
+from skuway.runtime.storage.installation import Tenant
 
 Checkpoint = TypeVar("Checkpoint")
 

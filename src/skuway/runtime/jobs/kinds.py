@@ -8,11 +8,11 @@ from sqlalchemy import select
 
 from skuway.product.encoding import to_json
 from skuway.product.secrets import without_secrets
-from skuway.runtime.database import dialect_insert
-from skuway.runtime.files import StoredFile
-from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.job import Job, attach_file
 from skuway.runtime.jobs.tables import State, jobs
+from skuway.runtime.storage.database import dialect_insert
+from skuway.runtime.storage.files import StoredFile
+from skuway.runtime.storage.installation import Tenant
 from skuway.runtime.tables import now, storable
 
 Payload = TypeVar("Payload")

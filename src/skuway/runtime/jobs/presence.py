@@ -11,10 +11,10 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, delete, func, select, update
 
-from skuway.runtime.database import upsert
-from skuway.runtime.installation import Installation
 from skuway.runtime.jobs.records import WorkerRecord
 from skuway.runtime.jobs.tables import State, jobs, scans, workers
+from skuway.runtime.storage.database import upsert
+from skuway.runtime.storage.installation import Installation
 from skuway.runtime.tables import now
 
 log = logging.getLogger(__name__)

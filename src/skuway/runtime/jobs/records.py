@@ -9,8 +9,8 @@ from sqlalchemy import Row, func, select
 
 from skuway.product.encoding import from_json
 from skuway.product.problem import Problem, Refused
-from skuway.runtime.installation import Installation, Tenant
 from skuway.runtime.jobs.tables import State, job_files, job_problems, jobs, scans, workers
+from skuway.runtime.storage.installation import Installation, Tenant
 
 LARGEST_ID = 2**63 - 1
 

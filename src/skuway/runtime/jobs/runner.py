@@ -7,14 +7,14 @@ from typing import NamedTuple, Self
 
 from sqlalchemy import select
 
-from skuway.runtime.failures import choose_temporary_folder, describe, is_transient
-from skuway.runtime.installation import Installation
 from skuway.runtime.jobs.attempts import attempt_job, is_due
+from skuway.runtime.jobs.failures import choose_temporary_folder, describe, is_transient
+from skuway.runtime.jobs.logs import logging_about
 from skuway.runtime.jobs.modules import load_job_modules
 from skuway.runtime.jobs.presence import Presence
 from skuway.runtime.jobs.scans import SCANS, Scan, run_scan, schedule_scans
 from skuway.runtime.jobs.tables import jobs, scans
-from skuway.runtime.logs import logging_about
+from skuway.runtime.storage.installation import Installation
 from skuway.runtime.tables import now
 
 log = logging.getLogger(__name__)

@@ -9,11 +9,11 @@ from typing import Literal
 
 from sqlalchemy import update
 
-from skuway.runtime.database import upsert
-from skuway.runtime.failures import backoff, describe, is_transient
-from skuway.runtime.installation import Installation, Tenant
+from skuway.runtime.jobs.failures import backoff, describe, is_transient
 from skuway.runtime.jobs.tables import scans
 from skuway.runtime.settings.root import TenantSettings
+from skuway.runtime.storage.database import upsert
+from skuway.runtime.storage.installation import Installation, Tenant
 from skuway.runtime.tables import now, storable
 
 log = logging.getLogger(__name__)

@@ -13,12 +13,12 @@ from typing import Self
 
 from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetEnqueueOptions
 
-from skuway.runtime.engines import open_queue_engine
-from skuway.runtime.failures import describe, is_transient, outlast_outages
-from skuway.runtime.installation import Installation
+from skuway.runtime.jobs.failures import describe, is_transient, outlast_outages
 from skuway.runtime.jobs.records import list_workers
 from skuway.runtime.jobs.runner import Runner, Task
 from skuway.runtime.jobs.scans import Scan
+from skuway.runtime.storage.engines import open_queue_engine
+from skuway.runtime.storage.installation import Installation
 
 log = logging.getLogger(__name__)
 

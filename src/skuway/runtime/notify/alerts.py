@@ -1,8 +1,8 @@
 """Telling people that a job has failed or is held."""
 
-from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.records import get_job
 from skuway.runtime.notify.messages import Channel, Message, deliver, event_json, send_later
+from skuway.runtime.storage.installation import Tenant
 
 
 def alert(tenant: Tenant, job_id: int) -> None:

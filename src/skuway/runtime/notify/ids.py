@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from skuway.runtime.installation import Tenant
 from skuway.runtime.notify.messages import Channel, Message, event_json, send_later
+from skuway.runtime.storage.installation import Tenant
 
 IDS_PER_POST = 1000
 

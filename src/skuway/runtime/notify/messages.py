@@ -8,11 +8,11 @@ from msgspec import Struct, field
 
 from skuway.product.encoding import to_json
 from skuway.product.problem import Problem, Refused
-from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.job import Job, Wait
 from skuway.runtime.jobs.kinds import job_kind
 from skuway.runtime.notify.channels import Rejection, post_signed, send_email, server_of
 from skuway.runtime.settings.notify import NotifySettings
+from skuway.runtime.storage.installation import Tenant
 
 
 class Channel(StrEnum):

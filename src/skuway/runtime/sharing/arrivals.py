@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import delete, select
 
-from skuway.runtime.database import upsert
-from skuway.runtime.installation import Tenant
 from skuway.runtime.sharing.tables import arrivals
+from skuway.runtime.storage.database import upsert
+from skuway.runtime.storage.installation import Tenant
 from skuway.runtime.tables import now
 
 

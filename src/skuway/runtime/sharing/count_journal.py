@@ -8,9 +8,9 @@ from sqlalchemy import select
 from skuway.product.change import ProductChange, sku_key
 from skuway.product.counts import FirstTry
 from skuway.product.encoding import from_json, to_json
-from skuway.runtime.database import upsert
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.sharing.tables import count_tries
+from skuway.runtime.storage.database import upsert
 from skuway.runtime.tables import now
 
 

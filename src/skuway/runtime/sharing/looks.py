@@ -5,10 +5,10 @@ from typing import TypeVar
 from sqlalchemy import select
 
 from skuway.product.encoding import from_json, to_json
-from skuway.runtime.database import upsert
-from skuway.runtime.installation import Tenant
 from skuway.runtime.jobs.scans import Side
 from skuway.runtime.sharing.tables import looks
+from skuway.runtime.storage.database import upsert
+from skuway.runtime.storage.installation import Tenant
 
 Look = TypeVar("Look")
 

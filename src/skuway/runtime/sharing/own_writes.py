@@ -10,8 +10,8 @@ from sqlalchemy import delete, insert, select
 from skuway.product.change import sku_key
 from skuway.product.encoding import from_json, to_json
 from skuway.product.observation import Observation, OwnWrite
-from skuway.runtime.installation import Tenant
 from skuway.runtime.sharing.tables import looks, own_writes
+from skuway.runtime.storage.installation import Tenant
 
 
 def own_write_recorder(tenant: Tenant, who: str) -> Callable[[list[OwnWrite]], None] | None:

@@ -7,9 +7,9 @@ from msgspec import Struct
 from sqlalchemy import delete, insert, select, update
 
 from skuway.product.change import sku_key
-from skuway.runtime.database import lock, upsert
-from skuway.runtime.installation import Tenant
 from skuway.runtime.sharing.tables import changed_since_backup, restores
+from skuway.runtime.storage.database import lock, upsert
+from skuway.runtime.storage.installation import Tenant
 from skuway.runtime.tables import now
 
 _VERSIONS_PER_SECOND = 10

@@ -5,7 +5,7 @@ from datetime import timedelta
 from fastapi import Request, Response
 
 from skuway.runtime.access.sessions import Carrier, csrf_token, sign_in
-from skuway.runtime.installation import Installation
+from skuway.runtime.storage.installation import Installation
 from skuway.web.authentication import CSRF_COOKIE, SESSION_COOKIE
 
 

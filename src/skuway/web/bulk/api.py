@@ -5,20 +5,20 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Query, Response, UploadFile
 from msgspec import Struct
 
-from skuway.product.change import Action
-from skuway.shop.bulk.items import Item, Status, count_items, list_items
-from skuway.shop.bulk.records import BulkRequest, get_request, list_requests
-from skuway.shop.pipelines.control import Command, control_pipeline
-from skuway.shop.pipelines.definitions import CATALOG, destination_of
-from skuway.shop.pipelines.file_import import start_pipeline
-from skuway.shop.pipelines.records import Pipeline, get_pipeline, list_pipelines
-from skuway.shop.uploads.records import (
+from skuway.importer.bulk.items import Item, Status, count_items, list_items
+from skuway.importer.bulk.records import BulkRequest, get_request, list_requests
+from skuway.importer.pipelines.control import Command, control_pipeline
+from skuway.importer.pipelines.definitions import CATALOG, destination_of
+from skuway.importer.pipelines.file_import import start_pipeline
+from skuway.importer.pipelines.records import Pipeline, get_pipeline, list_pipelines
+from skuway.importer.pipelines.uploads.records import (
     Upload,
     add_upload,
     discard_upload,
     get_upload,
     list_uploads,
 )
+from skuway.product.change import Action
 from skuway.web.bulk.parameters import Id
 from skuway.web.caller import Editor, Viewer
 from skuway.web.parameters import Body, Offset, PageSize

@@ -3,20 +3,20 @@
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
-from skuway.runtime.jobs.control import allowed_actions
-from skuway.runtime.jobs.records import get_job
-from skuway.shop.bulk.items import Status, count_items, list_items
-from skuway.shop.bulk.records import count_requests, get_request, list_requests, request_of_job
-from skuway.shop.pipelines.conditions import with_conditions
-from skuway.shop.pipelines.control import allowed_commands
-from skuway.shop.pipelines.records import (
+from skuway.importer.bulk.items import Status, count_items, list_items
+from skuway.importer.bulk.records import count_requests, get_request, list_requests, request_of_job
+from skuway.importer.pipelines.conditions import with_conditions
+from skuway.importer.pipelines.control import allowed_commands
+from skuway.importer.pipelines.records import (
     count_pipelines,
     get_pipeline,
     list_pipelines,
     pipeline_of_job,
 )
-from skuway.shop.pipelines.tables import uploads
-from skuway.shop.uploads.records import find_uploads
+from skuway.importer.pipelines.tables import uploads
+from skuway.importer.pipelines.uploads.records import find_uploads
+from skuway.runtime.jobs.control import allowed_actions
+from skuway.runtime.jobs.records import get_job
 from skuway.web.bulk.parameters import Id
 from skuway.web.caller import Viewer
 from skuway.web.parameters import PageNumber

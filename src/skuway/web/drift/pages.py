@@ -5,6 +5,7 @@ from typing import Literal
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
 
+from skuway.hub.catalog.structure import stored_structure
 from skuway.hub.follow import jobs
 from skuway.hub.follow.findings import (
     DriftKind,
@@ -13,7 +14,6 @@ from skuway.hub.follow.findings import (
     drifting_fields,
     list_drift,
 )
-from skuway.hub.structure import stored_structure
 from skuway.web.caller import Viewer
 from skuway.web.parameters import PageNumber, SearchText
 from skuway.web.rendering import render

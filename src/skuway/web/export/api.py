@@ -8,7 +8,7 @@ from typing import IO, Annotated
 from fastapi import APIRouter, Query, Response
 
 from skuway.formats.export import ExportFormat
-from skuway.hub.extract.files import Side, export_hub, export_shop
+from skuway.hub.export.files import Side, export_hub, export_shop
 from skuway.web.caller import Viewer
 from skuway.web.export.selection import Chosen
 from skuway.web.replies import DOWNLOAD, download

@@ -5,10 +5,10 @@ from urllib.parse import urlencode
 
 from fastapi import APIRouter, Query, Request, Response
 
-from skuway.hub.extract.files import Side
-from skuway.hub.extract.shop_filter import ShopFilter
-from skuway.hub.search.finder import Finder
-from skuway.hub.structure import current_structure
+from skuway.hub.catalog.search.finder import Finder
+from skuway.hub.catalog.structure import current_structure
+from skuway.hub.export.files import Side
+from skuway.hub.export.shop_filter import ShopFilter
 from skuway.product.problem import Refused
 from skuway.web.caller import Viewer
 from skuway.web.export.selection import Chosen

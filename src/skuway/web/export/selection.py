@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Depends, Query
 from pydantic import StringConstraints
 
-from skuway.hub.search.finder import Selection
+from skuway.hub.catalog.search.finder import Selection
 from skuway.product import limits
 from skuway.product.change import ADMIN
 from skuway.web.parameters import SearchText

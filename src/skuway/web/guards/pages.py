@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from skuway.hub.guards.files import DIFFERENCES, held_differences
+from skuway.hub.intake.guards.files import DIFFERENCES, held_differences
 from skuway.runtime.jobs.records import get_job
 from skuway.web.caller import Viewer
 from skuway.web.rendering import render

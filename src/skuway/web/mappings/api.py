@@ -8,11 +8,11 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response, UploadFile
 from pydantic import BaseModel, Field
 
+from skuway.hub.catalog.structure import freshest_structure
+from skuway.hub.intake.mapping import editing
+from skuway.hub.intake.mapping.as_csv import Imported, export_mappings, import_mappings
+from skuway.hub.intake.mapping.terms import Term, TermKind
 from skuway.hub.intake.sources import LOGIDAV
-from skuway.hub.mapping import editing
-from skuway.hub.mapping.as_csv import Imported, export_mappings, import_mappings
-from skuway.hub.mapping.terms import Term, TermKind
-from skuway.hub.structure import freshest_structure
 from skuway.web.caller import Editor, Viewer
 from skuway.web.parameters import Body, Offset, PageSize
 from skuway.web.replies import DOWNLOAD, documented, download, json_reply

@@ -7,7 +7,7 @@ from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from pydantic import BaseModel
 
-from skuway.runtime.failures import is_transient
+from skuway.runtime.jobs.failures import is_transient
 from skuway.runtime.jobs.presence import living_workers
 from skuway.web.caller import TheInstallation, Viewer
 from skuway.web.monitoring.metrics import TenantMetrics

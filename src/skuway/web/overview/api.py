@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Response
 
-from skuway.checks import Check, check_tenant
+from skuway.maintenance.doctor import Check, check_tenant
 from skuway.web.caller import Viewer
 from skuway.web.overview.summary import Overview, overview_of
 from skuway.web.replies import documented, json_reply

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from skuway.checks import check_tenant
+from skuway.maintenance.doctor import check_tenant
 from skuway.web.caller import Viewer
 from skuway.web.overview.chart import scale_for
 from skuway.web.overview.summary import overview_of

@@ -4,9 +4,8 @@ from datetime import date, datetime, timedelta
 
 from msgspec import Struct
 
-from skuway.hub import overview
 from skuway.hub.catalog.records import State as ProductState
-from skuway.runtime.installation import Tenant
+from skuway.hub.publish import overview
 from skuway.runtime.jobs.presence import living_workers
 from skuway.runtime.jobs.records import (
     JobRecord,
@@ -17,7 +16,8 @@ from skuway.runtime.jobs.records import (
     list_scans,
 )
 from skuway.runtime.jobs.tables import State
-from skuway.runtime.stale_caches import StaleCaches, find_stale
+from skuway.runtime.sharing.stale_caches import StaleCaches, find_stale
+from skuway.runtime.storage.installation import Tenant
 from skuway.runtime.tables import now
 
 CHART_DAYS = 14

@@ -3,8 +3,15 @@
 from fastapi import APIRouter, Request, Response
 from pydantic import Field
 
-from skuway.hub.bulk_actions import BulkAction, CountChanged, Operation, Preview, preview, start
-from skuway.hub.search.finder import Selection
+from skuway.hub.catalog.search.finder import Selection
+from skuway.hub.editing.bulk_actions import (
+    BulkAction,
+    CountChanged,
+    Operation,
+    Preview,
+    preview,
+    start,
+)
 from skuway.product import limits
 from skuway.product.change import ADMIN
 from skuway.web.caller import Editor

@@ -4,10 +4,10 @@ from fastapi import Request
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from skuway.hub.completeness import Completeness
-from skuway.hub.search.finder import Finder, Selection
+from skuway.hub.catalog.completeness import Completeness
+from skuway.hub.catalog.search.finder import Finder, Selection
 from skuway.product.change import ADMIN, Link, Value
-from skuway.runtime.installation import Tenant
+from skuway.runtime.storage.installation import Tenant
 from skuway.web.errors import ApiError
 from skuway.web.products.rows import ProductRow, gallery, image_address, product_row
 from skuway.web.translation import N_

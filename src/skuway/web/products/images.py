@@ -7,7 +7,7 @@ from PIL import UnidentifiedImageError
 from pydantic import BaseModel, Field
 
 from skuway.hub.catalog.images import store_images
-from skuway.hub.thumbnails import thumbnail
+from skuway.hub.catalog.thumbnails import thumbnail
 from skuway.product import limits
 from skuway.product.change import Image, Members, ProductChange
 from skuway.product.problem import Refused

@@ -4,8 +4,8 @@ from fastapi import Request
 from msgspec import Struct
 from msgspec.structs import replace
 
-from skuway.hub.search.fields import Field, fields_of
-from skuway.hub.structure import current_structure
+from skuway.hub.catalog.search.fields import Field, fields_of
+from skuway.hub.catalog.structure import current_structure
 from skuway.product.change import ADMIN
 from skuway.product.structure import AttributeGroup, Option, Structure
 from skuway.web.caller import Caller

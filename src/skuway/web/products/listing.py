@@ -6,7 +6,7 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from msgspec import Struct
 from pydantic import BaseModel
 
-from skuway.hub.search.finder import Finder, Selection
+from skuway.hub.catalog.search.finder import Finder, Selection
 from skuway.product import limits
 from skuway.product.change import ADMIN
 from skuway.web.caller import Viewer

@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from skuway.hub.edits import Edit, Editing
-from skuway.hub.product_edits import replacing
+from skuway.hub.editing.edits import Edit, Editing
+from skuway.hub.editing.product_edits import replacing
 from skuway.product import limits, values
 from skuway.product.change import (
     ADMIN,
@@ -19,7 +19,7 @@ from skuway.product.change import (
     Variant,
 )
 from skuway.product.stored_images import stored_digest
-from skuway.runtime.installation import Tenant
+from skuway.runtime.storage.installation import Tenant
 from skuway.web.parameters import Body
 from skuway.web.products.bodies import Name, Number, Values
 

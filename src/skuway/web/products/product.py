@@ -7,13 +7,13 @@ from fastapi import APIRouter, Query, Request, Response
 from msgspec import Struct
 from pydantic import Field
 
+from skuway.hub.catalog.differences import Wording
 from skuway.hub.catalog.history import history
 from skuway.hub.catalog.records import Cause, Kind, Product, Saved
 from skuway.hub.catalog.rows import get_product
-from skuway.hub.differences import Wording
-from skuway.hub.edits import Edit, EditConflict, Editing
-from skuway.hub.product_edits import create_product, restore_version
-from skuway.hub.structure import current_structure
+from skuway.hub.catalog.structure import current_structure
+from skuway.hub.editing.edits import Edit, EditConflict, Editing
+from skuway.hub.editing.product_edits import create_product, restore_version
 from skuway.product.change import ADMIN, sku_key
 from skuway.product.outcome import Difference, Result
 from skuway.product.problem import Origin, Problem

@@ -8,13 +8,13 @@ from fastapi import Request
 from msgspec import Struct
 
 from skuway.hub.catalog.records import State
-from skuway.hub.search.finder import Finder, Found
-from skuway.hub.thumbnails import can_show
+from skuway.hub.catalog.search.finder import Finder, Found
+from skuway.hub.catalog.thumbnails import can_show
 from skuway.product.change import ADMIN, Image, ProductChange, Reference, Value
 from skuway.product.pending import ENABLED
 from skuway.product.problem import Problem
 from skuway.product.structure import Scope
-from skuway.runtime.installation import Tenant
+from skuway.runtime.storage.installation import Tenant
 from skuway.web.translation import translated
 
 

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 from msgspec import Struct
 from pydantic import Field
 
-from skuway.hub.edits import Edit, EditConflict, conflicts_of_job, queue_edits, save_edits
+from skuway.hub.editing.edits import Edit, EditConflict, conflicts_of_job, queue_edits, save_edits
 from skuway.product import limits
 from skuway.product.change import ADMIN
 from skuway.product.pending import DISABLED, ENABLED

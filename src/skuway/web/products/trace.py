@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from skuway.hub.trace import Trace, trace
+from skuway.hub.publish.trace import Trace, trace
 from skuway.web.caller import Viewer
 from skuway.web.products.details import no_such_product
 from skuway.web.replies import documented, json_reply

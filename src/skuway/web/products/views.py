@@ -6,7 +6,7 @@ from fastapi import APIRouter, Path, Response
 from msgspec import Struct
 from pydantic import Field, StringConstraints
 
-from skuway.hub import views
+from skuway.hub.editing import views
 from skuway.web.caller import Editor, Viewer
 from skuway.web.errors import ApiError
 from skuway.web.parameters import LARGEST_NUMBER, Body

@@ -7,8 +7,8 @@ from typing import Any
 from msgspec import ValidationError, convert
 from pydantic.alias_generators import to_snake
 
+from skuway.importer.bulk.search import LARGEST_NUMBER, Criteria
 from skuway.product import limits
-from skuway.shop.bulk.search import LARGEST_NUMBER, Criteria
 from skuway.web.errors import ApiError
 from skuway.web.rest.errors import missing_field
 

@@ -8,20 +8,20 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Response
 from msgspec import Struct
 
-from skuway.product.change import Action
-from skuway.runtime.installation import Tenant
-from skuway.runtime.tables import now
-from skuway.shop.pipelines.conditions import WaitingStep, with_conditions
-from skuway.shop.pipelines.control import Command, allowed_commands, control_pipeline
-from skuway.shop.pipelines.definitions import destination_of, pipeline_named
-from skuway.shop.pipelines.file_import import start_pipeline
-from skuway.shop.pipelines.records import (
+from skuway.importer.pipelines.conditions import WaitingStep, with_conditions
+from skuway.importer.pipelines.control import Command, allowed_commands, control_pipeline
+from skuway.importer.pipelines.definitions import destination_of, pipeline_named
+from skuway.importer.pipelines.file_import import start_pipeline
+from skuway.importer.pipelines.records import (
     Pipeline,
     get_pipeline,
     list_pipelines,
     pipeline_of_step,
 )
-from skuway.shop.uploads.records import add_upload
+from skuway.importer.pipelines.uploads.records import add_upload
+from skuway.product.change import Action
+from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.tables import now
 from skuway.web.bulk.parameters import Id
 from skuway.web.caller import Integrator
 from skuway.web.errors import ApiError

@@ -5,10 +5,10 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from msgspec import Struct
 
+from skuway.importer.bulk.accepting import Sender, accept_request
+from skuway.importer.bulk.records import UserType
+from skuway.importer.bulk.stores import may_be_store
 from skuway.product.problem import ProblemError
-from skuway.shop.bulk.accepting import Sender, accept_request
-from skuway.shop.bulk.records import UserType
-from skuway.shop.bulk.stores import may_be_store
 from skuway.web.caller import Caller, Integrator
 from skuway.web.errors import ApiError
 from skuway.web.replies import documented

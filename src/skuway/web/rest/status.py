@@ -9,12 +9,12 @@ from fastapi import APIRouter, Query, Request, Response
 from msgspec import Struct
 from msgspec.structs import asdict
 
+from skuway.importer.bulk.items import Item, Status, count_items, item_pages
+from skuway.importer.bulk.records import BulkRequest, get_request, request_of_job
+from skuway.importer.bulk.search import Criteria, search_items
 from skuway.product.encoding import to_json
 from skuway.product.problem import NotFound
-from skuway.runtime.installation import Tenant
-from skuway.shop.bulk.items import Item, Status, count_items, item_pages
-from skuway.shop.bulk.records import BulkRequest, get_request, request_of_job
-from skuway.shop.bulk.search import Criteria, search_items
+from skuway.runtime.storage.installation import Tenant
 from skuway.web.caller import Integrator
 from skuway.web.errors import ApiError
 from skuway.web.replies import documented

@@ -11,8 +11,8 @@ from pydantic import Field
 
 from skuway.formats.options import DateOrder, DecimalMark
 from skuway.formats.supplier.layout import Layout
-from skuway.hub.suppliers import removal, store
-from skuway.hub.suppliers.store import Supplier
+from skuway.hub.intake.suppliers import removal, store
+from skuway.hub.intake.suppliers.store import Supplier
 from skuway.product import limits
 from skuway.web.caller import Editor, Viewer
 from skuway.web.errors import ApiError

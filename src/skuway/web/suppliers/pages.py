@@ -3,9 +3,9 @@
 from fastapi import APIRouter, Request, Response
 
 from skuway.formats.supplier.layout import offered_fields
-from skuway.hub.structure import current_structure
-from skuway.hub.suppliers.removal import what_waits
-from skuway.hub.suppliers.store import get_supplier, list_suppliers
+from skuway.hub.catalog.structure import current_structure
+from skuway.hub.intake.suppliers.removal import what_waits
+from skuway.hub.intake.suppliers.store import get_supplier, list_suppliers
 from skuway.product.change import ADMIN
 from skuway.web.caller import Viewer
 from skuway.web.rendering import render

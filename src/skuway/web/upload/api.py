@@ -9,12 +9,12 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form, UploadFile
 
 from skuway.formats.files import wrong_encoding
-from skuway.hub.dry_run import Upload, request_dry_run, start_for_real
+from skuway.hub.intake.dry_run import Upload, request_dry_run, start_for_real
 from skuway.hub.intake.sources import LOGIDAV, all_sources
-from skuway.hub.suppliers.store import MAGENTO
+from skuway.hub.intake.suppliers.store import MAGENTO
 from skuway.product import limits
-from skuway.runtime.files import StoredFile
-from skuway.runtime.installation import Tenant
+from skuway.runtime.storage.files import StoredFile
+from skuway.runtime.storage.installation import Tenant
 from skuway.web.caller import Editor, Viewer
 from skuway.web.errors import ApiError
 from skuway.web.replies import Queued

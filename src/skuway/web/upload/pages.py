@@ -4,7 +4,7 @@ from itertools import groupby
 
 from fastapi import APIRouter, Request, Response
 
-from skuway.hub.dry_run import DIFFERENCES, dry_run, first_differences
+from skuway.hub.intake.dry_run import DIFFERENCES, dry_run, first_differences
 from skuway.hub.intake.sources import all_sources
 from skuway.runtime.jobs.records import list_jobs
 from skuway.web.caller import Editor, Viewer

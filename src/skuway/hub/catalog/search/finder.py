@@ -1,0 +1,167 @@
+"""The products that a selection matches."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import Any
+
+from msgspec import Struct
+from sqlalchemy import Connection, Row, Select, func, select
+
+from skuway.hub.catalog.records import Product
+from skuway.hub.catalog.rows import PRODUCT_COLUMNS, all_products, product_of
+from skuway.hub.catalog.search.expressions import Expression, Expressions
+from skuway.hub.catalog.search.fields import fields_of
+from skuway.hub.catalog.search.filters import Filters, known_field
+from skuway.hub.catalog.search.order import Order
+from skuway.hub.catalog.search.words import Words
+from skuway.hub.catalog.structure import current_structure
+from skuway.hub.catalog.tables import products
+from skuway.product import values
+from skuway.product.change import ADMIN, sku_key
+from skuway.product.encoding import from_json
+from skuway.product.structure import Structure
+from skuway.runtime.storage.installation import Tenant
+
+GLANCE = 4000
+"""A search first reads this many rows in order. Common words fill a page from those."""
+
+# These products are few, and without statistics SQLite would look for them among all in order.
+_EXCEPTIONS = re.compile(r"publication=(?:refused|held|\|)+")
+
+
+class Selection(Struct, frozen=True, omit_defaults=True):
+    """Which products. All its parts must hold; with none, it is the whole catalog."""
+
+    search: str = ""
+    filters: Sequence[str] = ()
+    """Such as `price>=100`; see `skuway.hub.catalog.search.filters`."""
+    store: str = ADMIN
+    """The store view whose values the filters test."""
+    skus: Sequence[str] | None = None
+
+
+class Found(Struct):
+    product: Product
+    updated_at: datetime
+    completeness: int
+
+
+class Page(Struct):
+    found: list[Found]
+    next: str | None
+    """Gives the following page as `after`. None on the last one."""
+
+
+class Finder:
+    """Making one checks the selection, and raises Refused for what is wrong with it."""
+
+    def __init__(self, tenant: Tenant, selection: Selection) -> None:
+        self.structure = current_structure(tenant)
+        self.fields = fields_of(self.structure)
+        self.store = known_store(self.structure, selection.store)
+
+        is_sqlite = tenant.database.is_sqlite
+        self._tenant = tenant
+        self._skus = selection.skus
+        self._words = Words(selection.search, is_sqlite=is_sqlite)
+        self._expressions = Expressions(self.store, is_sqlite=is_sqlite)
+
+        filters = Filters(self.fields, self._expressions, self.structure.timezone)
+        self._conditions = [~products.c.deleted, *map(filters.condition, selection.filters)]
+        self._wants_exceptions = any(map(_EXCEPTIONS.fullmatch, selection.filters))
+
+    def count(self) -> int:
+        with self._tenant.database.read() as connection:
+            return int(connection.execute(self._matching(func.count())).scalar_one())
+
+    def skus(self) -> Iterator[str]:
+        """Yield the SKUs that match at this moment, in no order."""
+        with self._tenant.database.read() as connection:
+            query = self._matching(products.c.sku).execution_options(yield_per=5000)
+            yield from connection.scalars(query)
+
+    def products(self) -> Iterator[list[Product]]:
+        """Yield the matching products in batches, by SKU, holding no connection in between."""
+        named = [] if self._skus is None else [self._is_named()]
+        return all_products(self._tenant, *self._conditions, *self._words.found_in(), *named)
+
+    def page(self, sort: str = "sku", after: str | None = None, limit: int = 100) -> Page:
+        """`sort` is a field's code, with `-` before it for the largest first."""
+        field = known_field(self.fields, sort.removeprefix("-"))
+        order = Order(field, self._expressions, descending=sort.startswith("-"))
+
+        with self._tenant.database.read() as connection:
+            places: list[Row[Any]] = []
+            for stretch in order.stretches(after):
+                if len(places) <= limit:
+                    places += self._first(connection, order, stretch, limit + 1 - len(places))
+            found = self._read(connection, [place.id for place in places[:limit]])
+
+        last = places[limit - 1] if len(places) > limit else None
+        return Page(found, order.cursor(last.key, last.id) if last else None)
+
+    def _first(
+        self, connection: Connection, order: Order, stretch: list[Expression], count: int
+    ) -> Sequence[Row[Any]]:
+        """Return the ids and keys of the first matches in a stretch of the order."""
+        place = (products.c.id, order.key.label("key"))
+        in_order = order.clauses(order.key, products.c.id)
+
+        def first_of(rows: Any, *conditions: Expression) -> Sequence[Row[Any]]:
+            query = select(rows.c.id, rows.c.key).where(*conditions).limit(count)
+            return connection.execute(query.order_by(*order.clauses(rows.c.key, rows.c.id))).all()
+
+        if self._skus is None and not self._wants_exceptions:
+            ahead = self._of_tenant(*place).where(*stretch).order_by(*in_order)
+            if not self._words.can_use_index:
+                return connection.execute(ahead.where(*self._words.found_in()).limit(count)).all()
+
+            glance = ahead.add_columns(products.c.search_text).limit(GLANCE).subquery()
+            places = first_of(glance, *self._words.found_in(glance.c.search_text))
+            if len(places) == count:
+                return places
+
+        # The matches are few or far away: find them all first, and sort those.
+        return first_of(self._matching(*place).where(*stretch).cte().prefix_with("MATERIALIZED"))
+
+    def _matching(self, *columns: Any) -> Select[Any]:
+        if self._skus is not None:
+            named = select(products.c.id).filter_by(tenant=self._tenant.name)
+            query = self._among(named.where(self._is_named()).correlate(None), *columns)
+        elif self._words.can_use_index:
+            query = self._among(self._words.candidates(), *columns)
+        else:
+            query = self._of_tenant(*columns)
+        return query.where(*self._words.found_in())
+
+    def _of_tenant(self, *columns: Any) -> Select[Any]:
+        return select(*columns).where(products.c.tenant == self._tenant.name, *self._conditions)
+
+    def _among(self, ids: Any, *columns: Any) -> Select[Any]:
+        # SQLite takes any tenant for a few rows, and would read them all rather than these ids.
+        tenant = products.c.tenant + "" if self._tenant.database.is_sqlite else products.c.tenant
+        conditions = (products.c.id.in_(ids), tenant == self._tenant.name, *self._conditions)
+        return select(*columns).where(*conditions)
+
+    def _is_named(self) -> Expression:
+        return products.c.sku_key.in_([sku_key(sku) for sku in self._skus or () if "\0" not in sku])
+
+    def _read(self, connection: Connection, ids: list[int]) -> list[Found]:
+        extra = products.c["id", "updated_at", "completeness", "store_completeness"]
+        query = select(*PRODUCT_COLUMNS, *extra).where(products.c.id.in_(ids))
+        rows = {row.id: row for row in connection.execute(query)}
+        return [self._found(rows[row_id]) for row_id in ids]
+
+    def _found(self, row: Row[Any]) -> Found:
+        by_store = from_json(row.store_completeness, dict[str, int])
+        return Found(product_of(row), row.updated_at, by_store.get(self.store, row.completeness))
+
+
+def known_store(structure: Structure, code: str) -> str:
+    if store := structure.store(code):
+        return store.code
+
+    cause = f"The shop has no store {values.shown(code)}."
+    remedy = values.choices([store.code for store in structure.stores])
+    raise values.refusal("unknown_store", "store", cause, remedy)

@@ -1,0 +1,173 @@
+"""Edits that people make to products that exist, and the job that saves a grid's."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+
+from msgspec import Struct
+
+from skuway.hub.catalog.conflicts import Basis
+from skuway.hub.catalog.differences import Wording
+from skuway.hub.catalog.records import Cause, Kind, Saved
+from skuway.hub.catalog.rows import batches, existing_keys, lock_catalog
+from skuway.hub.catalog.search.fields import fields_of
+from skuway.hub.catalog.writing import Catalog
+from skuway.hub.follow.catching_up import refresh_if_possible
+from skuway.product.change import ADMIN, ProductChange, Value, sku_key
+from skuway.product.encoding import from_json, to_json
+from skuway.product.fields import FieldChange
+from skuway.product.problem import Problem
+from skuway.product.structure import Scope
+from skuway.runtime.jobs.job import Job
+from skuway.runtime.jobs.kinds import job_kind
+from skuway.runtime.jobs.records import get_job, list_files
+from skuway.runtime.storage.installation import Tenant
+
+CONFLICTS_FILE = "conflicts.json"
+
+
+class Edit(Struct, omit_defaults=True):
+    """New values for one product in one store view."""
+
+    sku: str
+    values: dict[str, Value]
+    store: str = ADMIN
+    version: int | None = None
+    """The version that its author saw. Without one, it overwrites whatever is there."""
+
+
+class EditConflict(Struct):
+    """A field that someone else changed after the edit's author had seen it."""
+
+    sku: str
+    field: str
+    store: str
+    theirs: Value
+    yours: Value
+    who: str
+    at: datetime
+    version: int
+    """The product's version now. Send the edit again with this one to overwrite theirs."""
+
+
+class Editing:
+    """Turns edits into changes, and writes those without ever creating a product."""
+
+    def __init__(self, tenant: Tenant) -> None:
+        self.catalog = Catalog(tenant)
+        self.fields = fields_of(self.catalog.structure)
+        self.wording = Wording(self.catalog.structure)
+        self._is_current = False
+
+    def change(self, *edits: Edit) -> ProductChange:
+        """Join one product's edits. What is wrong with them is in the change's problems."""
+        change = ProductChange(edits[0].sku)
+        for edit in edits:
+            for code, value in edit.values.items():
+                self._set(change, edit.store, code.strip().lower(), value)
+        return change
+
+    def look_at_shop(self, skus: Sequence[str]) -> None:
+        """Call it before changing these products, outside a transaction."""
+        self._is_current = refresh_if_possible(self.catalog, skus)
+
+    def write(
+        self, changes: Sequence[ProductChange], cause: Cause, seen: Mapping[str, int]
+    ) -> list[Saved]:
+        """`seen` holds, by `sku_key`, the versions on which the changes were based."""
+        tenant = self.catalog.tenant
+        prepared = self.catalog.prepare(changes)
+
+        with tenant.database.write() as connection:
+            lock_catalog(connection, tenant)
+            existing = existing_keys(tenant, [change.sku for change in prepared])
+            for change in prepared:
+                if sku_key(change.sku) not in existing:
+                    change.problems.append(unknown_product(change.sku))
+            return self.catalog.write(
+                prepared, cause, basis=Basis(seen), is_current=self._is_current
+            )
+
+    def conflicts(self, saved: Saved) -> list[EditConflict]:
+        found = []
+        for conflict in saved.conflicts:
+            sides = FieldChange(conflict.field, conflict.theirs, conflict.ours)
+            words = self.wording.difference(sides)
+            place = (saved.sku, words.field, words.store or ADMIN)
+            author = (conflict.who, conflict.at, saved.product.version if saved.product else 0)
+            found.append(EditConflict(*place, words.before, words.after, *author))
+        return found
+
+    def _set(self, change: ProductChange, store: str, code: str, value: Value) -> None:
+        field = self.fields.get(code)
+        if field is None or not field.is_attribute:
+            cause = f'There is no attribute "{code[:80]}" that can be edited.'
+            change.problems.append(Problem("unknown_attribute", cause, field=code[:80]))
+            return
+
+        if field.scope is Scope.GLOBAL:
+            store = ADMIN
+        if field.required and store == ADMIN and value in (None, "", []):
+            change.problems.append(Problem("required", "This value is required.", field=code))
+        change.values.setdefault(store, {})[code] = value
+
+
+def unknown_product(sku: str) -> Problem:
+    cause = "No product has this SKU."
+    return Problem("unknown_product", cause, "It may have been deleted.", sku=sku)
+
+
+def cause_of(job: Job, kind: Kind) -> Cause:
+    return Cause(kind, job.actor, job.id, arrived_at=get_job(job.tenant, job.id).created_at)
+
+
+def record_results(job: Job, results: Sequence[Saved]) -> None:
+    job.count(Counter(saved.result for saved in results))
+    job.report(problem for saved in results for problem in saved.problems)
+
+
+class _Progress(Struct):
+    done: int = 0
+    conflicts: list[EditConflict] = []
+
+
+@job_kind("edit", list[Edit], lane="edits")
+def save_edits(job: Job, edits: list[Edit]) -> None:
+    """Its lane is its own, so that no supplier's file keeps a person waiting."""
+    by_product: dict[str, list[Edit]] = {}
+    seen: dict[str, int] = {}
+    for edit in edits:
+        key = sku_key(edit.sku)
+        by_product.setdefault(key, []).append(edit)
+        if edit.version is not None:
+            seen[key] = min(edit.version, seen.get(key, edit.version))
+
+    editing, cause = Editing(job.tenant), cause_of(job, Kind.EDIT)
+    progress = job.checkpoint(_Progress) or _Progress()
+    for batch in batches(list(by_product.values())[progress.done :]):
+        changes = [editing.change(*of_one) for of_one in batch]
+        editing.look_at_shop([change.sku for change in changes])
+        with job.write():
+            results = editing.write(changes, cause, seen)
+            progress.done += len(batch)
+            progress.conflicts += [one for saved in results for one in editing.conflicts(saved)]
+
+            record_results(job, results)
+            job.progress(progress.done, len(by_product))
+            job.save_checkpoint(progress)
+
+    if progress.conflicts:
+        job.attach(CONFLICTS_FILE, to_json(progress.conflicts))
+
+
+def queue_edits(tenant: Tenant, edits: list[Edit], actor: str) -> int:
+    count = len({sku_key(edit.sku) for edit in edits})
+    title = f"Edit of {edits[0].sku}" if count == 1 else f"Edit of {count} products"
+    return save_edits.enqueue(tenant, edits, title=title, actor=actor)
+
+
+def conflicts_of_job(tenant: Tenant, job_id: int) -> list[EditConflict]:
+    for file in list_files(tenant, job_id):
+        if file.name == CONFLICTS_FILE:
+            return from_json(tenant.files.read(file.digest), list[EditConflict])
+    return []

@@ -1,0 +1,84 @@
+"""What is done to one product on its page: create it, replace its lists, restore a version."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from skuway.hub.catalog.conflicts import Basis
+from skuway.hub.catalog.history import changes_since, product_at
+from skuway.hub.catalog.records import Cause, Kind, Saved
+from skuway.hub.catalog.rows import existing_keys, get_product, lock_catalog
+from skuway.hub.catalog.writing import Catalog
+from skuway.hub.follow.catching_up import refresh_if_possible
+from skuway.product.change import ADMIN, Members, ProductChange, sku_key
+from skuway.product.fields import reverting
+from skuway.product.folding import member_key
+from skuway.product.pending import DISABLED
+from skuway.product.references import referenced_keys, without_references
+from skuway.product.values import refusal
+from skuway.runtime.storage.installation import Tenant
+
+Member = TypeVar("Member")
+
+_PRICED_BY_CHILDREN = ("configurable", "grouped", "bundle")
+
+
+def create_product(catalog: Catalog, change: ProductChange, who: str) -> Saved:
+    """It is on the main website, and not enabled unless the change says so."""
+    defaults = change.values.setdefault(ADMIN, {})
+    if defaults.get("price") is None and change.type_id not in _PRICED_BY_CHILDREN:
+        raise refusal("required", "price", "A product of this type needs a price.")
+
+    websites = [one.id for one in catalog.structure.websites if one.is_default]
+    change.websites = Members(list(websites))
+    defaults.setdefault("status", DISABLED)
+
+    refresh_if_possible(catalog, [change.sku])
+    with catalog.tenant.database.write() as connection:
+        lock_catalog(connection, catalog.tenant)
+        taken = get_product(catalog.tenant, change.sku)
+        if taken and not taken.deleted:
+            raise refusal("sku_taken", "sku", "A product has this SKU already.", "Choose another.")
+        return catalog.save([change], Cause(Kind.EDIT, who))[0]
+
+
+def replacing(held: Members[Member] | None, wanted: Sequence[Member]) -> Members[Member]:
+    """Return the change after which the hub holds `wanted`.
+
+    It takes out only members that the hub held: the shop may have others of its own.
+    """
+    keys = {member_key(member) for member in wanted}
+    gone = [member for member in (held.put if held else ()) if member_key(member) not in keys]
+    return Members(list(wanted), gone)
+
+
+def restore_version(
+    tenant: Tenant, sku: str, number: int, who: str, seen: int | None = None
+) -> Saved:
+    """Make a new version that is like an earlier one, also of a product deleted since.
+
+    Stock stays as it is, since the shop has sold in between. A field that was changed after
+    the version `seen` is a conflict.
+    """
+    catalog = Catalog(tenant)
+    refresh_if_possible(catalog, [sku])
+    with tenant.database.write() as connection:
+        lock_catalog(connection, tenant)
+        current, earlier = get_product(tenant, sku), product_at(tenant, sku, number)
+        if current is None or number > current.version or earlier is None:
+            raise refusal(
+                "unknown_version", "version", "The product did not exist in this version."
+            )
+
+        if current.deleted:
+            last = current.document
+            change = catalog.recreatable(replace(earlier, stock=last.stock, sources=last.sources))
+        else:
+            change = reverting(current.document.sku, changes_since(tenant, sku, number))
+            change.stock, change.sources = {}, None
+
+        targets = referenced_keys(change)
+        change = without_references(change, targets - existing_keys(tenant, targets))
+        basis = Basis({} if seen is None else {sku_key(sku): seen})
+        return catalog.save([change], Cause(Kind.RESTORE, who), basis=basis)[0]

@@ -1,0 +1,56 @@
+"""Writes the products that a selection matches."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+from pathlib import Path
+
+from skuway.formats.export import ExportFormat, write_export
+from skuway.hub.catalog.search.finder import Finder, Selection
+from skuway.hub.export.shop_filter import ShopFilter
+from skuway.magento.access import ShopAccess
+from skuway.magento.database.shop import open_shop
+from skuway.magento.reader import read_products
+from skuway.magento.structure.reading import read_structure
+from skuway.product.change import ProductChange
+from skuway.product.stored_images import stored_digest
+from skuway.runtime.storage.installation import Tenant
+
+
+class Side(StrEnum):
+    HUB = "hub"
+    SHOP = "shop"
+
+
+def export_hub(
+    tenant: Tenant, selection: Selection, kind: ExportFormat, path: Path, images: Path | None = None
+) -> int:
+    """With `images`, the images that the hub holds are copied there, and named by those files."""
+    finder = Finder(tenant, selection)
+
+    def documents() -> Iterator[ProductChange]:
+        for batch in finder.products():
+            for product in batch:
+                if images:
+                    _copy_images(tenant, product.document, images)
+                yield product.document
+
+    return write_export(documents(), finder.structure, kind, path)
+
+
+def export_shop(
+    access: ShopAccess | str, selection: Selection, kind: ExportFormat, path: Path
+) -> int:
+    with open_shop(access) as shop:
+        structure = read_structure(shop)
+        wanted = ShopFilter(structure, selection)
+        products = (one.change for one in read_products(shop, structure, selection.skus))
+        return write_export(filter(wanted.matches, products), structure, kind, path)
+
+
+def _copy_images(tenant: Tenant, product: ProductChange, folder: Path) -> None:
+    for image in product.images.put if product.images else ():
+        if digest := stored_digest(image.source):
+            image.source = f"{digest[:16]}/{Path(image.source).name}"
+            file = folder / image.source
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(tenant.files.read(digest))

@@ -1,0 +1,205 @@
+"""Holding a file that would do damage until a person has seen its differences."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from msgspec import Struct
+from sqlalchemy import func, select
+
+from skuway.formats.spreadsheet import write_rows
+from skuway.formats.table import open_table
+from skuway.hub.catalog.differences import Wording
+from skuway.hub.catalog.records import Saved
+from skuway.hub.catalog.structure import current_structure
+from skuway.hub.catalog.tables import products
+from skuway.hub.intake.guards import off_sale
+from skuway.hub.intake.guards.off_sale import OFF_SALE
+from skuway.hub.intake.guards.prices import PRICE_CUT, PRICES, ZERO_PRICE, is_cut, price_in_force
+from skuway.product.change import ProductChange
+from skuway.product.fields import FieldChange, flatten, split_field
+from skuway.product.outcome import Result
+from skuway.product.pending import DISABLED
+from skuway.product.problem import Problem
+from skuway.runtime.jobs.job import Hold, Job
+from skuway.runtime.jobs.records import list_files
+from skuway.runtime.settings.guards import Guard
+from skuway.runtime.storage.installation import Tenant
+
+DIFFERENCES = "guard-differences.csv"
+
+DISABLING = "guard_disabling"
+
+_PROBLEMS_LISTED = 1000
+_CELL_CHARACTERS = 300
+_REMEDY = "Approve or reject the job."
+
+
+class HeldDifference(Struct):
+    """A row of DIFFERENCES."""
+
+    sku: str
+    field: str
+    before: str
+    after: str
+    guard: str
+    """The code of the guard that it counts towards, if any."""
+
+
+Changes = Callable[[], Iterable[ProductChange]]
+DryRun = Callable[[Iterable[ProductChange]], Iterable[Saved]]
+
+
+def hold_if_harmful(job: Job, source: str, count: int, changes: Changes, dry_run: DryRun) -> None:
+    """Raise Hold, with all of the file's differences attached to the job, if a guard trips."""
+    guard = job.tenant.settings.guards.of(source)
+    too_many = _too_many_off_sale(job.tenant, source, count, changes, dry_run)
+    if not (too_many or guard.judges_whole_files):
+        return
+
+    watch = _Watch(guard, Wording(current_structure(job.tenant)), counts_off_sale=bool(too_many))
+    with TemporaryDirectory(prefix="skuway-") as folder:
+        path = Path(folder, DIFFERENCES)
+        write_rows(path, HeldDifference.__struct_fields__, watch.differences(dry_run(changes())))
+
+        reasons = watch.reasons(_count_enabled(job.tenant)) | (
+            {OFF_SALE: too_many} if too_many else {}
+        )
+        if not reasons:
+            return
+        with path.open("rb") as file:
+            job.attach(DIFFERENCES, file)
+
+    job.report(problem for code in reasons for problem in watch.problems[code])
+    raise Hold(" ".join(reasons.values()))
+
+
+def warnings_of_hold(
+    tenant: Tenant, source: str, count: int, changes: Changes, dry_run: DryRun
+) -> list[Problem]:
+    """For a dry run: why the file would be held whole."""
+    guard = tenant.settings.guards.of(source)
+    reasons = {OFF_SALE: _too_many_off_sale(tenant, source, count, changes, dry_run)}
+    if guard.judges_whole_files:
+        watch = _Watch(guard, Wording(current_structure(tenant)), counts_off_sale=False)
+        deque(watch.differences(dry_run(changes())), maxlen=0)
+        reasons |= watch.reasons(_count_enabled(tenant))
+    remedy = "The file would be held until someone approves it."
+    return [Problem(code, cause, remedy, warning=True) for code, cause in reasons.items() if cause]
+
+
+def _too_many_off_sale(
+    tenant: Tenant, source: str, count: int, changes: Changes, dry_run: DryRun
+) -> str | None:
+    guard = tenant.settings.guards.of(source)
+    if not off_sale.can_trip(tenant, guard, count):
+        return None
+    results = dry_run(filter(off_sale.may_take_off_sale, changes()))
+    return off_sale.reason_to_hold(tenant, source, guard, results)
+
+
+def held_differences(tenant: Tenant, job_id: int, limit: int) -> list[HeldDifference]:
+    """Return the first differences that count towards a guard."""
+    digests = [file.digest for file in list_files(tenant, job_id) if file.name == DIFFERENCES]
+    if not digests:
+        return []
+    with tenant.files.local_copy(digests[0], DIFFERENCES) as path:
+        rows = (HeldDifference(*row.cells) for row in open_table(path).scan())
+        return list(islice((row for row in rows if row.guard), limit))
+
+
+class _Watch:
+    def __init__(self, guard: Guard, wording: Wording, *, counts_off_sale: bool) -> None:
+        self._counts_off_sale = counts_off_sale
+        self._wording = wording
+        self._guard = guard
+        self._products: Counter[str] = Counter()
+        self.problems: dict[str, list[Problem]] = defaultdict(list)
+
+    def differences(self, dry_run: Iterable[Saved]) -> Iterator[tuple[str, ...]]:
+        for saved in dry_run:
+            harms: dict[str, Problem] = {}
+            for change in saved.changes:
+                problem = self._harm(saved, change)
+                if problem:
+                    harms.setdefault(problem.code, problem)
+                worded = self._wording.difference(change)
+                before, after = _written(worded.before), _written(worded.after)
+                yield (
+                    saved.sku,
+                    change.field.removeprefix("product."),
+                    before,
+                    after,
+                    problem.code if problem else "",
+                )
+
+            for code, problem in harms.items():
+                self._products[code] += 1
+                if self._products[code] <= _PROBLEMS_LISTED:
+                    self.problems[code].append(problem)
+
+    def reasons(self, enabled: int) -> dict[str, str]:
+        guard, counts, reasons = self._guard, self._products, {}
+        if counts[PRICE_CUT]:
+            reasons[PRICE_CUT] = (
+                f"It cuts prices by more than {guard.max_price_cut_percent:g}%"
+                f" (products: {counts[PRICE_CUT]})."
+            )
+        if counts[ZERO_PRICE]:
+            reasons[ZERO_PRICE] = f"It sets prices to zero (products: {counts[ZERO_PRICE]})."
+        if 100 * counts[DISABLING] > (guard.max_disabled_percent or 0) * enabled:
+            reasons[DISABLING] = (
+                f"It disables more than {guard.max_disabled_percent:g}% of the catalog"
+                f" (products: {counts[DISABLING]} of {enabled})."
+            )
+        return reasons
+
+    def _harm(self, saved: Saved, change: FieldChange) -> Problem | None:
+        name, _ = split_field(change.field)
+        found = None
+        if name in PRICES and saved.result is not Result.DELETED:
+            found = self._price_harm(saved, change)
+        elif self._counts_off_sale and change.field == off_sale.takes_off_sale(saved):
+            found = OFF_SALE, "The product would be taken off sale."
+        elif self._guard.max_disabled_percent is not None and _disables(saved, change, name):
+            found = DISABLING, "The product would be taken off sale."
+
+        if found is None:
+            return None
+        return Problem(*found, _REMEDY, change.field, saved.sku, saved.origin, warning=True)
+
+    def _price_harm(self, saved: Saved, change: FieldChange) -> tuple[str, str] | None:
+        is_cleared = change.field == "price" and change.after is None and change.before
+        if self._guard.zero_prices and (change.after == 0 or is_cleared):
+            return ZERO_PRICE, "The price would be zero."
+
+        limit = self._guard.max_price_cut_percent
+        if limit is None or change.after is None or saved.product is None:
+            return None
+        earlier = flatten(saved.product.document) | {change.field: None} | saved.before
+        before = price_in_force(change.field, earlier)
+        if before and is_cut(before, change.after, limit):
+            return PRICE_CUT, f"The price would fall from {before} to {change.after}."
+        return None
+
+
+def _disables(saved: Saved, change: FieldChange, name: str) -> bool:
+    if name != "status" or change.before == DISABLED:
+        return False
+    if saved.result is Result.DELETED:
+        return True
+    is_new = saved.product is not None and saved.product.version == 1
+    return change.after == DISABLED and saved.result is not Result.CREATED and not is_new
+
+
+def _count_enabled(tenant: Tenant) -> int:
+    query = select(func.count()).select_from(products)
+    query = query.filter_by(tenant=tenant.name, is_enabled=True, deleted=False)
+    with tenant.database.read() as connection:
+        return connection.execute(query).scalar_one()
+
+
+def _written(value: object) -> str:
+    return "" if value is None else str(value)[:_CELL_CHARACTERS]

@@ -1,0 +1,117 @@
+"""The next JSONL file's lines, from the oldest rows of the outbox."""
+
+from typing import IO
+
+from msgspec import Struct
+from sqlalchemy import (
+    and_,
+    select,
+)
+
+from skuway.formats.jsonl import Publication, write_line
+from skuway.hub.catalog.completeness import Completeness
+from skuway.hub.catalog.records import Product
+from skuway.hub.catalog.rows import PRODUCT_COLUMNS, product_of
+from skuway.hub.catalog.structure import current_structure
+from skuway.hub.catalog.tables import outbox, products
+from skuway.hub.publish.outbox.links import EarlyLinks, early_links_of
+from skuway.product.change import Action, Members, ProductChange
+from skuway.product.fields import flatten, only
+from skuway.product.pending import for_existing
+from skuway.product.problem import Problem
+from skuway.product.structure import Structure
+from skuway.runtime.storage.installation import Tenant
+
+_FILE_BYTES = 64 * 1024 * 1024
+
+
+class Draft(Struct):
+    """What went into one file, by `sku_key`."""
+
+    outbox_ids: list[int] = []
+    dropped_ids: list[int] = []
+    """Rows whose product is held, or has a later row that carries their change."""
+    versions: dict[str, int] = {}
+    warnings: dict[str, str] = {}
+    links: dict[str, EarlyLinks] = {}
+    held: dict[tuple[str, int], Problem] = {}
+
+
+def write_lines(tenant: Tenant, file: IO[bytes]) -> Draft:
+    structure = current_structure(tenant)
+    completeness = Completeness(tenant.settings.completeness, structure)
+    same_product = and_(
+        products.c.tenant == outbox.c.tenant, products.c.sku_key == outbox.c.sku_key
+    )
+    query = (
+        select(*PRODUCT_COLUMNS, outbox.c.id, outbox.c.sku_key, outbox.c.version.label("due"))
+        .join_from(outbox, products, same_product)
+        .where(outbox.c.tenant == tenant.name, outbox.c.export.is_(None))
+        .order_by(outbox.c.id)
+        .limit(tenant.settings.menzzo.products_per_file)
+    )
+
+    draft = Draft()
+    with tenant.database.read() as connection:
+        for row in connection.execute(query):
+            product = product_of(row) if row.due == row.published_version else None
+            if product is None or not product.pending:
+                draft.dropped_ids.append(row.id)
+                continue
+
+            if reason := completeness.reason_to_hold(product.present, product.in_shop):
+                draft.dropped_ids.append(row.id)
+                draft.held[row.sku_key, row.due] = reason
+                continue
+
+            file.write(write_line(_publication(product, structure)))
+            draft.outbox_ids.append(row.id)
+            draft.versions[row.sku_key] = row.due
+            if product.problems:
+                draft.warnings[row.sku_key] = " ".join(map(str, product.problems))
+            if links := early_links_of(product):
+                draft.links[row.sku_key] = links
+            if file.tell() > _FILE_BYTES:
+                break
+    return draft
+
+
+def _publication(product: Product, structure: Structure) -> Publication:
+    version, changes = product.published_version, product.pending_changes
+    if product.deleted:
+        return Publication(ProductChange(product.document.sku, Action.DELETE), version, changes)
+
+    unconfirmed = [one for one in changes if one.version > (product.live_version or 0)]
+    named = {field for one in unconfirmed for field in flatten(for_existing(one.change))}
+    if product.in_shop is None:
+        named.update(flatten(product.document))
+    whole = [
+        field
+        for field, value in flatten(product.document).items()
+        if field in named or _goes_with_every_line(field, value)
+    ]
+    for pending in changes:
+        _still_in_shop(pending.change, structure)
+    return Publication(_still_in_shop(only(product.document, whole), structure), version, changes)
+
+
+def _goes_with_every_line(field: str, value: object) -> bool:
+    """A receiver that applies whole lines must not write stock that the shop has sold since."""
+    if field.startswith("stock.") or field == "product.sources":
+        return False
+    return not isinstance(value, Members) or bool(value.put)
+
+
+def _still_in_shop(document: ProductChange, structure: Structure) -> ProductChange:
+    """What was deleted from the shop would have the product refused for ever."""
+    known = structure.attributes
+    for store, values in list(document.values.items()):
+        if structure.store(store) is None:
+            del document.values[store]
+        elif not values.keys() <= known.keys():
+            document.values[store] = {code: one for code, one in values.items() if code in known}
+
+    if categories := document.categories:
+        categories.put = [one for one in categories.put if structure.category(one.reference)]
+        categories.remove = [one for one in categories.remove if structure.category(one.reference)]
+    return document

@@ -1,0 +1,124 @@
+"""A product that names one which the shop lacks is sent again once that one is live."""
+
+from collections.abc import Mapping
+from functools import reduce
+from typing import NamedTuple
+
+from msgspec.structs import replace
+from sqlalchemy import Connection, and_, bindparam, delete, select, update
+
+from skuway.hub.catalog.conflicts import Basis
+from skuway.hub.catalog.records import Cause, Kind, Product
+from skuway.hub.catalog.rows import BATCH, batches, json_text, lock_catalog
+from skuway.hub.catalog.tables import products
+from skuway.hub.catalog.writing import Catalog
+from skuway.hub.publish.outbox.tables import early_links
+from skuway.product.change import Action, ProductChange
+from skuway.product.encoding import from_json
+from skuway.product.fields import COUNTS, without
+from skuway.product.folding import fold
+from skuway.product.pending import for_existing
+from skuway.product.references import referenced_keys
+from skuway.runtime.jobs.kinds import SYSTEM
+from skuway.runtime.storage.database import upsert
+from skuway.runtime.storage.installation import Tenant
+
+
+class EarlyLinks(NamedTuple):
+    targets: set[str]
+    change: ProductChange
+    """What to send again. Without the targets, the shop may have refused all of it."""
+
+
+def early_links_of(product: Product) -> EarlyLinks | None:
+    """Return the references among a product's pending changes, if there are any."""
+    naming = [
+        for_existing(one.change) for one in product.pending_changes if referenced_keys(one.change)
+    ]
+    if product.deleted or not naming:
+        return None
+    change = replace(without(reduce(fold, naming), COUNTS), action=Action.UPSERT, must_exist=True)
+    return EarlyLinks(referenced_keys(change), change)
+
+
+def note_early_links(
+    connection: Connection,
+    tenant: Tenant,
+    links: Mapping[str, EarlyLinks],
+    versions: Mapping[str, int],
+) -> None:
+    """Remember, for the products of a file, each target that is not known to be in the shop."""
+    in_shop = select(products.c.sku_key).filter_by(tenant=tenant.name)
+    in_shop = in_shop.where(products.c.magento_id.is_not(None))
+    live = {
+        key
+        for keys in batches({target for one in links.values() for target in one.targets})
+        for key in connection.scalars(in_shop.where(products.c.sku_key.in_(keys)))
+    }
+    shared = {"tenant": tenant.name, "is_missed": False}
+    rows = [
+        shared
+        | {"sku_key": key, "target_key": target, "version": versions[key]}
+        | {"change": json_text(one.change)}
+        for key, one in links.items()
+        for target in one.targets - live
+    ]
+    upsert(connection, early_links, rows)
+
+
+def settle_early_links(
+    connection: Connection, tenant: Tenant, answered: Mapping[str, tuple[int, bool]]
+) -> None:
+    """Given each answer's version and whether it was free of problems: if so, no link is amiss."""
+    early = select(early_links.c.sku_key).filter_by(tenant=tenant.name).distinct()
+    keys = connection.scalars(early.where(early_links.c.sku_key.in_(answered))).all()
+    its_links = and_(
+        early_links.c.tenant == tenant.name,
+        early_links.c.sku_key == bindparam("key"),
+        early_links.c.version <= bindparam("number"),
+    )
+    for is_clean, statement in (
+        (True, delete(early_links).where(its_links)),
+        (False, update(early_links).where(its_links).values(is_missed=True)),
+    ):
+        rows = [
+            {"key": key, "number": answered[key][0]} for key in keys if answered[key][1] is is_clean
+        ]
+        if rows:
+            connection.execute(statement, rows)
+
+
+def resend_for_late_targets(tenant: Tenant) -> None:
+    target = and_(
+        products.c.tenant == early_links.c.tenant, products.c.sku_key == early_links.c.target_key
+    )
+    ready = (
+        select(early_links.c.sku_key)
+        .join(products, target)
+        .where(early_links.c.tenant == tenant.name, early_links.c.is_missed)
+        .where(products.c.magento_id.is_not(None))
+        .distinct()
+        .limit(BATCH)
+    )
+    while True:
+        with tenant.database.read() as connection:
+            if not connection.scalar(select(ready.exists())):
+                return
+
+        catalog = Catalog(tenant)
+        with tenant.database.write() as connection:
+            lock_catalog(connection, tenant)
+            keys = connection.scalars(ready).all()
+            theirs = early_links.c.sku_key.in_(keys) & (early_links.c.tenant == tenant.name)
+            sent = select(early_links.c.sku_key, early_links.c.version, early_links.c.change)
+            rows = connection.execute(sent.where(theirs).distinct().order_by("version")).all()
+            # The export notes again whichever targets are still missing.
+            connection.execute(delete(early_links).where(theirs))
+            for key, version, change in rows:
+                _send_again(catalog, key, version, from_json(change, ProductChange))
+
+
+def _send_again(catalog: Catalog, key: str, version: int, change: ProductChange) -> None:
+    """What anyone has changed since that version stays."""
+    basis = Basis({key: version}, writes_the_rest=True)
+    catalog.write([change], Cause(Kind.RESEND, SYSTEM), basis=basis, is_current=False)

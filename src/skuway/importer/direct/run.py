@@ -1,0 +1,165 @@
+"""One import: several files, loaded in the order in which they depend on each other."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from skuway.formats.inputs import ProductFile, open_input
+from skuway.formats.magento_csv.columns import ATTRIBUTE_SET, TYPE
+from skuway.formats.magento_csv.reader import ProductTable
+from skuway.formats.options import ReadOptions
+from skuway.formats.table import Table
+from skuway.importer.direct.receipt import Receipt
+from skuway.magento.database.shop import Shop
+from skuway.magento.loader import LoadOptions, load
+from skuway.magento.salability.tally import NotForSaleTally
+from skuway.magento.structure.reading import read_structure
+from skuway.product.change import Action, ProductChange, sku_key
+from skuway.product.outcome import Outcome, Result
+from skuway.product.problem import Problem
+from skuway.product.structure import Structure
+
+if TYPE_CHECKING:
+    from skuway.product.structure_change import StructureChange
+
+Sift = Callable[[Iterator[ProductChange]], Iterator[ProductChange]]
+
+
+class Import:
+    """Making it reads every file through, so one that is not whole stops all before a write."""
+
+    def __init__(self, files: Mapping[str, Path], options: ReadOptions) -> None:
+        """`files` are by the name that problems are to call them."""
+        self.names = list(files)
+        self.receipt = Receipt()
+        self.warnings: list[Problem] = []
+        """What concerns a file and no product. They are on the receipt too."""
+        self._options = options
+        self._reasons: dict[str, dict[int, str]] = defaultdict(dict)
+
+        inputs = [open_input(path, name, options) for name, path in files.items()]
+        self._tables = [one for one in inputs if isinstance(one, Table)]
+        self._files = sorted((one for one in inputs if not isinstance(one, Table)), key=_turn)
+        if options.action is Action.DELETE:
+            self._files.reverse()
+        self._structure_changes = self._read_structure_files()
+
+        self.count = len(self._structure_changes) + sum(file.count for file in self._files)
+        """How many outcomes there will be, or a few more."""
+
+    def load(
+        self,
+        shop: Shop,
+        options: LoadOptions,
+        sift: Sift = iter,
+    ) -> Iterator[Outcome]:
+        """Yield each outcome once it is committed, and keep the receipt up to date.
+
+        `sift` may alter or leave out product changes on their way to the loader.
+        """
+        is_deletion = self._options.action is Action.DELETE
+        structure = options.structure
+        if self._structure_changes and not is_deletion:
+            outcomes, structure = self._write_structure(shop, options)
+            yield from outcomes
+
+        if self._files:
+            structure = structure or read_structure(shop)
+            changes = sift(self._changes(structure))
+            tally = NotForSaleTally()
+            for outcome in load(shop, changes, replace(options, structure=structure)):
+                self.receipt.add_product(outcome)
+                self._note_refusal(outcome)
+                tally.add(outcome)
+                yield outcome
+            if not options.dry_run:
+                self.receipt.not_for_sale = tally.count(shop, structure)
+            self._warn([one for file in self._files for one in file.warnings(structure)])
+
+        if self._structure_changes and is_deletion:
+            yield from self._write_structure(shop, options)[0]
+        self._warn([one for table in self._tables for one in table.warnings])
+
+    def recall_refusals(self, problems: Iterable[Problem]) -> None:
+        """Take in what an earlier attempt refused, for `write_refused`."""
+        for one in problems:
+            if not one.warning and one.origin and one.origin.row:
+                reasons, row = self._reasons[one.origin.file], one.origin.row
+                reason = Problem(one.code, one.cause, one.remedy, one.field)
+                reasons[row] = f"{reasons.get(row, '')} {reason}".lstrip()
+
+    def write_refused(self, folder: Path) -> list[Path]:
+        """Write each file's refused rows, in that file's form, under a name that is free."""
+        sources: list[ProductFile | Table] = [*self._tables, *self._files]
+        written = []
+        for source in sources:
+            if reasons := self._reasons.get(source.name):
+                path = _free_path(folder, Path(source.name))
+                if isinstance(source, Table):
+                    # A set, attribute or category may take several rows, so all are kept. Those
+                    # that were written are unchanged when they are imported again.
+                    rows = ((row, reasons.get(row.number, "")) for row in source.rows())
+                    source.write_copy(path, rows)
+                else:
+                    source.write_refused(reasons, path)
+                written.append(path)
+        return written
+
+    def _read_structure_files(self) -> list["StructureChange"]:
+        if not self._tables:
+            return []
+
+        from skuway.formats.structure_files import read_structure_file
+
+        return [one for table in self._tables for one in read_structure_file(table, self._options)]
+
+    def _write_structure(self, shop: Shop, options: LoadOptions) -> tuple[list[Outcome], Structure]:
+        from skuway.magento.structure.writing import write_structure
+        from skuway.magento.structure.writing.category_images import place_category_images
+
+        place_category_images(self._structure_changes, options)
+        written = write_structure(shop, self._structure_changes, dry_run=options.dry_run)
+        for outcome in written.outcomes:
+            self.receipt.add_structure(outcome)
+            self._note_refusal(outcome)
+        return written
+
+    def _changes(self, structure: Structure) -> Iterator[ProductChange]:
+        """The files count as one: a later file adds to a product that an earlier one replaced."""
+        replaced: set[str] = set()
+        for file in self._files:
+            for change in file.changes(structure):
+                if change.action is Action.REPLACE and len(self._files) > 1:
+                    if sku_key(change.sku) in replaced:
+                        change.action = Action.UPSERT
+                    replaced.add(sku_key(change.sku))
+                yield change
+
+    def _note_refusal(self, outcome: Outcome) -> None:
+        if outcome.result is Result.REFUSED and outcome.origin and outcome.origin.row:
+            self._reasons[outcome.origin.file][outcome.origin.row] = " ".join(
+                str(Problem(one.code, one.cause, one.remedy, one.field))
+                for one in outcome.problems
+                if not one.warning
+            )
+
+    def _warn(self, warnings: list[Problem]) -> None:
+        self.warnings += warnings
+        self.receipt.add_problems(warnings)
+
+
+def _turn(file: ProductFile) -> int:
+    """Files that can create products come first, and those that only add to products last."""
+    if not isinstance(file, ProductTable) or {TYPE, ATTRIBUTE_SET} & set(file.table.columns):
+        return 0
+    return 2 if file.aspect else 1
+
+
+def _free_path(folder: Path, source: Path) -> Path:
+    path, number = folder / f"{source.stem}-refused{source.suffix}", 1
+    while path.exists():
+        number += 1
+        path = folder / f"{source.stem}-refused-{number}{source.suffix}"
+    return path

@@ -1,0 +1,113 @@
+"""What a person can do to a pipeline. One in the wrong state raises Refused."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from sqlalchemy import select
+
+from skuway.importer.bulk.items import give_up_items, reopen_items
+from skuway.importer.pipelines.definitions import LANE
+from skuway.importer.pipelines.records import (
+    DONE,
+    STOPPED,
+    UNDER_WAY,
+    Pipeline,
+    PipelineState,
+    get_pipeline,
+)
+from skuway.importer.pipelines.states import (
+    change_step,
+    move_pipeline,
+    reopen_pipeline,
+    stop_pipeline,
+)
+from skuway.product.problem import Problem, Refused
+from skuway.runtime.jobs import control as job_control
+from skuway.runtime.jobs.records import get_job
+from skuway.runtime.jobs.tables import State, jobs
+from skuway.runtime.storage.installation import Tenant
+
+Command = Literal["cancel", "pause", "resume", "retry"]
+
+
+def allowed_commands(pipeline: Pipeline) -> list[Command]:
+    if pipeline.undone_by:
+        return []
+    if pipeline.state in STOPPED:
+        return ["retry"]
+    if pipeline.state is PipelineState.PAUSED:
+        return ["resume", "cancel"]
+    if pipeline.state is PipelineState.SUCCESS:
+        return []
+    between_attempts = any(step.next_attempt_at for step in pipeline.steps)
+    return ["retry", "pause", "cancel"] if between_attempts else ["pause", "cancel"]
+
+
+def control_pipeline(tenant: Tenant, pipeline_id: int, command: Command, actor: str) -> Pipeline:
+    with tenant.database.write() as connection:
+        # The job's own writes take this lock too, so the state holds while we act on it.
+        job_id = get_pipeline(tenant, pipeline_id).job_id
+        connection.execute(select(jobs.c.id).filter_by(id=job_id).with_for_update())
+
+        pipeline = get_pipeline(tenant, pipeline_id)
+        if command not in allowed_commands(pipeline):
+            state = "undone" if pipeline.undone_by else pipeline.state
+            cause = f"You cannot {command} pipeline {pipeline.id}: its state is {state}."
+            raise Refused(Problem("pipeline_state", cause))
+        _COMMANDS[command](tenant, pipeline, actor)
+        return get_pipeline(tenant, pipeline_id)
+
+
+def _cancel(tenant: Tenant, pipeline: Pipeline, actor: str) -> None:
+    """A running step stops at its next write. What it has written stays."""
+    job_control.cancel(tenant, pipeline.job_id, actor)
+    stop_pipeline(tenant, pipeline.job_id, PipelineState.CANCELED)
+    # A running job has yet to stop, and its clean-up sees to the items then.
+    if get_job(tenant, pipeline.job_id).state is not State.RUNNING:
+        give_up_items(tenant, pipeline.job_id, f"Cancelled by {actor}.")
+
+
+def _pause(tenant: Tenant, pipeline: Pipeline, actor: str) -> None:
+    move_pipeline(tenant, pipeline.job_id, UNDER_WAY, state=PipelineState.PAUSED)
+    _note(tenant, pipeline, f"Paused by {actor}.")
+    _wake(tenant, pipeline)
+
+
+def _resume(tenant: Tenant, pipeline: Pipeline, actor: str) -> None:
+    move_pipeline(tenant, pipeline.job_id, [PipelineState.PAUSED], state=PipelineState.PENDING)
+    _note(tenant, pipeline, f"Resumed by {actor}.")
+    job_control.wake_aside(tenant, LANE)
+
+
+def _retry(tenant: Tenant, pipeline: Pipeline, actor: str) -> None:
+    """Go on from the step that failed, or skip the wait before its next attempt."""
+    if pipeline.state in UNDER_WAY:
+        _wake(tenant, pipeline)
+    elif get_job(tenant, pipeline.job_id).ended_at is None:
+        cause = f"Pipeline {pipeline.id} is still stopping."
+        raise Refused(Problem("pipeline_state", cause, "Retry it after the next heartbeat."))
+    else:
+        job_control.retry(tenant, pipeline.job_id)
+        reopen_pipeline(tenant, pipeline.job_id)
+        reopen_items(tenant, pipeline.job_id)
+    _note(tenant, pipeline, f"Retried by {actor}.")
+
+
+def _note(tenant: Tenant, pipeline: Pipeline, line: str) -> None:
+    """Log a person's word in the step that it concerns, which then need not wait."""
+    left = [step for step in pipeline.steps if step.state not in DONE]
+    if left:
+        change_step(tenant, left[0], line, next_attempt_at=None)
+
+
+def _wake(tenant: Tenant, pipeline: Pipeline) -> None:
+    if get_job(tenant, pipeline.job_id).state is State.WAITING:
+        job_control.retry(tenant, pipeline.job_id)
+
+
+_COMMANDS: dict[Command, Callable[[Tenant, Pipeline, str], None]] = {
+    "cancel": _cancel,
+    "pause": _pause,
+    "resume": _resume,
+    "retry": _retry,
+}

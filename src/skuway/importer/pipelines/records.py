@@ -1,0 +1,148 @@
+"""Pipelines and their steps as people and programs read them. States have Pacemaker's names."""
+
+from collections.abc import Collection
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from msgspec import Struct, convert
+from sqlalchemy import ColumnElement, Row, func, select
+
+from skuway.importer.bulk.tables import requests
+from skuway.importer.pipelines.tables import pipelines, steps, uploads
+from skuway.importer.pipelines.uploads.records import Upload, find_uploads
+from skuway.product.encoding import from_json
+from skuway.product.problem import NotFound, Problem
+from skuway.runtime.jobs.tables import jobs
+from skuway.runtime.storage.installation import Tenant
+
+
+class PipelineState(StrEnum):
+    PENDING = "pending"
+    RUNNING = "running"
+    PAUSED = "paused"
+    SUCCESS = "success"
+    ERROR = "error"
+    CANCELED = "canceled"
+    EXPIRED = "expired"
+
+
+class StepState(StrEnum):
+    PENDING = "pending"
+    RUNNING = "running"
+    SUCCESS = "success"
+    SKIPPED = "skipped"
+    ERROR = "error"
+    CANCELED = "canceled"
+
+
+UNDER_WAY = (PipelineState.PENDING, PipelineState.RUNNING)
+STOPPED = (PipelineState.ERROR, PipelineState.CANCELED, PipelineState.EXPIRED)
+DONE = (StepState.SUCCESS, StepState.SKIPPED)
+
+
+class Step(Struct):
+    id: int
+    pipeline_id: int
+    name: str
+    state: StepState
+    attempts: int
+    failures: int
+    next_attempt_at: datetime | None
+    started_at: datetime | None
+    ended_at: datetime | None
+    log: str
+
+
+class Pipeline(Struct):
+    id: int
+    name: str
+    state: PipelineState
+    reason: str | None
+    """Why it waits or has stopped."""
+    actor: str
+    job_id: int
+    bulk_uuid: str | None
+    """The bulk request that it imports, if any."""
+    counts: dict[str, int]
+    """Products or rows by result: created, updated, unchanged, deleted, refused."""
+    created_at: datetime
+    not_before: datetime
+    expires_at: datetime
+    ended_at: datetime | None
+    undone_by: int | None
+    """The job that was started to take it back."""
+    steps: list[Step] = []
+    uploads: list[Upload] = []
+
+
+def get_pipeline(tenant: Tenant, pipeline_id: int) -> Pipeline:
+    found = _find(tenant, pipelines.c.id == pipeline_id)
+    if not found:
+        raise NotFound(Problem("unknown_pipeline", f"There is no pipeline {pipeline_id}."))
+    return found[0]
+
+
+def pipeline_of_job(tenant: Tenant, job_id: int) -> Pipeline | None:
+    return next(iter(_find(tenant, pipelines.c.job_id == job_id)), None)
+
+
+def pipeline_of_step(tenant: Tenant, step_id: int) -> Pipeline:
+    owner = select(steps.c.pipeline_id).filter_by(id=step_id)
+    found = _find(tenant, pipelines.c.id.in_(owner))
+    if not found:
+        raise NotFound(Problem("unknown_step", f"There is no step {step_id}."))
+    return found[0]
+
+
+def list_pipelines(
+    tenant: Tenant,
+    *,
+    names: Collection[str] = (),
+    states: Collection[PipelineState] = (),
+    since: datetime | None = None,
+    offset: int = 0,
+    limit: int | None = None,
+) -> list[Pipeline]:
+    """Return the newest first."""
+    conditions = []
+    if names:
+        conditions.append(pipelines.c.name.in_(names))
+    if states:
+        conditions.append(pipelines.c.state.in_(states))
+    since_then = [pipelines.c.created_at >= since] if since else []
+    return _find(tenant, *conditions, *since_then, offset=offset, limit=limit)
+
+
+def count_pipelines(tenant: Tenant) -> int:
+    query = select(func.count()).where(pipelines.c.tenant == tenant.name)
+    with tenant.database.read() as connection:
+        return connection.execute(query).scalar_one()
+
+
+def _find(
+    tenant: Tenant, *conditions: ColumnElement[bool], offset: int = 0, limit: int | None = None
+) -> list[Pipeline]:
+    query = (
+        select(pipelines, jobs.c.reason, jobs.c.actor, jobs.c.counts, jobs.c.undone_by)
+        .add_columns(requests.c.uuid.label("bulk_uuid"))
+        .select_from(pipelines.join(jobs).outerjoin(requests))
+        .where(pipelines.c.tenant == tenant.name, *conditions)
+        .order_by(pipelines.c.id.desc())
+        .offset(offset)
+        .limit(limit)
+    )
+    with tenant.database.read() as connection:
+        found = {row.id: _pipeline(row) for row in connection.execute(query)}
+        their_steps = select(steps).where(steps.c.pipeline_id.in_(found)).order_by("id")
+        for row in connection.execute(their_steps):
+            found[row.pipeline_id].steps.append(convert(row, Step, from_attributes=True))
+
+    for upload in find_uploads(tenant, uploads.c.pipeline_id.in_(found)):
+        found[upload.pipeline_id].uploads.append(upload)
+    return list(found.values())
+
+
+def _pipeline(row: Row[Any]) -> Pipeline:
+    columns = {str(name): value for name, value in row._mapping.items()}
+    return convert(columns | {"counts": from_json(row.counts, dict)}, Pipeline)

@@ -1,0 +1,183 @@
+"""Driving a pipeline's steps within its job. A step that ends starts the next at once."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+
+from sqlalchemy import select
+
+from skuway.importer.pipelines.conditions import ATTEMPT, PAUSE, Unmet, unmet_conditions
+from skuway.importer.pipelines.definitions import LANE, REINDEX
+from skuway.importer.pipelines.records import (
+    DONE,
+    UNDER_WAY,
+    Pipeline,
+    PipelineState,
+    Step,
+    StepState,
+    pipeline_of_job,
+)
+from skuway.importer.pipelines.reindex import ReindexFailed, reindex
+from skuway.importer.pipelines.states import change_step, lifetime, move_pipeline, stop_pipeline
+from skuway.importer.pipelines.tables import pipelines
+from skuway.importer.pipelines.uploads.records import Upload
+from skuway.product.problem import Problem, ProblemError
+from skuway.runtime.jobs.control import wake_aside
+from skuway.runtime.jobs.failures import describe, is_transient
+from skuway.runtime.jobs.job import Job, Wait
+from skuway.runtime.jobs.tables import State
+from skuway.runtime.tables import now
+
+EXPIRED = "The pipeline expired."
+LOOK_AGAIN_SECONDS = 30
+"""A job that stands aside is woken when its turn comes. This covers a wake-up that it missed."""
+
+
+class Paused(Exception):
+    """Ends a step's attempt at its next write to the shop."""
+
+
+@dataclass(frozen=True)
+class StepRun:
+    """A step as its importer sees it."""
+
+    job: Job
+    step: Step
+    files: list[Upload]
+
+    def log(self, *lines: str) -> None:
+        with self.job.write():
+            change_step(self.job.tenant, self.step, *lines)
+
+    def check_go_on(self) -> None:
+        """Call this just before a write to the shop. Any thread may."""
+        self.job.check_owner()
+        state = select(pipelines.c.state).filter_by(id=self.step.pipeline_id)
+        with self.job.tenant.database.read() as connection:
+            if connection.scalar(state) == PipelineState.PAUSED:
+                raise Paused
+
+    def succeed(self, *lines: str) -> None:
+        with self.job.write():
+            change_step(self.job.tenant, self.step, *lines, state=StepState.SUCCESS, ended_at=now())
+
+
+Importer = Callable[[StepRun], None]
+
+
+def run_pipeline(job: Job, importer: Importer) -> None:
+    while (pipeline := pipeline_of_job(job.tenant, job.id)) and not pipeline.ended_at:
+        step = next((step for step in pipeline.steps if step.state not in DONE), None)
+        if step is None:
+            with job.write():
+                unended = (*UNDER_WAY, PipelineState.PAUSED)
+                move_pipeline(
+                    job.tenant, job.id, unended, state=PipelineState.SUCCESS, ended_at=now()
+                )
+        elif unmet := unmet_conditions(job.tenant, pipeline, step):
+            raise _waiting(pipeline, step, unmet[0])
+        else:
+            files = [file for file in pipeline.uploads if file.step == step.name]
+            _attempt(StepRun(job, step, files), importer)
+
+
+def clean_up_pipeline(job: Job) -> None:
+    if job.ending is State.CANCELLED:
+        state = PipelineState.CANCELED
+    else:
+        state = PipelineState.EXPIRED if job.ending_reason == EXPIRED else PipelineState.ERROR
+
+    with job.write():
+        stop_pipeline(job.tenant, job.id, state)
+        wake_aside(job.tenant, LANE)
+
+
+def counted(counts: Mapping[str, int]) -> str:
+    """Return a line of a log, such as "Created: 498. Refused: 2."."""
+    parts = [
+        f"{result.replace('_', ' ').capitalize()}: {count}." for result, count in counts.items()
+    ]
+    return " ".join(parts) or "No rows."
+
+
+def _waiting(pipeline: Pipeline, step: Step, unmet: Unmet) -> Exception:
+    """A pipeline expires only while it cannot go on, never for having stood in the queue."""
+    seconds = (unmet.until - now()).total_seconds() if unmet.until else LOOK_AGAIN_SECONDS
+    if unmet.condition in (PAUSE, ATTEMPT):
+        seconds_left = (pipeline.expires_at - now()).total_seconds()
+        if seconds_left <= 0:
+            return ProblemError(Problem("pipeline_expired", EXPIRED))
+        seconds = min(seconds, seconds_left)
+
+    if unmet.condition != ATTEMPT:
+        return Wait(unmet.reason, seconds, aside=True)
+    # An import keeps its place through an outage: what follows may build on its products.
+    cause = step.log.rstrip().rpartition("\n")[2].partition("  ")[2]
+    return Wait(cause, seconds, aside=step.name == REINDEX)
+
+
+def _attempt(run: StepRun, importer: Importer) -> None:
+    tenant, step = run.job.tenant, run.step
+    with run.job.write():
+        if not move_pipeline(tenant, run.job.id, UNDER_WAY, state=PipelineState.RUNNING):
+            return
+        if not run.files and step.name != REINDEX:
+            change_step(tenant, step, "No file to import.", state=StepState.SKIPPED)
+            return
+        change_step(
+            tenant,
+            step,
+            f"Attempt {step.attempts + 1}.",
+            state=StepState.RUNNING,
+            attempts=step.attempts + 1,
+            started_at=step.started_at or now(),
+            next_attempt_at=None,
+        )
+
+    try:
+        (_reindex if step.name == REINDEX else importer)(run)
+    except Paused:
+        with run.job.write():
+            change_step(tenant, step, "Paused.", state=StepState.PENDING)
+    except Exception as error:
+        if _note_failure(run, error):
+            return
+        if is_transient(error):
+            # A job waits an outage out for ever, but this step has had its attempts.
+            spent = Problem("attempts_spent", describe(error), "No attempt is left.")
+            raise ProblemError(spent) from error
+        raise
+
+
+def _reindex(run: StepRun) -> None:
+    tenant = run.job.tenant
+    try:
+        output = reindex(
+            tenant.settings.pipelines.reindex_command,
+            tenant.installation.folder,
+            lifetime(tenant),
+            run.job.check_owner,
+        )
+    except ReindexFailed as failure:
+        run.log(*failure.output)
+        raise
+    run.succeed(*output)
+
+
+def _note_failure(run: StepRun, error: Exception) -> bool:
+    """Log a failed attempt, and tell whether another will follow."""
+    settings, failures = run.job.tenant.settings.pipelines, run.step.failures + 1
+    may_pass = is_transient(error) or isinstance(error, ReindexFailed)
+    again = may_pass and failures < settings.attempts
+
+    with run.job.write():
+        change_step(
+            run.job.tenant,
+            run.step,
+            describe(error),
+            failures=failures,
+            state=StepState.PENDING if again else StepState.ERROR,
+            next_attempt_at=now() + timedelta(seconds=settings.wait_seconds) if again else None,
+            ended_at=None if again else now(),
+        )
+    return again

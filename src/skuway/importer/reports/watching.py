@@ -1,0 +1,100 @@
+"""The shop side's recurring look at the shop, for a hub that runs apart."""
+
+from contextlib import suppress
+from functools import partial
+from io import BytesIO
+
+from sqlalchemy import select, update
+
+from skuway.exchange import Tree, open_tree
+from skuway.formats.shop_reports import PATTERN, RESEND_REQUEST
+from skuway.importer.reports.sending import Reporter, reported, runs_apart
+from skuway.magento.database.shop import Shop, open_shop
+from skuway.magento.reader.watching import (
+    BATCH,
+    BATCHES_PER_TURN,
+    SWEEP,
+    Look,
+    skus_by_id,
+    start_look,
+)
+from skuway.magento.structure.reading import read_structure
+from skuway.product.encoding import to_json
+from skuway.product.structure import Structure
+from skuway.runtime.jobs.scans import scan, wake_scan
+from skuway.runtime.sharing.looks import store_look, stored_look
+from skuway.runtime.sharing.own_writes import skus_with_own_writes
+from skuway.runtime.storage.installation import Tenant
+
+SCAN = "report-shop"
+
+_UNREAD_REPORTS = 200
+"""With this many waiting, no hub is reading, and looking pauses."""
+
+
+@scan(SCAN, every=lambda settings: settings.drift.follow_seconds, side="shop")
+def report_shop(tenant: Tenant) -> None:
+    if not runs_apart(tenant):
+        return
+
+    folder = tenant.settings.menzzo.reports_folder
+    with open_shop(tenant.shop) as shop, open_tree(tenant.settings.exchange) as tree:
+        structure = read_structure(shop)
+        _publish_structure(tenant, tree, structure)
+        if len(tree.files(folder, PATTERN)) >= _UNREAD_REPORTS:
+            return
+
+        look = stored_look(tenant, "shop", Look)
+        if tree.entry(request := f"{folder}/{RESEND_REQUEST}"):
+            look = _start_again(tenant, shop, look)
+            with suppress(FileNotFoundError):
+                tree.remove(request)
+        elif look is None or not look.due:
+            look = start_look(shop, look, partial(_reported_ids, tenant), _not_indexed(tenant))
+
+        reporter = Reporter(tenant, shop, structure, look)
+        for _ in range(BATCHES_PER_TURN):
+            ids = look.take(BATCH)
+            skus = [*_reported_skus(tenant, ids), *skus_by_id(shop, ids).values()]
+            if not (skus := skus or skus_with_own_writes(tenant, BATCH)) and not look.due:
+                break
+            reporter.report_changed(skus)
+        else:
+            wake_scan(tenant, SCAN)
+        store_look(tenant, "shop", look)
+
+
+def _publish_structure(tenant: Tenant, tree: Tree, structure: Structure) -> None:
+    content = to_json(structure)
+    path, published = tenant.settings.menzzo.structure_file, BytesIO()
+    if tree.entry(path):
+        tree.download(path, published)
+    if published.getvalue() != content:
+        tree.upload(path, BytesIO(content), overwrite=True)
+
+
+def _start_again(tenant: Tenant, shop: Shop, previous: Look | None) -> Look:
+    look = start_look(shop, previous, partial(_reported_ids, tenant), everything=True)
+    with tenant.database.write() as connection:
+        connection.execute(update(reported).filter_by(tenant=tenant.name).values(digest=""))
+        store_look(tenant, "shop", look)
+    return look
+
+
+def _reported_ids(tenant: Tenant, above: int) -> list[int]:
+    query = select(reported.c.magento_id).filter_by(tenant=tenant.name)
+    with tenant.database.read() as connection:
+        return list(connection.scalars(query.where(reported.c.magento_id > above)))
+
+
+def _reported_skus(tenant: Tenant, ids: list[int]) -> list[str]:
+    query = select(reported.c.sku_key).filter_by(tenant=tenant.name)
+    with tenant.database.read() as connection:
+        return list(connection.scalars(query.where(reported.c.magento_id.in_(ids))))
+
+
+def _not_indexed(tenant: Tenant) -> list[int]:
+    """Nothing in a product's own rows tells that the indexers have taken it in."""
+    query = select(reported.c.magento_id).filter_by(tenant=tenant.name, is_indexed=False)
+    with tenant.database.read() as connection:
+        return list(connection.scalars(query.limit(SWEEP)))

@@ -1,0 +1,34 @@
+"""What a job's load needs in a shop that others write to, and that the hub follows."""
+
+from dataclasses import replace
+from functools import partial
+
+from skuway.magento.database.shop import Shop
+from skuway.magento.loader import LoadOptions
+from skuway.magento.reader.watching import skus_updated_since
+from skuway.runtime.jobs.job import Job
+from skuway.runtime.jobs.records import get_job
+from skuway.runtime.sharing.count_journal import StoredCountJournal
+from skuway.runtime.sharing.own_writes import own_write_recorder
+from skuway.runtime.sharing.restores import (
+    changed_after_backup,
+    has_shop_gone_on,
+    last_restore,
+    survey_shop,
+)
+
+
+def for_shared_shop(options: LoadOptions, job: Job, shop: Shop) -> LoadOptions:
+    """No count is written twice, nothing old after a restore, and no write counts as drift."""
+    tenant = job.tenant
+    survey_shop(tenant, partial(skus_updated_since, shop))
+    restore = last_restore(tenant)
+    is_restored = restore is not None and get_job(tenant, job.id).created_at < restore.restored_at
+
+    may_have_run = is_restored and has_shop_gone_on(tenant)
+    return replace(
+        options,
+        after_commit=own_write_recorder(tenant, job.actor),
+        count_journal=StoredCountJournal(job, str(job.id), may_have_run=may_have_run),
+        outdated=partial(changed_after_backup, tenant) if is_restored else None,
+    )

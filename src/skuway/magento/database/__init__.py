@@ -1,0 +1,1 @@
+"""A shop's database: its tables and the connections to it."""

@@ -1,0 +1,203 @@
+"""Connections to MySQL and MariaDB."""
+
+import asyncio
+import hashlib
+import threading
+from collections.abc import Coroutine, Sequence
+from contextlib import suppress
+from typing import Any, TypeVar
+from urllib.parse import unquote, urlsplit
+
+import asyncmy
+from asyncmy.constants import FIELD_TYPE
+from asyncmy.converters import conversions, escape_item
+
+from skuway.magento.database.connection import (
+    Connection,
+    Row,
+    RowRejected,
+    ShopBusy,
+    ShopUnavailable,
+)
+from skuway.magento.database.url_options import url_options
+
+Answer = TypeVar("Answer")
+
+LOCK_WAIT_SECONDS = 20
+# The server ends a writer that is silent for this long, so a frozen one gives up its locks.
+SILENT_WRITER_SECONDS = 30
+SILENT_SERVER_SECONDS = 300
+STATEMENTS_AT_ONCE = 500
+
+_SESSION = (
+    "SET SESSION sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO', time_zone = '+00:00',"
+    f" sql_notes = 0, innodb_lock_wait_timeout = {LOCK_WAIT_SECONDS};"
+    # Without gap locks, writers of different products do not wait for each other.
+    "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED"
+)
+_DATES = (FIELD_TYPE.DATE, FIELD_TYPE.DATETIME, FIELD_TYPE.TIMESTAMP)
+_DATES_AS_TEXT = {kind: convert for kind, convert in conversions.items() if kind not in _DATES}
+
+_BUSY = {1020, 1205, 1213, 3058}
+_REJECTED = {1048, 1062, 1264, 1265, 1267, 1270, 1271, 1292, 1366, 1406, 1451, 1452, 1644, 3988}
+
+
+class Server:
+    """Where a database is. The driver is asynchronous, so one thread runs all its sockets."""
+
+    def __init__(self, url: str) -> None:
+        parts = urlsplit(url)
+        options = url_options(url)
+        tls = {"ca": options.ssl_ca, "check_hostname": options.ssl_check_hostname}
+        self.database = unquote(parts.path.lstrip("/"))
+        self.name = f"{parts.hostname}:{parts.port or 3306}/{self.database}"
+        self.indexes: dict[str, Sequence[Row]] = {}
+        self._arguments = {
+            "host": parts.hostname,
+            "port": parts.port or 3306,
+            "user": unquote(parts.username or "root"),
+            "password": unquote(parts.password or "").encode(),
+            "database": self.database,
+            "unix_socket": options.unix_socket,
+            "ssl": tls if options.ssl_ca else None,
+        }
+
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, name="mysql", daemon=True)
+        self._thread.start()
+
+    def connect(self, table_prefix: str) -> Connection:
+        return MysqlConnection(self, self.wait_for(self._open()), table_prefix)
+
+    def wait_for(self, work: Coroutine[Any, Any, Answer]) -> Answer:
+        try:
+            return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+        except (asyncmy.MySQLError, OSError) as error:
+            code, message = error.args[0] if error.args else 0, error.args[-1] if error.args else ""
+            if code in _REJECTED:
+                raise RowRejected(message) from None
+            kind = ShopBusy if code in _BUSY else ShopUnavailable
+            raise kind(f"The shop's database at {self.name} cannot be used: {message}") from None
+
+    def close(self) -> None:
+        if not self._loop.is_closed():
+            self._loop.call_soon_threadsafe(self._loop.stop)
+            self._thread.join()
+            self._loop.close()
+
+    async def _open(self) -> Any:
+        return await asyncmy.connect(
+            **self._arguments,
+            autocommit=True,
+            conv=_DATES_AS_TEXT,
+            init_command=_SESSION,
+            read_timeout=SILENT_SERVER_SECONDS,
+            allow_public_key_retrieval=True,
+        )
+
+
+class MysqlConnection(Connection):
+    for_update = " FOR UPDATE"
+
+    def __init__(self, server: Server, driver: Any, table_prefix: str) -> None:
+        super().__init__(table_prefix)
+        self._server = server
+        self._driver = driver
+        self._holds_names = False
+
+    def lock(self, *names: str) -> None:
+        if not names:
+            return
+
+        # Named locks belong to the whole server, and have at most 64 characters.
+        scope = f"{self._server.database}/{self.table_prefix}/"
+        keys = sorted({hashlib.sha1((scope + name).encode()).hexdigest() for name in names})
+        calls = " AND ".join(f"GET_LOCK('skuway {key}', {LOCK_WAIT_SECONDS})" for key in keys)
+        self._holds_names = True
+        if not self._run(f"SELECT {calls}")[0][0]:
+            raise ShopBusy(f"Another import keeps the shop at {self._server.name} locked.")
+
+    def table_names(self) -> list[str]:
+        return [name for (name,) in self.rows("SHOW TABLES")]
+
+    def is_alive(self) -> bool:
+        with suppress(ShopUnavailable):
+            self._run("DO 0")
+        return self.is_open
+
+    def close(self) -> None:
+        if self.is_open:
+            self.is_open = False
+            self._server.wait_for(self._hang_up())
+
+    def _run(self, text: str) -> Sequence[Row]:
+        return self._wait_for(self._query(text))
+
+    def _insert_ids(self, statements: list[str]) -> list[int]:
+        # The ids of one multi-row INSERT need not follow each other, so each row is a statement.
+        ids: list[int] = []
+        for start in range(0, len(statements), STATEMENTS_AT_ONCE):
+            text = ";".join(statements[start : start + STATEMENTS_AT_ONCE])
+            ids += self._wait_for(self._last_ids(text))
+        return ids
+
+    def _wait_for(self, work: Coroutine[Any, Any, Answer]) -> Answer:
+        if not self.is_open:
+            work.close()
+            raise ShopUnavailable(f"The connection to {self._server.name} was lost.")
+        try:
+            return self._server.wait_for(work)
+        except (RowRejected, ShopBusy):
+            raise
+        except BaseException:
+            # An answer may be half read. Hanging up also rolls back and frees every lock.
+            self.close()
+            raise
+
+    def _literal(self, value: object) -> str:
+        text: str = escape_item(value, "utf8mb4")
+        return text
+
+    def _index_hint(self, table: str, column: str) -> str:
+        # An index's name depends on the table prefix, and on the version that made it.
+        known = self._server.indexes
+        if table not in known:
+            known[table] = self.rows(f"SHOW INDEX FROM {{{table}}} WHERE Seq_in_index = 1")
+        names = [f"`{row[2]}`" for row in known[table] if row[4] == column]
+        return f" FORCE INDEX ({', '.join(names)})" if names else ""
+
+    def _on_conflict(self, columns: Sequence[str]) -> str:
+        return " ON DUPLICATE KEY UPDATE " + ",".join(f"`{c}`=VALUES(`{c}`)" for c in columns)
+
+    def _begin(self, read_only: bool) -> None:
+        if read_only:
+            self._run(
+                "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; START TRANSACTION READ ONLY"
+            )
+        else:
+            self._run(f"SET SESSION wait_timeout = {SILENT_WRITER_SECONDS}; START TRANSACTION")
+
+    def _end(self, verb: str) -> None:
+        release = "; DO RELEASE_ALL_LOCKS()" if self._holds_names else ""
+        self._run(f"{verb}{release}; SET SESSION wait_timeout = DEFAULT")
+        self._holds_names = False
+
+    async def _query(self, text: str) -> Sequence[Row]:
+        # Leaving the block reads the answers to any further statements in the text.
+        async with self._driver.cursor() as cursor:
+            await cursor.execute(text)
+            rows: Sequence[Row] = await cursor.fetchall()
+            return rows
+
+    async def _last_ids(self, text: str) -> list[int]:
+        async with self._driver.cursor() as cursor:
+            await cursor.execute(text)
+            ids = [cursor.lastrowid]
+            while await cursor.nextset():
+                ids.append(cursor.lastrowid)
+            return ids
+
+    async def _hang_up(self) -> None:
+        with suppress(asyncmy.MySQLError, OSError, RuntimeError):
+            await self._driver.ensure_closed()
+        self._driver.close()

@@ -1,0 +1,1 @@
+"""One module for each part of a product that has tables of its own."""

@@ -1,0 +1,81 @@
+"""Folding a change's options and downloads into those that the shop holds.
+
+Afterwards each of these collections is exact, and a member that exists carries its row's id.
+"""
+
+from collections.abc import Callable
+from copy import copy
+from typing import Any
+
+from skuway.magento.loader.aspects import fixed_taxes
+from skuway.magento.loader.batch import Batch, Product
+from skuway.magento.reader import extras, relations
+from skuway.magento.reader.scopes import Scopes
+from skuway.product.change import sku_key
+from skuway.product.compounds import parts, with_parts
+from skuway.product.shop_config import PRICE_SCOPE
+from skuway.product.validation.completion import completed
+
+_READERS: dict[str, Callable[[Scopes, list[int]], dict[int, Any]]] = {
+    "custom_options": extras.custom_options,
+    "bundle": relations.bundle_options,
+    "download_links": extras.download_links,
+    "download_samples": extras.download_samples,
+}
+
+
+def complete(batch: Batch) -> None:
+    fixed_taxes.find_regions(batch)
+    asking = [
+        product
+        for product in batch.products
+        if (change := product.change).custom_options
+        or change.bundle
+        or change.download_links
+        or change.download_samples
+    ]
+    if not asking:
+        return
+
+    _read_held(batch, asking)
+    deleted = {sku_key(product.sku) for product in batch.deleted}
+
+    def fold(product: Product) -> None:
+        if product.held:
+            product.change = copy(product.change)
+        for field, held in product.held.items():
+            if field == "bundle" and deleted:
+                held = [_without_selections(option, deleted) for option in held]
+            given = getattr(product.change, field)
+            members = completed(batch.structure, field, held if product.entity else None, given)
+            if _website_prices(members.put) - _website_prices(held):
+                batch.context.config.require(PRICE_SCOPE, field)
+            setattr(product.change, field, members)
+
+    batch.admit(fold)
+
+
+def _read_held(batch: Batch, products: list[Product]) -> None:
+    scopes = Scopes(batch.connection, batch.structure)
+    has_downloads = "downloadable_link" in batch.context.shop.tables
+    for field, read in _READERS.items():
+        if field.startswith("download") and not has_downloads:
+            continue
+        asking = [product for product in products if getattr(product.change, field)]
+        ids = [product.id for product in asking if product.entity]
+        held = read(scopes, ids) if ids else {}
+        for product in asking:
+            product.held[field] = held.get(product.id, [])
+
+
+def _website_prices(members: list[Any]) -> set[tuple[object, ...]]:
+    return {
+        (one.id, website, price.amount, price.is_percent)
+        for member in members
+        for one in (member, *parts(member))
+        for website, price in getattr(one, "prices", {}).items()
+    }
+
+
+def _without_selections(option: Any, skus: set[str]) -> Any:
+    return with_parts(option, [one for one in parts(option) if sku_key(one.sku) not in skus])

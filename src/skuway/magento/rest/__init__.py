@@ -1,0 +1,1 @@
+"""A shop that is reached through Magento's REST API."""

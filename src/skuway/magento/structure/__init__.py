@@ -1,0 +1,1 @@
+"""A shop's structure: its stores, attributes, attribute sets and categories."""

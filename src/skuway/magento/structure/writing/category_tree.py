@@ -1,0 +1,96 @@
+"""Finding, adding and removing categories."""
+
+from typing import NamedTuple
+
+from skuway.magento.structure.writing.editor import Editor
+from skuway.product.structure import name_key
+from skuway.product.structure_change import CATEGORY
+from skuway.product.values import refusal
+
+TABLE = "catalog_category_entity"
+
+
+class Node(NamedTuple):
+    ids: tuple[int, ...]
+    """From the top of the tree, which lies above the root categories, down to this category."""
+
+    @property
+    def id(self) -> int:
+        return self.ids[-1]
+
+    @property
+    def level(self) -> int:
+        return len(self.ids) - 1
+
+    @property
+    def path(self) -> str:
+        return "/".join(map(str, self.ids))
+
+
+TOP = Node((1,))
+
+
+def find_child(editor: Editor, parent: Node, name: str) -> Node | None:
+    """Of two children with one name, the older is found."""
+    rows = editor.connection.rows(
+        "SELECT c.entity_id, v.value FROM {catalog_category_entity} c"
+        " JOIN {catalog_category_entity_varchar} v ON v.entity_id = c.entity_id"
+        " WHERE c.path LIKE ? AND c.parent_id = ? AND v.attribute_id = ? AND v.store_id = 0"
+        " ORDER BY 1",
+        f"{parent.path}/%",
+        parent.id,
+        editor.shop.category_attributes["name"].id,
+    )
+    key = name_key(name)
+    found = (id_ for id_, other in rows if name_key(other or "") == key)
+    return next((Node((*parent.ids, id_)) for id_ in found), None)
+
+
+def with_descendants(editor: Editor, node: Node) -> list[Node]:
+    """Return a category and all below it, each after its parent."""
+    rows = editor.connection.rows(
+        "SELECT path FROM {catalog_category_entity} WHERE path LIKE ? ORDER BY level, entity_id",
+        f"{node.path}/%",
+    )
+    return [node, *(Node(tuple(map(int, path.split("/")))) for (path,) in rows)]
+
+
+def add_child(editor: Editor, parent: Node) -> Node:
+    _, attribute_set = editor.entity_type(CATEGORY)
+    category_id = editor.add(
+        TABLE,
+        {
+            "attribute_set_id": attribute_set,
+            "parent_id": parent.id,
+            "path": "",
+            "position": editor.next_position(TABLE, "position", {"parent_id": parent.id}),
+            "level": parent.level + 1,
+            "children_count": 0,
+        },
+    )
+    node = Node((*parent.ids, category_id))
+    editor.put(TABLE, {"entity_id": category_id}, {"path": node.path})
+    _count_in_ancestors(editor, node, 1)
+    return node
+
+
+def remove_branch(editor: Editor, node: Node) -> list[int]:
+    """Remove a category and all below it, and return their ids. Their products stay."""
+    if any(store.root_category_id == node.id for store in editor.shop.stores):
+        cause = "This is the root category of a store."
+        raise refusal("root_in_use", "path", cause, "Give the store another root first.")
+
+    ids = [one.id for one in with_descendants(editor, node)]
+    editor.connection.delete(TABLE, "entity_id", ids)
+    editor.has_written = True
+    _count_in_ancestors(editor, node, -len(ids))
+    return ids
+
+
+def _count_in_ancestors(editor: Editor, node: Node, count: int) -> None:
+    editor.connection.execute(
+        "UPDATE {catalog_category_entity} SET children_count = children_count + ?"
+        " WHERE entity_id IN ?",
+        count,
+        node.ids[:-1],
+    )

@@ -1,0 +1,1 @@
+"""Work across both halves: `skuway doctor`, retention, and copying the database."""
