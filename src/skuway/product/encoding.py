@@ -6,9 +6,18 @@ from typing import Any, TypeVar, cast
 
 from msgspec.json import Decoder, Encoder
 
+from skuway.product.message import Message
+
 Record = TypeVar("Record")
 
-_encoder = Encoder(decimal_format="number")
+
+def _as_plain_text(value: object) -> str:
+    if isinstance(value, Message):
+        return str(value)
+    raise NotImplementedError(f"{type(value).__name__} has no JSON form.")
+
+
+_encoder = Encoder(decimal_format="number", enc_hook=_as_plain_text)
 
 
 def to_json(record: object) -> bytes:
