@@ -276,6 +276,8 @@ class ProductChange(Struct, omit_defaults=True):
     """The websites that a new product joins when `websites` is absent."""
     keep_old_urls: bool | None = None
     """Whether an old URL key redirects to the new one. None follows the shop's setting."""
+    refuses_taken_url_key: bool = False
+    """Never append the SKU to a URL key that was made from the name, as Magento would not."""
     new_only: list[str] = []
     """The fields, as `skuway.product.fields` names them, that only a new product takes."""
     expected_quantities: dict[str, Decimal] | None = None

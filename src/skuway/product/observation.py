@@ -19,6 +19,8 @@ class OwnWrite(Struct, omit_defaults=True):
     who: str = ""
     from_source: bool = False
     """It came from a source's delivery, and so is nobody's edit."""
+    disabled_by_undo: bool = False
+    """It undid the product's creation, so the next whole line enables it again."""
 
 
 class Observation(Struct, omit_defaults=True):

@@ -4,7 +4,7 @@ from ftplib import FTP
 from urllib.parse import unquote, urlsplit
 
 import pytest
-from skuway.hub.intake.preview import preview
+from skuway.hub.intake.taking import preview
 
 from skuway.hub.catalog.history import history
 from skuway.hub.intake.job import submit
