@@ -15,8 +15,7 @@ from skuway.cli.output import fail, print_json, printable
 from skuway.exchange import ExchangeUnavailable
 from skuway.formats.options import DateOrder, DecimalMark, ReadOptions
 from skuway.importer.direct import Import
-from skuway.magento.database.shop import open_shop
-from skuway.magento.loader import LoadOptions
+from skuway.magento.destination import LoadOptions, open_destination
 from skuway.product.change import Action
 from skuway.product.outcome import Outcome
 from skuway.product.problem import Problem, ProblemError
@@ -134,7 +133,7 @@ def import_files(
 
 
 def _load(run: Import, url: str, options: LoadOptions, report: Report) -> Iterator[Outcome]:
-    with open_shop(url) as shop:
+    with open_destination(url) as shop:
         report.stale_caches = shop.stale_caches
         yield from run.load(shop, options)
 

@@ -10,8 +10,7 @@ from skuway.cli.opening import command_line_actor, open_installation
 from skuway.cli.other_shop import tenant_for_shop
 from skuway.importer.direct import Import
 from skuway.importer.snapshots import earlier_keeper
-from skuway.magento.database.shop import open_shop
-from skuway.magento.loader import LoadOptions
+from skuway.magento.destination import LoadOptions, open_destination
 from skuway.product.outcome import Outcome
 from skuway.runtime.jobs.foreground import recorded_import
 from skuway.runtime.sharing.stale_caches import find_stale
@@ -42,7 +41,7 @@ def load_with_settings(
                 if keep_undo and not options.dry_run:
                     title = ", ".join(run.names)
                     job = stack.enter_context(recorded_import(own, title, command_line_actor()))
-                shop = stack.enter_context(open_shop(tenant.shop))
+                shop = stack.enter_context(open_destination(tenant.shop))
                 report.stale_caches = shop.stale_caches
                 if job:
                     report.job_id = job.id

@@ -3,9 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from skuway.magento.database.shop import Shop
-from skuway.magento.loader import LoadOptions
-from skuway.magento.reader.watching import skus_updated_since
+from skuway.magento.destination import Destination, LoadOptions
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.records import get_job
 from skuway.runtime.sharing.count_journal import StoredCountJournal
@@ -18,10 +16,10 @@ from skuway.runtime.sharing.restores import (
 )
 
 
-def for_shared_shop(options: LoadOptions, job: Job, shop: Shop) -> LoadOptions:
+def for_shared_shop(options: LoadOptions, job: Job, shop: Destination) -> LoadOptions:
     """No count is written twice, nothing old after a restore, and no write counts as drift."""
     tenant = job.tenant
-    survey_shop(tenant, partial(skus_updated_since, shop))
+    survey_shop(tenant, shop.skus_updated_since)
     restore = last_restore(tenant)
     is_restored = restore is not None and get_job(tenant, job.id).created_at < restore.restored_at
 

@@ -8,10 +8,7 @@ from sqlalchemy import Row, distinct, func, select
 
 from skuway.importer.shared_loading import for_shared_shop
 from skuway.importer.snapshots import direct_loads, earlier_keeper, earlier_values, portable
-from skuway.magento.database.shop import Shop, open_shop
-from skuway.magento.loader import LoadOptions, load
-from skuway.magento.reader import read_products
-from skuway.magento.structure.reading import read_structure
+from skuway.magento.destination import Destination, LoadOptions, open_destination
 from skuway.product.change import ProductChange, sku_key
 from skuway.product.counts import quantities_of
 from skuway.product.encoding import from_json
@@ -38,7 +35,7 @@ def undo_in_shop(job: Job, undone: int) -> None:
     if loaded is None:
         raise Refused(Problem("cannot_undo", f"Job {undone} is no longer kept."))
 
-    with open_shop(job.tenant.shop) as shop:
+    with open_destination(job.tenant.shop) as shop:
         if portable(job.tenant, shop.name) != loaded.shop:
             raise Wait(
                 f"Job {undone} wrote to {loaded.shop}, which is not the shop of the settings. "
@@ -48,8 +45,8 @@ def undo_in_shop(job: Job, undone: int) -> None:
         _undo(job, undone, shop, media or job.tenant.shop_media)
 
 
-def _undo(job: Job, undone: int, shop: Shop, media: str | None) -> None:
-    structure = read_structure(shop)
+def _undo(job: Job, undone: int, shop: Destination, media: str | None) -> None:
+    structure = shop.read_structure()
     options = LoadOptions(
         media=media,
         structure=structure,
@@ -63,14 +60,14 @@ def _undo(job: Job, undone: int, shop: Shop, media: str | None) -> None:
 
     last_key, done = job.checkpoint(tuple[str, int]) or ("", 0)
     for batch in _steps_by_sku(job.tenant, undone, last_key):
-        products = read_products(shop, structure, list(batch))
+        products = shop.read_products(structure, list(batch))
         current = {sku_key(product.change.sku): product.change for product in products}
         plans = [plan_undo(sku, steps, current.get(sku_key(sku))) for sku, steps in batch.items()]
         changes = [plan.change for plan in plans if plan.change]
         for change in changes:
             if product := current.get(sku_key(change.sku)):
                 change.expected_quantities = quantities_of(product)
-        outcomes = list(load(shop, changes, options))
+        outcomes = list(shop.load(changes, options))
 
         with job.write():
             job.report(problem for plan in plans for problem in plan.kept)

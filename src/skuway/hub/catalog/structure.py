@@ -10,8 +10,7 @@ from skuway.exchange import ExchangeUnavailable, open_tree
 from skuway.hub.catalog.completeness import Completeness
 from skuway.hub.catalog.rows import lock_catalog
 from skuway.hub.catalog.waiting import nudge_waiting
-from skuway.magento.database.shop import ShopUnavailable, open_shop
-from skuway.magento.structure.reading import read_structure
+from skuway.magento.destination import ShopUnavailable, open_destination
 from skuway.product.encoding import from_json, to_json
 from skuway.product.structure import Structure
 from skuway.runtime.storage.database import upsert
@@ -54,8 +53,8 @@ def stored_structure(tenant: Tenant) -> Structure | None:
 def refresh_structure(tenant: Tenant) -> Structure:
     """Read the structure again. Raises ShopUnavailable or ExchangeUnavailable."""
     if reaches_shop(tenant):
-        with open_shop(tenant.shop) as shop:
-            structure = read_structure(shop)
+        with open_destination(tenant.shop) as shop:
+            structure = shop.read_structure()
     else:
         structure = _published_structure(tenant)
 

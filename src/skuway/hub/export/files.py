@@ -7,10 +7,7 @@ from pathlib import Path
 from skuway.formats.export import ExportFormat, write_export
 from skuway.hub.catalog.search.finder import Finder, Selection
 from skuway.hub.export.shop_filter import ShopFilter
-from skuway.magento.access import ShopAccess
-from skuway.magento.database.shop import open_shop
-from skuway.magento.reader import read_products
-from skuway.magento.structure.reading import read_structure
+from skuway.magento.destination import ShopAccess, open_destination
 from skuway.product.change import ProductChange
 from skuway.product.stored_images import stored_digest
 from skuway.runtime.storage.installation import Tenant
@@ -40,10 +37,10 @@ def export_hub(
 def export_shop(
     access: ShopAccess | str, selection: Selection, kind: ExportFormat, path: Path
 ) -> int:
-    with open_shop(access) as shop:
-        structure = read_structure(shop)
+    with open_destination(access) as shop:
+        structure = shop.read_structure()
         wanted = ShopFilter(structure, selection)
-        products = (one.change for one in read_products(shop, structure, selection.skus))
+        products = (one.change for one in shop.read_products(structure, selection.skus))
         return write_export(filter(wanted.matches, products), structure, kind, path)
 
 

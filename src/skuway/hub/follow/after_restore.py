@@ -14,7 +14,7 @@ from skuway.hub.catalog.batch import EXPORT_SCAN
 from skuway.hub.catalog.rows import batches, lock_catalog
 from skuway.hub.catalog.structure import reaches_shop
 from skuway.hub.publish.outbox.tables import exports
-from skuway.magento.reader.watching import Look
+from skuway.magento.destination import Look
 from skuway.product.change import Action, ProductChange
 from skuway.product.fields import flatten
 from skuway.product.observation import OwnWrite

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, cached_property, partial
 
@@ -18,9 +18,7 @@ from skuway.hub.catalog.tables import references
 from skuway.hub.catalog.writing import Catalog
 from skuway.hub.follow.after_restore import catch_up_with_restore, request_every_product
 from skuway.hub.follow.follower import follow
-from skuway.magento.database.shop import Shop, ShopUnavailable, open_shop
-from skuway.magento.reader.observing import Observer
-from skuway.magento.reader.watching import BATCH, Look
+from skuway.magento.destination import BATCH, Destination, Look, ShopUnavailable, open_destination
 from skuway.product.batches import change_bytes, sized_batches
 from skuway.product.change import sku_key
 from skuway.product.observation import Observation
@@ -40,9 +38,9 @@ class ShopView:
         self._tenant = tenant = catalog.tenant
         self._stack = ExitStack()
         catch_up_with_restore(tenant)
-        self.shop: Shop | None = None
+        self.shop: Destination | None = None
         if reaches_shop(tenant):
-            self.shop = self._stack.enter_context(open_shop(tenant.shop))
+            self.shop = self._stack.enter_context(open_destination(tenant.shop))
         else:
             take_reports(catalog)
 
@@ -90,13 +88,13 @@ class ShopView:
             yield observations
 
     @cached_property
-    def _observer(self) -> Observer:
+    def _observer(self) -> Callable[[Collection[str]], list[Observation]]:
         assert self.shop
-        return Observer(self.shop, self.catalog.structure)
+        return self.shop.observer(self.catalog.structure)
 
     def _observe(self, skus: Sequence[str]) -> list[Observation]:
         """Where a product has lost a link, its target may have been deleted."""
-        read = self._observer.observe
+        read = self._observer
         observations = read(skus)
         present = {sku_key(one.sku): one.product for one in observations if one.product}
         query = select(references.c.sku_key, references.c.target_key)

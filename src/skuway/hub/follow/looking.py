@@ -10,9 +10,7 @@ from skuway.hub.catalog.structure import refresh_structure
 from skuway.hub.catalog.tables import products
 from skuway.hub.catalog.writing import Catalog
 from skuway.hub.follow.catching_up import ShopView, take_reports
-from skuway.magento.database.shop import Shop
-from skuway.magento.reader import find_products
-from skuway.magento.reader.watching import BATCH, BATCHES_PER_TURN, Look, skus_by_id, start_look
+from skuway.magento.destination import BATCH, BATCHES_PER_TURN, Destination, Look
 from skuway.product.change import sku_key
 from skuway.product.outcome import Result
 from skuway.product.problem import Problem
@@ -37,7 +35,7 @@ def follow_shop(tenant: Tenant) -> None:
 
         look = stored_look(tenant, "hub", Look)
         if look is None or not look.due:
-            look = start_look(view.shop, look, partial(_known_ids, tenant))
+            look = view.shop.start_look(look, partial(_known_ids, tenant))
         for _ in range(BATCHES_PER_TURN):
             skus = _skus_of(tenant, view.shop, look.take(BATCH))
             if not (skus := skus or skus_with_own_writes(tenant, BATCH)) and not look.due:
@@ -71,9 +69,9 @@ def look_through_shop(job: Job, *, is_pull: bool) -> None:
             store_look(tenant, "hub", look)
 
 
-def _start_everything(tenant: Tenant, shop: Shop) -> Look:
+def _start_everything(tenant: Tenant, shop: Destination) -> Look:
     previous = stored_look(tenant, "hub", Look)
-    look = start_look(shop, previous, partial(_known_ids, tenant), everything=True)
+    look = shop.start_look(previous, partial(_known_ids, tenant), everything=True)
     # Whoever asks for drift before any pull wants to see what only the shop has.
     look.changed_after = look.changed_after or look.started_at.replace(year=2000)
     return look
@@ -85,19 +83,19 @@ def _known_ids(tenant: Tenant, above: int) -> list[int]:
         return list(connection.scalars(query.where(products.c.magento_id > above)))
 
 
-def _skus_of(tenant: Tenant, shop: Shop, ids: list[int]) -> list[str]:
+def _skus_of(tenant: Tenant, shop: Destination, ids: list[int]) -> list[str]:
     """A product that was deleted or renamed in the shop is known only to the hub by its id."""
     if not ids:
         return []
     query = select(products.c.sku).filter_by(tenant=tenant.name)
     with tenant.database.read() as connection:
         ours = connection.scalars(query.where(products.c.magento_id.in_(ids))).all()
-    return [*ours, *skus_by_id(shop, ids).values()]
+    return [*ours, *shop.skus_by_id(ids).values()]
 
 
-def _repeated_skus(shop: Shop, ids: list[int]) -> list[Problem]:
-    skus = skus_by_id(shop, ids)
-    oldest = find_products(shop, skus.values())
+def _repeated_skus(shop: Destination, ids: list[int]) -> list[Problem]:
+    skus = shop.skus_by_id(ids)
+    oldest = shop.find_products(skus.values())
     return [
         Problem(
             "repeated_sku",

@@ -24,8 +24,7 @@ from skuway.importer.pipelines.load_options import load_options
 from skuway.importer.pipelines.running import StepRun, counted
 from skuway.importer.pipelines.states import create_pipeline
 from skuway.importer.pipelines.uploads.records import add_upload
-from skuway.magento.database.shop import open_shop
-from skuway.magento.structure.reading import read_structure
+from skuway.magento.destination import open_destination
 from skuway.product.change import Action, ProductChange
 from skuway.product.structure import Structure
 from skuway.runtime.jobs.job import Job
@@ -36,8 +35,8 @@ def make_pipeline(job: Job, request: BulkRequest) -> None:
     """Write the CSV files, and record them and their pipeline in one transaction."""
     tenant = job.tenant
     stored = {}
-    with TemporaryDirectory(prefix="skuway-") as folder, open_shop(tenant.shop) as shop:
-        structure = read_structure(shop)
+    with TemporaryDirectory(prefix="skuway-") as folder, open_destination(tenant.shop) as shop:
+        structure = shop.read_structure()
         changes = open_changes(tenant, request, structure)
         for path in export_changes(shop, structure, changes, Path(folder)):
             with path.open("rb") as file:
@@ -64,8 +63,8 @@ def import_items(run: StepRun) -> None:
             file.name: stack.enter_context(tenant.files.local_copy(file.digest, file.name))
             for file in run.files
         }
-        shop = stack.enter_context(open_shop(tenant.shop))
-        structure = read_structure(shop)
+        shop = stack.enter_context(open_destination(tenant.shop))
+        structure = shop.read_structure()
         options = load_options(job, shop, run.check_go_on, structure)
         if IMAGES in paths:
             archive = stack.enter_context(ZipFile(paths[IMAGES]))

@@ -7,8 +7,7 @@ from pathlib import Path, PurePosixPath
 from zipfile import ZipFile
 
 from skuway.formats.magento_csv.writer import ImportCsv
-from skuway.magento.database.shop import Shop
-from skuway.magento.reader import read_batch, read_products
+from skuway.magento.destination import Destination
 from skuway.product.batches import change_bytes, sized_batches
 from skuway.product.change import ADMIN, Action, ProductChange, Variant, sku_key
 from skuway.product.structure import Structure
@@ -18,7 +17,10 @@ BATCH = 200
 
 
 def export_changes(
-    shop: Shop, structure: Structure, changes: Iterator[tuple[int, ProductChange]], folder: Path
+    shop: Destination,
+    structure: Structure,
+    changes: Iterator[tuple[int, ProductChange]],
+    folder: Path,
 ) -> list[Path]:
     """Return the two files, and an archive of the images that came as base64, if any did.
 
@@ -45,12 +47,12 @@ def export_changes(
     return [folder / name for name in (NEW, EXISTING, IMAGES) if name != IMAGES or images.paths]
 
 
-def _known_keys(shop: Shop, structure: Structure, skus: list[str]) -> set[str]:
-    found = read_products(shop, structure, skus, aspects=())
+def _known_keys(shop: Destination, structure: Structure, skus: list[str]) -> set[str]:
+    found = shop.read_products(structure, skus, aspects=())
     return {sku_key(product.change.sku) for product in found}
 
 
-def _name_variants(shop: Shop, structure: Structure, change: ProductChange) -> None:
+def _name_variants(shop: Destination, structure: Structure, change: ProductChange) -> None:
     """REST gives a variant by id, and Magento's importer needs its SKU and its options."""
     if not (change.variants and change.axes):
         return
@@ -58,8 +60,8 @@ def _name_variants(shop: Shop, structure: Structure, change: ProductChange) -> N
     ids = [one.product for one in change.variants.put if isinstance(one.product, int)]
     axes = [structure.attribute(axis.attribute) for axis in change.axes.put]
     codes = [axis.code for axis in axes if axis]
-    with shop.connect() as connection:
-        children = read_batch(connection, structure, ids, attributes=codes, aspects={"values"})
+    skus = shop.skus_by_id(ids).values() if ids else ()
+    children = shop.read_products(structure, skus, attributes=codes, aspects={"values"})
 
     named: dict[int | str, Variant] = {
         child.id: Variant(child.change.sku, _options(child.change, codes)) for child in children

@@ -12,10 +12,7 @@ from skuway.importer.pipelines.ledger import Ledger
 from skuway.importer.pipelines.load_options import load_options, noting_writes
 from skuway.importer.pipelines.overtaking import without_overtaken
 from skuway.importer.pipelines.settling import settle_as_they_come
-from skuway.magento.database.shop import Shop, open_shop
-from skuway.magento.loader import LoadOptions, load
-from skuway.magento.salability.tally import NotForSaleTally
-from skuway.magento.structure.reading import read_structure
+from skuway.magento.destination import Destination, LoadOptions, NotForSaleTally, open_destination
 from skuway.product.change import ProductChange
 from skuway.product.outcome import Outcome, Result
 from skuway.runtime.jobs.job import Job
@@ -28,14 +25,14 @@ class Progress(Struct):
 
 
 def load_directly(job: Job, request: BulkRequest) -> None:
-    with open_shop(job.tenant.shop) as shop:
-        structure = read_structure(shop)
+    with open_destination(job.tenant.shop) as shop:
+        structure = shop.read_structure()
         changes = (change for _, change in open_changes(job.tenant, request, structure))
         load_items(job, shop, changes, load_options(job, shop, job.check_owner, structure))
 
 
 def load_items(
-    job: Job, shop: Shop, changes: Iterable[ProductChange], options: LoadOptions
+    job: Job, shop: Destination, changes: Iterable[ProductChange], options: LoadOptions
 ) -> None:
     """Each change has its item as its origin. An item is settled only after the shop's commit."""
     is_repeat = (job.checkpoint(Progress) or Progress()).has_written
@@ -52,9 +49,11 @@ def load_items(
             settle_items(ledger.job, verdicts)
 
     changes = without_overtaken(job, shop, changes)
-    outcomes = load(shop, changes, noting_writes(options, ledger))
+    outcomes = shop.load(changes, noting_writes(options, ledger))
     settle_as_they_come(outcomes, settle)
-    if unsold := tally.count(shop, options.structure or read_structure(shop)).products:
+    if unsold := shop.count_not_for_sale(
+        tally, options.structure or shop.read_structure()
+    ).products:
         ledger.job.count({"not_for_sale": unsold})
     ledger.clear()
 

@@ -2,7 +2,7 @@
 
 from weakref import WeakKeyDictionary
 
-from skuway.magento.database.shop import ShopUnavailable, open_shop
+from skuway.magento.destination import ShopUnavailable, open_destination
 from skuway.product.structure import Structure
 from skuway.runtime.storage.installation import Tenant
 
@@ -18,8 +18,8 @@ def may_be_store(tenant: Tenant, code: str) -> bool:
         return True
 
     try:
-        with open_shop(tenant.shop) as shop, shop.connect() as connection:
-            _known[tenant] = {row[0] for row in connection.rows("SELECT code FROM {store}")}
+        with open_destination(tenant.shop) as shop:
+            _known[tenant] = shop.store_codes()
     except ShopUnavailable:
         return code.isidentifier()
     return code in _known[tenant]

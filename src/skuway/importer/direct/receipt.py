@@ -2,7 +2,7 @@
 
 from msgspec import Struct, field
 
-from skuway.magento.salability.tally import NotForSaleCounts
+from skuway.magento.destination import NotForSaleCounts
 from skuway.product.outcome import Outcome, Result
 from skuway.product.problem import Problem
 

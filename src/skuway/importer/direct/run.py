@@ -12,10 +12,7 @@ from skuway.formats.magento_csv.reader import ProductTable
 from skuway.formats.options import ReadOptions
 from skuway.formats.table import Table
 from skuway.importer.direct.receipt import Receipt
-from skuway.magento.database.shop import Shop
-from skuway.magento.loader import LoadOptions, load
-from skuway.magento.salability.tally import NotForSaleTally
-from skuway.magento.structure.reading import read_structure
+from skuway.magento.destination import Destination, LoadOptions, NotForSaleTally
 from skuway.product.change import Action, ProductChange, sku_key
 from skuway.product.outcome import Outcome, Result
 from skuway.product.problem import Problem
@@ -51,7 +48,7 @@ class Import:
 
     def load(
         self,
-        shop: Shop,
+        shop: Destination,
         options: LoadOptions,
         sift: Sift = iter,
     ) -> Iterator[Outcome]:
@@ -66,16 +63,16 @@ class Import:
             yield from outcomes
 
         if self._files:
-            structure = structure or read_structure(shop)
+            structure = structure or shop.read_structure()
             changes = sift(self._changes(structure))
             tally = NotForSaleTally()
-            for outcome in load(shop, changes, replace(options, structure=structure)):
+            for outcome in shop.load(changes, replace(options, structure=structure)):
                 self.receipt.add_product(outcome)
                 self._note_refusal(outcome)
                 tally.add(outcome)
                 yield outcome
             if not options.dry_run:
-                self.receipt.not_for_sale = tally.count(shop, structure)
+                self.receipt.not_for_sale = shop.count_not_for_sale(tally, structure)
             self._warn([one for file in self._files for one in file.warnings(structure)])
 
         if self._structure_changes and is_deletion:
@@ -115,16 +112,14 @@ class Import:
 
         return [one for table in self._tables for one in read_structure_file(table, self._options)]
 
-    def _write_structure(self, shop: Shop, options: LoadOptions) -> tuple[list[Outcome], Structure]:
-        from skuway.magento.structure.writing import write_structure
-        from skuway.magento.structure.writing.category_images import place_category_images
-
-        place_category_images(self._structure_changes, options)
-        written = write_structure(shop, self._structure_changes, dry_run=options.dry_run)
-        for outcome in written.outcomes:
+    def _write_structure(
+        self, shop: Destination, options: LoadOptions
+    ) -> tuple[list[Outcome], Structure]:
+        outcomes, structure = shop.write_structure(self._structure_changes, options)
+        for outcome in outcomes:
             self.receipt.add_structure(outcome)
             self._note_refusal(outcome)
-        return written
+        return outcomes, structure
 
     def _changes(self, structure: Structure) -> Iterator[ProductChange]:
         """The files count as one: a later file adds to a product that an earlier one replaced."""

@@ -25,7 +25,7 @@ from skuway.importer.pipelines.settling import settle_as_they_come
 from skuway.importer.pipelines.states import create_pipeline, reopen_pipeline
 from skuway.importer.pipelines.tables import uploads
 from skuway.importer.pipelines.uploads.records import Upload, find_uploads
-from skuway.magento.database.shop import open_shop
+from skuway.magento.destination import open_destination
 from skuway.product.change import Action, ProductChange
 from skuway.product.outcome import Outcome
 from skuway.runtime.jobs.control import wake_aside
@@ -92,7 +92,7 @@ def _import(run: StepRun, files: list[Upload], mode: Action, done: list[int]) ->
 
         files_import = Import(paths, ReadOptions(action=mode))
         run.log(f"Importing {', '.join(paths)}.")
-        shop = stack.enter_context(open_shop(tenant.shop))
+        shop = stack.enter_context(open_destination(tenant.shop))
         ledger, images = Ledger(job), ImageWatch(job)
         refused_before = iter_problems(tenant, job.id)
         files_import.recall_refusals(one for one in refused_before if ledger.is_done(one.origin))

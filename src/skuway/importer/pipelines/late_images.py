@@ -7,8 +7,7 @@ from msgspec import Struct
 from skuway.images.outages import is_outage, saying_it_is_retried
 from skuway.importer.pipelines.load_options import load_options
 from skuway.importer.pipelines.overtaking import without_overtaken
-from skuway.magento.database.shop import open_shop
-from skuway.magento.loader import load
+from skuway.magento.destination import open_destination
 from skuway.magento.media import is_url
 from skuway.product.change import Image, Members, ProductChange
 from skuway.product.outcome import Outcome, Result
@@ -67,9 +66,9 @@ def add_images(job: Job, late: LateImages) -> None:
     done = job.checkpoint(set[int]) or set()
     places = {change.origin: place for place, change in enumerate(late.changes)}
     left = [change for place, change in enumerate(late.changes) if place not in done]
-    with open_shop(tenant.shop) as shop:
+    with open_destination(tenant.shop) as shop:
         options = load_options(job, shop, job.check_owner)
-        outcomes = list(load(shop, without_overtaken(job, shop, left, late.job_id), options))
+        outcomes = list(shop.load(without_overtaken(job, shop, left, late.job_id), options))
 
     outages = [
         problem for outcome in outcomes for problem in outcome.problems if is_outage(problem)

@@ -6,15 +6,17 @@ from dataclasses import replace
 from skuway.importer.pipelines.ledger import Ledger
 from skuway.importer.shared_loading import for_shared_shop
 from skuway.importer.snapshots import earlier_keeper
-from skuway.magento.database.shop import Shop
-from skuway.magento.loader import LoadOptions
+from skuway.magento.destination import Destination, LoadOptions
 from skuway.product.outcome import Outcome
 from skuway.product.structure import Structure
 from skuway.runtime.jobs.job import Job
 
 
 def load_options(
-    job: Job, shop: Shop, before_commit: Callable[[], None], structure: Structure | None = None
+    job: Job,
+    shop: Destination,
+    before_commit: Callable[[], None],
+    structure: Structure | None = None,
 ) -> LoadOptions:
     tenant = job.tenant
     options = LoadOptions(

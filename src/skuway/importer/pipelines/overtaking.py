@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from sqlalchemy import select
 
 from skuway.importer.snapshots import direct_loads, earlier_values, portable
-from skuway.magento.database.shop import Shop
+from skuway.magento.destination import Destination
 from skuway.product.batches import change_bytes, sized_batches
 from skuway.product.change import Action, Members, ProductChange, sku_key
 from skuway.product.encoding import from_json
@@ -18,7 +18,7 @@ _COUNT_FIELDS = ("qty", "is_in_stock")
 
 
 def without_overtaken(
-    job: Job, shop: Shop, changes: Iterable[ProductChange], came_with: int | None = None
+    job: Job, shop: Destination, changes: Iterable[ProductChange], came_with: int | None = None
 ) -> Iterator[ProductChange]:
     """Take out of each change the fields that later jobs have changed, with a warning.
 

@@ -4,8 +4,7 @@ from msgspec.structs import replace
 
 from skuway.formats.feedback import Answer, Verdict
 from skuway.formats.numbers import plain
-from skuway.magento.database.shop import Shop
-from skuway.magento.reader import ShopProduct, read_products
+from skuway.magento.destination import Destination, ShopProduct
 from skuway.product.change import ADMIN, Value, sku_key
 from skuway.product.outcome import Outcome, Result
 from skuway.product.structure import Structure
@@ -28,7 +27,7 @@ def answer_of(outcome: Outcome, version: int | None) -> Answer:
 
 
 def fill_from_shop(
-    answers: list[Answer], shop: Shop, structure: Structure, settings: MenzzoSettings
+    answers: list[Answer], shop: Destination, structure: Structure, settings: MenzzoSettings
 ) -> None:
     """Ids, URLs and stock are read back from the shop, so that they are true for every line."""
     named = (settings.feed_id_attribute, settings.shipping_amount_attribute, "image")
@@ -40,7 +39,7 @@ def fill_from_shop(
 
     skus = [same[0].sku for same in wanted.values()]
     aspects = {"values", "stock", "urls"}
-    for product in read_products(shop, structure, skus, attributes=attributes, aspects=aspects):
+    for product in shop.read_products(structure, skus, attributes=attributes, aspects=aspects):
         for answer in wanted[sku_key(product.change.sku)]:
             _fill(answer, product, structure, settings)
 

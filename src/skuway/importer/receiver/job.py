@@ -15,7 +15,7 @@ from skuway.formats.report import write_report
 from skuway.formats.spreadsheet import write_rows
 from skuway.importer.receiver.loading import load_publications
 from skuway.importer.receiver.tables import answered_files
-from skuway.magento.database.shop import open_shop
+from skuway.magento.destination import open_destination
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import job_kind
 from skuway.runtime.jobs.scans import scan, wake_scan
@@ -90,7 +90,7 @@ def _load(job: Job, drop: Drop, path: Path, stored: StoredFile) -> StoredFile:
     job.progress(0, _count_lines(path, drop.name))
 
     is_versioned = True
-    with open_shop(tenant.shop) as shop, path.open("rb") as file:
+    with open_destination(tenant.shop) as shop, path.open("rb") as file:
 
         def rows() -> Iterator[tuple[object, ...]]:
             nonlocal is_versioned

@@ -14,13 +14,14 @@ from skuway.importer.receiver.answers import answer_of, fill_from_shop
 from skuway.importer.receiver.images import fetch_images, read_image
 from skuway.importer.receiver.planning import Circumstances, EarlierTry, joined, plan
 from skuway.importer.reports.sending import Reporter, runs_apart
-from skuway.magento.database.shop import Shop
-from skuway.magento.loader import LoadOptions, load
-from skuway.magento.reader import find_products, read_named
-from skuway.magento.reader.watching import BATCH, Look, skus_updated_since
-from skuway.magento.salability import free_stranded
-from skuway.magento.salability.tally import NotForSaleTally
-from skuway.magento.structure.reading import read_structure
+from skuway.magento.destination import (
+    BATCH,
+    Destination,
+    LoadOptions,
+    Look,
+    NotForSaleTally,
+    read_named,
+)
 from skuway.product.batches import change_bytes, sized_batches
 from skuway.product.change import ProductChange, sku_key
 from skuway.product.outcome import Outcome, Result
@@ -47,7 +48,9 @@ class _Line:
     answer: Answer | None = None
 
 
-def load_publications(job: Job, shop: Shop, lines: Iterable[Publication]) -> Iterator[Answer]:
+def load_publications(
+    job: Job, shop: Destination, lines: Iterable[Publication]
+) -> Iterator[Answer]:
     """Yield an answer for each line, in order."""
     receiver, done = _Receiver(job, shop), 0
     for chunk in sized_batches(lines, _LINES_PER_LOAD, lambda line: change_bytes(line.change)):
@@ -55,7 +58,7 @@ def load_publications(job: Job, shop: Shop, lines: Iterable[Publication]) -> Ite
         job.progress(done := done + len(chunk))
         yield from answers
 
-    if not_for_sale := receiver.tally.count(shop).products:
+    if not_for_sale := shop.count_not_for_sale(receiver.tally).products:
         job.count({"not_for_sale": not_for_sale})
 
 
@@ -75,10 +78,10 @@ def _without_repeats(chunk: list[Publication]) -> Iterator[list[_Line]]:
 
 
 class _Receiver:
-    def __init__(self, job: Job, shop: Shop) -> None:
+    def __init__(self, job: Job, shop: Destination) -> None:
         tenant = self._tenant = job.tenant
         self._job, self._shop = job, shop
-        self._structure = read_structure(shop)
+        self._structure = shop.read_structure()
         self._options = LoadOptions(
             media=tenant.shop_media,
             read_image=partial(read_image, tenant),
@@ -87,7 +90,7 @@ class _Receiver:
             before_commit=job.check_owner,
             count_journal=StoredCountJournal(job, memory.RECEIVER),
         )
-        survey_shop(tenant, partial(skus_updated_since, shop))
+        survey_shop(tenant, shop.skus_updated_since)
         self.tally = NotForSaleTally()
         self._restore = last_restore(tenant)
 
@@ -171,7 +174,7 @@ class _Receiver:
             replace(change, sku=whole.sku, origin=whole.origin)
             for whole, change in zip(wholes, changes, strict=True)
         ]
-        loaded = load(self._shop, located, self._options) if located else ()
+        loaded = self._shop.load(located, self._options) if located else ()
         by_origin = {outcome.origin: outcome for outcome in loaded}
         for outcome in by_origin.values():
             self.tally.add(outcome)
@@ -179,8 +182,8 @@ class _Receiver:
 
     def _free_stock(self, lines: list[_Line]) -> None:
         if lines:
-            ids = find_products(self._shop, [line.publication.change.sku for line in lines])
-            freed = free_stranded(self._shop, ids.values())
+            ids = self._shop.find_products([line.publication.change.sku for line in lines])
+            freed = self._shop.free_stranded(ids.values())
             for line in lines:
                 line.results[:0] = [Result.UPDATED] if ids.get(line.key) in freed else []
 

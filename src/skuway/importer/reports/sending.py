@@ -9,9 +9,7 @@ from sqlalchemy import BigInteger, Boolean, Column, Index, String, Table, delete
 
 from skuway.exchange import open_tree
 from skuway.formats.shop_reports import report_name, write_report
-from skuway.magento.database.shop import Shop
-from skuway.magento.reader.observing import Observer
-from skuway.magento.reader.watching import Look
+from skuway.magento.destination import Destination, Look
 from skuway.product.change import sku_key
 from skuway.product.encoding import to_json
 from skuway.product.observation import Observation
@@ -39,9 +37,11 @@ def runs_apart(tenant: Tenant) -> bool:
 
 
 class Reporter:
-    def __init__(self, tenant: Tenant, shop: Shop, structure: Structure, look: Look | None) -> None:
+    def __init__(
+        self, tenant: Tenant, shop: Destination, structure: Structure, look: Look | None
+    ) -> None:
         self._tenant = tenant
-        self._observe = Observer(shop, structure, asks_indexers=True).observe
+        self._observe = shop.observer(structure, asks_indexers=True)
         self._look = look
 
     def report_changed(self, skus: Sequence[str]) -> None:

@@ -9,16 +9,14 @@ from sqlalchemy import select, update
 from skuway.exchange import Tree, open_tree
 from skuway.formats.shop_reports import PATTERN, RESEND_REQUEST
 from skuway.importer.reports.sending import Reporter, reported, runs_apart
-from skuway.magento.database.shop import Shop, open_shop
-from skuway.magento.reader.watching import (
+from skuway.magento.destination import (
     BATCH,
     BATCHES_PER_TURN,
     SWEEP,
+    Destination,
     Look,
-    skus_by_id,
-    start_look,
+    open_destination,
 )
-from skuway.magento.structure.reading import read_structure
 from skuway.product.encoding import to_json
 from skuway.product.structure import Structure
 from skuway.runtime.jobs.scans import scan, wake_scan
@@ -38,8 +36,8 @@ def report_shop(tenant: Tenant) -> None:
         return
 
     folder = tenant.settings.menzzo.reports_folder
-    with open_shop(tenant.shop) as shop, open_tree(tenant.settings.exchange) as tree:
-        structure = read_structure(shop)
+    with open_destination(tenant.shop) as shop, open_tree(tenant.settings.exchange) as tree:
+        structure = shop.read_structure()
         _publish_structure(tenant, tree, structure)
         if len(tree.files(folder, PATTERN)) >= _UNREAD_REPORTS:
             return
@@ -50,12 +48,12 @@ def report_shop(tenant: Tenant) -> None:
             with suppress(FileNotFoundError):
                 tree.remove(request)
         elif look is None or not look.due:
-            look = start_look(shop, look, partial(_reported_ids, tenant), _not_indexed(tenant))
+            look = shop.start_look(look, partial(_reported_ids, tenant), _not_indexed(tenant))
 
         reporter = Reporter(tenant, shop, structure, look)
         for _ in range(BATCHES_PER_TURN):
             ids = look.take(BATCH)
-            skus = [*_reported_skus(tenant, ids), *skus_by_id(shop, ids).values()]
+            skus = [*_reported_skus(tenant, ids), *shop.skus_by_id(ids).values()]
             if not (skus := skus or skus_with_own_writes(tenant, BATCH)) and not look.due:
                 break
             reporter.report_changed(skus)
@@ -73,8 +71,8 @@ def _publish_structure(tenant: Tenant, tree: Tree, structure: Structure) -> None
         tree.upload(path, BytesIO(content), overwrite=True)
 
 
-def _start_again(tenant: Tenant, shop: Shop, previous: Look | None) -> Look:
-    look = start_look(shop, previous, partial(_reported_ids, tenant), everything=True)
+def _start_again(tenant: Tenant, shop: Destination, previous: Look | None) -> Look:
+    look = shop.start_look(previous, partial(_reported_ids, tenant), everything=True)
     with tenant.database.write() as connection:
         connection.execute(update(reported).filter_by(tenant=tenant.name).values(digest=""))
         store_look(tenant, "shop", look)

@@ -66,19 +66,15 @@ def read_products(
         yield from shop.transact(partial(read, ids), read_only=True)
 
 
-def read_named(
-    shop: Shop, structure: Structure, changes: Iterable[ProductChange]
-) -> dict[str, ProductChange]:
-    """Read the products of canonical changes by `sku_key`, at least as far as those name them."""
+def named_by(changes: Iterable[ProductChange]) -> tuple[set[str], set[str], set[str]]:
+    """Return the SKUs, attribute codes and aspects that canonical changes name."""
     skus, codes, parts = set(), set[str](), set[str]()
     for change in changes:
         skus.add(change.sku)
         codes.update(*change.values.values())
         parts.update(name for name in ("stock", "links", *COLLECTIONS) if getattr(change, name))
 
-    aspects = {"values", *(_ASPECT_OF_PART.get(name, name) for name in parts)}
-    products = read_products(shop, structure, skus, attributes=codes, aspects=aspects)
-    return {sku_key(product.change.sku): product.change for product in products}
+    return skus, codes, {"values", *(_ASPECT_OF_PART.get(name, name) for name in parts)}
 
 
 def read_batch(

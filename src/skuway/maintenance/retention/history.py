@@ -1,6 +1,5 @@
 """Removing old versions of products, and the images that nothing names any more."""
 
-import re
 from datetime import datetime
 
 from sqlalchemy import delete, func, select, tuple_

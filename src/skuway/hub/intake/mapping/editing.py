@@ -17,8 +17,7 @@ from skuway.hub.catalog.waiting import nudge_waiting
 from skuway.hub.intake.mapping.tables import blocks, mappings
 from skuway.hub.intake.mapping.terms import Choice, Target, Term, TermKind, choices, find
 from skuway.hub.intake.sources import all_sources
-from skuway.magento.database.shop import open_shop
-from skuway.magento.structure.writing import create_categories, create_options
+from skuway.magento.destination import open_destination
 from skuway.product import values
 from skuway.product.structure import Structure
 from skuway.product.values import refusal, shown
@@ -140,11 +139,11 @@ def create_in_shop(tenant: Tenant, source: str, term: Term, name: str | None, wh
         cause = f"{shown(name)} is the supplier's id, which is no name for customers to see."
         raise refusal("name_needed", "name", cause, "Give it a name.")
 
-    with open_shop(tenant.shop_url) as shop:
+    with open_destination(tenant.shop) as shop:
         if term.kind is TermKind.OPTION:
-            (target,) = create_options(shop, structure.attributes[term.attribute], [name])
+            (target,) = shop.create_options(structure.attributes[term.attribute], [name])
         else:
-            (target,) = create_categories(shop, [_under_a_root(structure, split_path(name))])
+            (target,) = shop.create_categories([_under_a_root(structure, split_path(name))])
 
     with tenant.database.read() as connection:
         blocked = select(func.count(blocks.c.sku_key.distinct()))
