@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Callable
-from typing import Protocol
 
 from sqlalchemy import Column, ForeignKey, Index, String, Table, Text, insert
 
+from skuway.magento.destination import Destination
 from skuway.product.change import ProductChange, sku_key
 from skuway.product.encoding import to_json
 from skuway.product.outcome import Outcome
@@ -37,16 +37,14 @@ earlier_values = Table(
 )
 
 
-class NamedShop(Protocol):
-    name: str
-
-
 def portable(tenant: Tenant, place: str) -> str:
     """Name a sandbox or folder from the installation's own, so that this can be moved."""
     return place.removeprefix(f"{tenant.installation.folder}{os.sep}")
 
 
-def earlier_keeper(job: Job, shop: NamedShop, media: str | None) -> Callable[[list[Outcome]], None]:
+def earlier_keeper(
+    job: Job, shop: Destination, media: str | None
+) -> Callable[[list[Outcome]], None]:
     """Return the loader's `keep_earlier`. Its rows commit before the shop's do."""
     owner = {"tenant": job.tenant.name, "job_id": job.id}
     # A URL may hold a password; the settings give it again.
