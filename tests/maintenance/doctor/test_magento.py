@@ -175,7 +175,7 @@ def test_a_broken_command_fails(doctor, magento_command):
 
 
 def test_a_refused_bearer_token_is_named_and_oauth_passes(doctor, mariadb, magento):
-    magento.takes_bearer_tokens = False
+    magento.takes_bearer_tokens = magento.consumer_runs = False
     url = f'shop.url = "{magento.url}"\n'
     bearer = f'{url}shop.token = "{TOKEN}"'
 
