@@ -26,6 +26,8 @@ def load(
     """
     options = options or LoadOptions()
     changes = exported_rows.chosen(shop, changes, options.batch_size)
+    if options.adjust:
+        changes = map(options.adjust, changes)
     if options.read_image:
         from skuway.magento.loader import attribute_files
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from skuway.product.change import ProductChange
 from skuway.product.counts import CountJournal
 from skuway.product.observation import OwnWrite
 from skuway.product.outcome import Outcome
@@ -29,6 +30,8 @@ class LoadOptions:
     connections: int = 3
     structure: Structure | None = None
     """The shop's structure, if the caller has just read it."""
+    adjust: Callable[[ProductChange], ProductChange] | None = None
+    """Given each change first. What it returns is loaded in its place."""
     keep_earlier: Callable[[list[Outcome]], None] | None = None
     """Given the outcomes of a batch's writes, with `earlier` and `written`, before they commit.
 

@@ -47,6 +47,7 @@ class Urls:
             product: self._pages_of(product, self._key_with_sku(product))
             for product in made
             if batch.context.options.sku_in_taken_url_keys
+            and not product.change.refuses_taken_url_key
         }
 
         self._taken = rewrites.at_paths(batch, set(self._paths_not_held()))
