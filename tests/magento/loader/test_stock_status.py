@@ -74,8 +74,8 @@ def test_a_delivery_that_repeats_the_quantity_frees_a_stranded_product(any_shop)
     strand(any_shop, "A")
     repeat = change("A", stock={"qty": 9})
 
-    [rehearsed] = run(any_shop, repeat, dry_run=True)
-    assert [one.field for one in rehearsed.differences] == ["stock_status"]
+    [dry] = run(any_shop, repeat, dry_run=True)
+    assert [one.field for one in dry.differences] == ["stock_status"]
     assert listed_in_stock(any_shop) == set()
 
     assert results(any_shop, repeat) == {"A": "updated"}

@@ -20,8 +20,8 @@ CATEGORY_PRODUCTS = "catalog_category_product"
 FLAT_PRODUCTS = "catalog_product_flat"
 FLAT_CATEGORIES = "catalog_category_flat"
 
-FOLLOW_A_FLIP = (PRICE, SEARCH)
-"""They leave out what is out of stock, and watch no stock table."""
+DEPEND_ON_STOCK_STATUS = (PRICE, SEARCH)
+"""These indexers omit products that are out of stock, but have no trigger on a stock table."""
 
 _BY_PRODUCT_ID = (STOCK, PRICE, SEARCH, RULES, FILTERS, PRODUCT_CATEGORIES)
 _OF_PRODUCTS = (*_BY_PRODUCT_ID, SOURCES)

@@ -25,11 +25,11 @@ def load(
     waits for a later product, or for a URL key to be given up, comes last.
     """
     options = options or LoadOptions()
-    changes = exported_rows.chosen(shop, changes, options.batch_size)
+    changes = exported_rows.resolve(shop, changes, options.batch_size)
     if options.adjust:
         changes = map(options.adjust, changes)
     if options.read_image:
         from skuway.magento.loader import attribute_files
 
-        changes = attribute_files.placed(shop, changes, options)
+        changes = attribute_files.place_files(shop, changes, options)
     return Run(shop, options).outcomes(changes)

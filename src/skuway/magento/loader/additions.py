@@ -30,13 +30,13 @@ def add_missing(context: Context, changes: Sequence[ProductChange]) -> dict[int,
     if not needs:
         return {}
 
-    imagined = _imagined(context, [need for own in needs.values() for need in own])
+    simulated = _with_additions(context, [need for own in needs.values() for need in own])
     if context.options.dry_run:
-        context.structure = imagined
+        context.structure = simulated
         return {}
 
     # A change that is refused anyway must leave no category or option behind.
-    checker = Checker(context, imagined)
+    checker = Checker(context, simulated)
     checked = {index: checker.check(changes[index]) for index in needs}
     failures = {
         index: next(problem for problem in one.problems if not problem.warning)
@@ -97,9 +97,9 @@ def _is_new_option(attribute: Attribute, label: str) -> bool:
     return bool(is_unknown) and not options_with_store_label(attribute, label)
 
 
-def _imagined(context: Context, needs: list[Need]) -> Structure:
+def _with_additions(context: Context, needs: list[Need]) -> Structure:
     """Return the structure as it would be, with ids below zero for what is not there."""
-    structure, ids = context.structure, context.imagined.ids
+    structure, ids = context.structure, context.simulated.ids
     nodes: dict[tuple[str, ...], CategoryNode] = {}
     options: dict[str, dict[str, Option]] = defaultdict(dict)
 

@@ -18,7 +18,7 @@ from skuway.product.problem import Problem, Refused
 from skuway.product.stored_images import file_sources
 
 
-def placed(
+def place_files(
     shop: Shop, changes: Iterable[ProductChange], options: LoadOptions
 ) -> Iterator[ProductChange]:
     """A value whose file cannot be had is left out, with a warning."""

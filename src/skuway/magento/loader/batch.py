@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from skuway.magento.database.connection import Connection, Row
 from skuway.magento.loader.context import Context
-from skuway.magento.loader.draft import Draft, Entity, Place, Stored, Waiting
+from skuway.magento.loader.draft import Deferred, Draft, Entity, Place, Stored
 from skuway.product.change import Action, ProductChange, Value
 from skuway.product.outcome import Difference, Outcome, Result
 from skuway.product.problem import Problem, Refused
@@ -15,8 +15,8 @@ from skuway.product.problem import Problem, Refused
 State = TypeVar("State")
 
 
-class Product:
-    """One attempt at a draft. The draft stays as it is, so that a deadlock can start again."""
+class PendingProduct:
+    """A product that one transaction is writing. Its draft stays unchanged, for a retry."""
 
     def __init__(self, draft: Draft, entity: Entity | None) -> None:
         self.draft = draft
@@ -28,12 +28,12 @@ class Product:
         self.type_id = change.type_id or (entity.type_id if entity else "simple")
         self.set_id = int(change.attribute_set or (entity.set_id if entity else 0))
         self.starts_afresh = entity is None or change.action is Action.REPLACE
-        self.may_move = self.starts_afresh or draft.may_move
+        self.affects_urls = self.starts_afresh or draft.affects_urls
 
         self.values = draft.values.copy()
         self.stored: dict[Place, Stored] = {}
         """Its rows in the shop, as far as the batch needs them."""
-        self.held: dict[str, list[Any]] = {}
+        self.stored_members: dict[str, list[Any]] = {}
         """Its options and downloads in the shop, for each such field that the change has."""
         self.warnings = draft.warnings.copy()
 
@@ -62,18 +62,18 @@ class Batch:
         self.may_wait_for = may_wait_for
         """Whether a later change in this run may still touch the SKU with this key."""
 
-        self.products: list[Product] = []
+        self.products: list[PendingProduct] = []
         """Those still to be written."""
         self.value_rows: list[Row] = []
         """As read: product, attribute, store view, value, and the row's id."""
-        self.deleted: list[Product] = []
-        self.settled: list[Outcome | Waiting] = []
+        self.deleted: list[PendingProduct] = []
+        self.settled: list[Outcome | Deferred] = []
         self.flipped: set[int] = set()
-        """The ids of the products, and their parents, that came into a stock or went out of it."""
+        """The ids of the products and parents whose stock status changed."""
         self.unindexed: set[int] = set()
         """Those whose stock was written and that Magento's stock index does not hold."""
 
-    def admit(self, check: Callable[[Product], None]) -> None:
+    def admit(self, check: Callable[[PendingProduct], None]) -> None:
         """Refuse each product for which `check` raises Refused."""
         for product in self.products.copy():
             try:
@@ -81,18 +81,20 @@ class Batch:
             except Refused as refusal:
                 self.refuse(product, refusal.problem)
 
-    def refuse(self, product: Product, problem: Problem, blockers: Iterable[str] = ()) -> None:
+    def refuse(
+        self, product: PendingProduct, problem: Problem, blockers: Iterable[str] = ()
+    ) -> None:
         """Take a product out. It waits instead if the run may yet change all its blockers."""
         self.products.remove(product)
         blockers = frozenset(blockers)
         if blockers and all(map(self.may_wait_for, blockers)):
-            self.settled.append(Waiting(product.draft, blockers))
+            self.settled.append(Deferred(product.draft, blockers))
         else:
             self.settled.append(refused(product.change, [problem], product.entity))
 
     def note(
         self,
-        product: Product,
+        product: PendingProduct,
         aspect: str,
         before: State,
         after: State,
@@ -113,7 +115,7 @@ class Batch:
 
     def insert_each(self, table: str, columns: Sequence[str], rows: Sequence[Row]) -> list[int]:
         if self.is_dry:
-            return [next(self.context.imagined.ids) for _ in rows]
+            return [next(self.context.simulated.ids) for _ in rows]
         return self.connection.insert_each(table, columns, rows)
 
     def delete(self, table: str, column: str, keys: Iterable[object]) -> None:
@@ -125,7 +127,7 @@ class Batch:
             self.connection.execute(statement, *parameters)
 
 
-def existing_ids(products: Iterable[Product]) -> list[int]:
+def existing_ids(products: Iterable[PendingProduct]) -> list[int]:
     """A new product has no rows, so none need be read."""
     return [product.id for product in products if product.entity]
 

@@ -1,6 +1,6 @@
 """Making a draft of a change, or refusing it, before any product is read."""
 
-from skuway.magento.loader.aspects.url_keys import AddressPlaces
+from skuway.magento.loader.aspects.url_keys import UrlAttributes
 from skuway.magento.loader.batch import refused
 from skuway.magento.loader.context import Context
 from skuway.magento.loader.draft import Draft
@@ -16,7 +16,7 @@ from skuway.product.validation.validator import Validator
 class Checker:
     def __init__(self, context: Context, structure: Structure) -> None:
         self._validator = Validator(structure)
-        self._addresses = AddressPlaces(structure)
+        self._url_attributes = UrlAttributes(structure)
 
     def check(self, given: ProductChange) -> Draft | Outcome:
         """Return the draft, or the outcome that refuses the change."""
@@ -30,5 +30,5 @@ class Checker:
         draft = Draft(
             shop_key(change.sku), change, values, warnings, mentioned_keys(change), shared
         )
-        self._addresses.mark(draft)
+        self._url_attributes.mark(draft)
         return draft

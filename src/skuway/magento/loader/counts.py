@@ -1,4 +1,4 @@
-"""Leaving out the counts that an earlier try may have written, or that sales have overtaken."""
+"""Dropping the quantities that an earlier try may have written, or that sales have outdated."""
 
 from collections import defaultdict
 from datetime import datetime, timedelta
@@ -6,13 +6,13 @@ from decimal import Decimal
 
 from msgspec.structs import replace
 
-from skuway.magento.loader.batch import Batch, Product
+from skuway.magento.loader.batch import Batch, PendingProduct
 from skuway.product.counts import STOCK_ITEM, STOCK_MOVED, FirstTry, Quantities, quantities_of
 from skuway.product.fields import COUNTS, names_counts, without
 from skuway.product.skus import shop_key
 
 
-def leave_out_spent(batch: Batch) -> dict[Product, FirstTry]:
+def drop_stale(batch: Batch) -> dict[PendingProduct, FirstTry]:
     """Return what the shop holds for the products whose counts are tried for the first time."""
     journal = None if batch.is_dry else batch.context.options.count_journal
     products = [
@@ -30,7 +30,7 @@ def leave_out_spent(batch: Batch) -> dict[Product, FirstTry]:
     first_tries = {}
     for product, first in zip(products, earlier, strict=True):
         now = present.get(product, FirstTry(None))
-        if now.quantities is not None and _is_spent(product, first, now):
+        if now.quantities is not None and _is_stale(product, first, now):
             if not quantities_of(product.change).items() <= now.quantities.items():
                 product.warnings.append(STOCK_MOVED)
             product.change = without(product.change, COUNTS)
@@ -39,7 +39,7 @@ def leave_out_spent(batch: Batch) -> dict[Product, FirstTry]:
     return first_tries
 
 
-def record(batch: Batch, first_tries: dict[Product, FirstTry]) -> None:
+def record(batch: Batch, first_tries: dict[PendingProduct, FirstTry]) -> None:
     journal = batch.context.options.count_journal
     if journal and first_tries:
         changed = {one: first for one, first in first_tries.items() if one.entity and one.changed}
@@ -52,7 +52,7 @@ def record(batch: Batch, first_tries: dict[Product, FirstTry]) -> None:
         )
 
 
-def _is_spent(product: Product, first: FirstTry | None, now: FirstTry) -> bool:
+def _is_stale(product: PendingProduct, first: FirstTry | None, now: FirstTry) -> bool:
     """The quantity alone cannot tell: 5 written over 0 and then sold leave 0 again."""
     held, expected = now.quantities or {}, product.change.expected_quantities or {}
     if any(held.get(place, 0) != quantity for place, quantity in expected.items()):
@@ -62,7 +62,7 @@ def _is_spent(product: Product, first: FirstTry | None, now: FirstTry) -> bool:
     return first.quantities != held or first.updated_at not in (None, now.updated_at)
 
 
-def _read(batch: Batch, products: list[Product]) -> dict[Product, FirstTry]:
+def _read(batch: Batch, products: list[PendingProduct]) -> dict[PendingProduct, FirstTry]:
     """Lock the rows in the order of a shipment: the sources' first."""
     if not products:
         return {}
@@ -95,7 +95,7 @@ def _read(batch: Batch, products: list[Product]) -> dict[Product, FirstTry]:
     }
 
 
-def _move_updated_at(batch: Batch, changed: dict[Product, FirstTry]) -> None:
+def _move_updated_at(batch: Batch, changed: dict[PendingProduct, FirstTry]) -> None:
     """A second write within one second would leave no trace of its commit."""
     written = _updated_at(batch, [product.id for product in changed]) if changed else {}
     unmoved = defaultdict(list)

@@ -29,14 +29,14 @@ def write(batch: Batch) -> set[int]:
     )
     gallery.remove_entries(batch, list(entries))
 
-    addresses = {
-        address: rewrite.id
+    urls = {
+        url: rewrite.id
         for own in rewrites.of_products(batch, ids).values()
-        for address, rewrite in own.items()
+        for url, rewrite in own.items()
     }
-    batch.delete("url_rewrite", "url_rewrite_id", addresses.values())
+    batch.delete("url_rewrite", "url_rewrite_id", urls.values())
     if batch.is_dry:
-        batch.context.imagined.paths.update(dict.fromkeys(addresses))
+        batch.context.simulated.paths.update(dict.fromkeys(urls))
 
     skus = [product.sku for product in batch.deleted]
     stock.delete_reservations(batch, skus)

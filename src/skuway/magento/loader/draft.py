@@ -7,7 +7,7 @@ from skuway.product.outcome import Outcome
 from skuway.product.problem import Problem
 from skuway.product.validation.slots import Place, SharedValue, Stored
 
-__all__ = ["Draft", "Entity", "Place", "Stored", "Waiting"]
+__all__ = ["Deferred", "Draft", "Entity", "Place", "Stored"]
 
 
 class Draft(Struct):
@@ -20,17 +20,17 @@ class Draft(Struct):
     mentions: frozenset[str] = frozenset()
     """The keys of the SKUs that it links to or contains."""
     shared: list[SharedValue] = []
-    may_move: bool = False
-    """Whether it names anything that the product's addresses depend on."""
+    affects_urls: bool = False
+    """Whether it names anything that the product's URLs depend on."""
     url_keys: frozenset[str] = frozenset()
     """The URL keys that it may claim."""
     files: list[str | Problem] | None = None
     """For each image to put, then each to remove: its path in the shop's media, or why none."""
-    so_far: Outcome | None = None
+    partial_outcome: Outcome | None = None
     """What became of the rest of the change, when only its links are left to write."""
 
 
-class Waiting(Struct):
+class Deferred(Struct):
     """A draft that a later change in the same run may make possible."""
 
     draft: Draft

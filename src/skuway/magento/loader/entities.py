@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 from skuway.magento.database.connection import Row, ShopBusy
-from skuway.magento.loader.batch import Batch, Product, located, refused
+from skuway.magento.loader.batch import Batch, PendingProduct, located, refused
 from skuway.magento.loader.draft import Draft, Entity
 from skuway.product.change import Action, sku_key
 from skuway.product.counts import OUTDATED
@@ -34,9 +34,9 @@ def find(batch: Batch, skus: Collection[str]) -> dict[str, Entity]:
 
     if batch.is_dry:
         for key in map(shop_key, skus):
-            if imagined := batch.context.imagined.entities.get(key):
-                found[key] = imagined
-            elif key in batch.context.imagined.entities:
+            if simulated := batch.context.simulated.entities.get(key):
+                found[key] = simulated
+            elif key in batch.context.simulated.entities:
                 found.pop(key, None)
     return found
 
@@ -50,7 +50,7 @@ def gather(batch: Batch, drafts: Sequence[Draft]) -> None:
     """Fill the batch with a product for each draft, under locks that keep other writers out."""
     found = find(batch, [draft.change.sku for draft in drafts])
     if not batch.is_dry and not batch.context.shop.is_sandbox:
-        found = _locked(batch, drafts, found)
+        found = _lock(batch, drafts, found)
 
     is_outdated = batch.context.options.outdated
     outdated = is_outdated([draft.change.sku for draft in drafts]) if is_outdated else ()
@@ -64,9 +64,9 @@ def gather(batch: Batch, drafts: Sequence[Draft]) -> None:
         elif entity is None and change.must_exist:
             batch.settled.append(refused(change, [unknown_sku("Import the product first.")], None))
         elif change.action is not Action.DELETE:
-            batch.products.append(Product(draft, entity))
+            batch.products.append(PendingProduct(draft, entity))
         elif entity:
-            batch.deleted.append(Product(draft, entity))
+            batch.deleted.append(PendingProduct(draft, entity))
         else:
             absent = Problem("unknown_sku", _ABSENT, field="sku", warning=True)
             problems = located(change, [*draft.warnings, absent])
@@ -89,8 +89,8 @@ def write(batch: Batch) -> None:
     )
     created = {} if batch.is_dry else find(batch, [product.sku for product in new])
     for product in new:
-        imagined_ids = batch.context.imagined.ids
-        product.id = next(imagined_ids) if batch.is_dry else created[product.draft.key].id
+        simulated_ids = batch.context.simulated.ids
+        product.id = next(simulated_ids) if batch.is_dry else created[product.draft.key].id
 
     moved = defaultdict(list)
     for product in batch.products:
@@ -112,8 +112,8 @@ def mark_updated(batch: Batch) -> None:
         _update(batch, "updated_at = CURRENT_TIMESTAMP", {(): ids})
 
 
-def _locked(batch: Batch, drafts: Sequence[Draft], found: dict[str, Entity]) -> dict[str, Entity]:
-    # The SKU column has no unique index, so a lock on the name is all that stops a twin.
+def _lock(batch: Batch, drafts: Sequence[Draft], found: dict[str, Entity]) -> dict[str, Entity]:
+    # The SKU column has no unique index, so only a named lock prevents a duplicate.
     connection = batch.connection
     if absent := [draft for draft in drafts if draft.key not in found]:
         connection.lock(*(f"sku {draft.key}" for draft in absent))
@@ -141,7 +141,7 @@ def _too_alike(entity: Entity) -> Problem:
     return Problem("sku_too_alike", cause, "Use that spelling, or another SKU.", "sku")
 
 
-def _note_kind(batch: Batch, product: Product) -> None:
+def _note_kind(batch: Batch, product: PendingProduct) -> None:
     entity = product.entity
     if not entity or entity.type_id != product.type_id:
         product.changed.add("type_id")
@@ -158,7 +158,7 @@ def _note_kind(batch: Batch, product: Product) -> None:
         batch.note(product, "attribute_set", entity.set_id if entity else 0, product.set_id, name)
 
 
-def _type_flags(product: Product) -> tuple[int, int]:
+def _type_flags(product: PendingProduct) -> tuple[int, int]:
     return (1, 1) if product.type_id in _ALWAYS_WITH_OPTIONS else (0, 0)
 
 

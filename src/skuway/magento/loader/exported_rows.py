@@ -10,7 +10,7 @@ from skuway.magento.reader import find_products
 from skuway.product.change import ProductChange, sku_key
 
 
-def chosen(shop: Shop, changes: Iterable[ProductChange], size: int) -> Iterator[ProductChange]:
+def resolve(shop: Shop, changes: Iterable[ProductChange], size: int) -> Iterator[ProductChange]:
     remaining = iter(changes)
     for first in remaining:
         if first.edits is None:

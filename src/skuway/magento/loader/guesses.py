@@ -4,7 +4,7 @@ from decimal import Decimal
 from functools import partial
 
 from skuway.magento.loader.aspects.stock_items import Item, StockItems
-from skuway.magento.loader.batch import Batch, Product, existing_ids
+from skuway.magento.loader.batch import Batch, PendingProduct, existing_ids
 from skuway.product.shop_config import BACKORDERS, MANAGE_STOCK, PRICE_SCOPE
 from skuway.product.stock_fields import NEW_ITEM
 
@@ -23,7 +23,7 @@ def refuse_guesses(batch: Batch) -> None:
         batch.admit(partial(_check_stock, batch, items, items.read(existing_ids(stocked))))
 
 
-def _check_prices(batch: Batch, prices: dict[int, str], product: Product) -> None:
+def _check_prices(batch: Batch, prices: dict[int, str], product: PendingProduct) -> None:
     """A store view's price is either its website's or everyone's."""
     config = batch.context.config
     for place, value in list(product.values.items()):
@@ -41,7 +41,7 @@ def _check_prices(batch: Batch, prices: dict[int, str], product: Product) -> Non
 
 
 def _check_stock(
-    batch: Batch, items: StockItems, current: dict[int, Item], product: Product
+    batch: Batch, items: StockItems, current: dict[int, Item], product: PendingProduct
 ) -> None:
     """Whether a product stays in stock without a quantity is a matter of the shop's settings."""
     if product.type_id in ("configurable", "bundle", "grouped"):
@@ -66,7 +66,7 @@ def _check_stock(
         config.require(MANAGE_STOCK if is_backorders_known else BACKORDERS, "qty")
 
 
-def _default_source(product: Product) -> Item:
+def _default_source(product: PendingProduct) -> Item:
     given: Item = {}
     for item in product.change.sources.put if product.change.sources else ():
         if item.source == "default" and item.quantity is not None:

@@ -3,20 +3,15 @@
 from collections.abc import Iterator
 
 from skuway.magento.loader import entities
-from skuway.magento.loader.batch import Batch, Product
-from skuway.magento.loader.context import Context
+from skuway.magento.loader.batch import Batch, PendingProduct
 from skuway.magento.loader.draft import Entity
 from skuway.product.change import ProductChange, Reference
 from skuway.product.problem import Problem
 from skuway.product.skus import shop_key
-from skuway.product.values import checked_sku, shown
+from skuway.product.values import shown
 
 CHILD_TYPES = ("simple", "virtual", "downloadable")
 _NOTHING: frozenset[str] = frozenset()
-
-
-def checked_target(context: Context, field: str, sku: str) -> str:
-    return context.text("catalog_product_entity", field, checked_sku(sku, field))
 
 
 def mentioned_keys(change: ProductChange) -> frozenset[str]:
@@ -37,9 +32,9 @@ class References:
         self._by_key = entities.find(batch, [one for one in named if isinstance(one, str)])
         self._by_id = entities.find_by_id(batch, [one for one in named if isinstance(one, int)])
         self._deleted = {product.id for product in batch.deleted}
-        self._here: dict[str, Product] = {}
+        self._here: dict[str, PendingProduct] = {}
 
-    def find(self, reference: Reference) -> Entity | Product | None:
+    def find(self, reference: Reference) -> Entity | PendingProduct | None:
         """Return a product as it will be after this batch. A new one has no id until then."""
         if isinstance(reference, int):
             entity = self._by_id.get(reference)
@@ -58,13 +53,13 @@ class References:
         return found.id if found else 0
 
     def skus(self, ids: list[int]) -> dict[int, str]:
-        """Name products for a dry run, also those that it only imagines."""
+        """Name products for a dry run, also those that it would create."""
         stored = (*entities.find_by_id(self._batch, ids).values(), *self._by_key.values())
         return {one.id: one.sku for one in stored} | {
             one.id: one.sku for one in self._here.values()
         }
 
-    def refuse_childless(self) -> None:
+    def refuse_bad_children(self) -> None:
         """Take out the parents that name a child which is not there, or cannot be one."""
         if not self._naming:
             return
@@ -74,7 +69,7 @@ class References:
             if product.draft.key in self._here:
                 self._check_children(product)
 
-    def _check_children(self, product: Product) -> None:
+    def _check_children(self, product: PendingProduct) -> None:
         absent = []
         for field, child in _children(product.change):
             found = self.find(child)

@@ -8,14 +8,13 @@ from skuway.magento.database.connection import Row
 from skuway.magento.loader.batch import Batch
 from skuway.product.change import Members
 
-Member = TypeVar("Member")
 Key = TypeVar("Key")
 Fields = TypeVar("Fields")
 
 RowsByKey: TypeAlias = dict[Row, Row]
 
 
-class Layout(NamedTuple):
+class TableSpec(NamedTuple):
     table: str
     id: str | None
     owner: str
@@ -28,12 +27,12 @@ class OwnedRows:
     def __init__(
         self,
         batch: Batch,
-        layout: Layout,
+        spec: TableSpec,
         owners: Collection[Any],
         owner_key: Callable[[Any], Any] = int,
     ) -> None:
         self._batch = batch
-        self._layout = layout
+        self._spec = spec
         self._owner_key = owner_key
         self._current: dict[Any, RowsByKey] = defaultdict(dict)
         self._ids: dict[tuple[Any, Row], int] = {}
@@ -63,11 +62,11 @@ class OwnedRows:
     def id(self, owner: Any, key: Row) -> int:
         """Return a row's id. That of a new row is known after `write(find_ids=True)`."""
         if self._batch.is_dry and (self._owner_key(owner), key) not in self._ids:
-            return next(self._batch.context.imagined.ids)
+            return next(self._batch.context.simulated.ids)
         return self._ids[self._owner_key(owner), key]
 
     def write(self, *, find_ids: bool = False) -> None:
-        table, id_column, owner, key, fields = self._layout
+        table, id_column, owner, key, fields = self._spec
         columns = (owner, *key, *fields)
 
         self._delete()
@@ -79,10 +78,10 @@ class OwnedRows:
         self._batch.insert(table, columns, self._inserts)
 
         if find_ids:
-            self._ids |= OwnedRows(self._batch, self._layout, {r[0] for r in self._inserts})._ids
+            self._ids |= OwnedRows(self._batch, self._spec, {r[0] for r in self._inserts})._ids
 
     def _delete(self) -> None:
-        table, id_column, owner_column, key_columns, _ = self._layout
+        table, id_column, owner_column, key_columns, _ = self._spec
         if id_column:
             self._batch.delete(table, id_column, [self.id(*row) for row in self._deletes])
             return
@@ -99,7 +98,7 @@ class OwnedRows:
         if not owners:
             return
 
-        table, id_column, owner_column, key_columns, fields = self._layout
+        table, id_column, owner_column, key_columns, fields = self._spec
         columns = ", ".join((id_column or "0", owner_column, *key_columns, *fields))
         split = 2 + len(key_columns)
         for row in self._batch.connection.rows(
@@ -122,7 +121,3 @@ def merged(
     for key in remove:
         kept.pop(key, None)
     return kept | put
-
-
-def mapped(members: Members[Member], check: Callable[[Member], Member]) -> Members[Member]:
-    return Members(list(map(check, members.put)), list(map(check, members.remove)), members.exact)

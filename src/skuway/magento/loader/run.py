@@ -12,23 +12,23 @@ from skuway.magento.database.shop import Shop
 from skuway.magento.loader.additions import add_missing
 from skuway.magento.loader.checking import Checker
 from skuway.magento.loader.context import Context
-from skuway.magento.loader.draft import Draft, Waiting
+from skuway.magento.loader.deferred import DeferredDrafts
+from skuway.magento.loader.draft import Deferred, Draft
 from skuway.magento.loader.options import LoadOptions
-from skuway.magento.loader.transaction import Settled, write_drafts
-from skuway.magento.loader.waiting_room import WaitingRoom
+from skuway.magento.loader.transaction import BatchResults, write_drafts
 from skuway.product.batches import change_bytes, sized_batches
 from skuway.product.change import ProductChange
 from skuway.product.outcome import Outcome, Result
 from skuway.product.skus import shop_key
 
-_NOBODY: frozenset[str] = frozenset()
+_NO_SKUS: frozenset[str] = frozenset()
 
 
-class _Flight(NamedTuple):
+class _RunningBatch(NamedTuple):
     """A batch that is being written."""
 
     future: Future[None]
-    settled: Settled
+    settled: BatchResults
     """Grows with each commit, so it is true even if the batch is stopped halfway."""
     skus_named: set[str]
     url_keys: set[str]
@@ -40,8 +40,8 @@ class Run:
         self._options = options
         # SQLite has one writer at a time.
         self._connections = 1 if shop.is_sandbox else options.connections
-        self._flights: deque[_Flight] = deque()
-        self._room = WaitingRoom()
+        self._running: deque[_RunningBatch] = deque()
+        self._deferred = DeferredDrafts()
 
     def outcomes(self, changes: Iterable[ProductChange]) -> Iterator[Outcome]:
         self._context = Context(self._shop, self._options)
@@ -56,12 +56,12 @@ class Run:
         except BaseException:
             # The other batches may have committed, and the caller must hear of them.
             self._threads.shutdown(cancel_futures=True)
-            while self._flights:
-                yield from self._hand_over(self._flights.popleft())
+            while self._running:
+                yield from self._results_of(self._running.popleft())
             raise
         finally:
             self._threads.shutdown(cancel_futures=True)
-            self._room.close()
+            self._deferred.close()
 
     def _first_pass(self, changes: Iterable[ProductChange]) -> Iterator[Outcome]:
         context = self._context
@@ -83,62 +83,65 @@ class Run:
                     drafts.append(checked)
                 else:
                     yield checked
-            # Any SKU may still come. Only what is not a product has an empty key.
+            # A missing child or a taken URL may be resolved by a later batch, so a draft may wait
+            # for any SKU. An empty key stands for a category or CMS page, which no batch changes.
             yield from self._start(drafts, may_wait_for=bool)
-        yield from self._land(len(self._flights))
+        yield from self._collect_results(len(self._running))
 
     def _later_passes(self) -> Iterator[Outcome]:
         """Try the waiting drafts again for as long as that helps, then refuse the rest."""
         before = None
-        while self._room:
-            room, self._room = self._room, WaitingRoom()
-            may_wait_for = (_NOBODY if len(room) == before else room.keys).__contains__
-            before = len(room)
+        while self._deferred:
+            deferred, self._deferred = self._deferred, DeferredDrafts()
+            may_wait_for = (_NO_SKUS if len(deferred) == before else deferred.keys).__contains__
+            before = len(deferred)
             try:
-                for drafts in room.batches(self._options.batch_size):
+                for drafts in deferred.batches(self._options.batch_size):
                     yield from self._start(drafts, may_wait_for)
-                yield from self._land(len(self._flights))
+                yield from self._collect_results(len(self._running))
             finally:
-                room.close()
+                deferred.close()
 
     def _start(self, drafts: list[Draft], may_wait_for: Callable[[str], bool]) -> Iterator[Outcome]:
         # A batch follows those that touch its SKUs or want its URL keys, so that the order of
         # the input decides, and not that of the threads.
         keys = {draft.key for draft in drafts}
         url_keys = set().union(*(draft.url_keys for draft in drafts))
-        rivals = [
+        overlapping = [
             number
-            for number, flight in enumerate(self._flights, 1)
-            if not (keys.isdisjoint(flight.skus_named) and url_keys.isdisjoint(flight.url_keys))
+            for number, running in enumerate(self._running, 1)
+            if not (keys.isdisjoint(running.skus_named) and url_keys.isdisjoint(running.url_keys))
         ]
-        yield from self._land(max([len(self._flights) - self._connections, *rivals]))
+        yield from self._collect_results(
+            max([len(self._running) - self._connections, *overlapping])
+        )
 
         ready = []
         for draft in drafts:
-            if draft.key in self._room.keys:
-                self._room.add(Waiting(draft, _NOBODY))
+            if draft.key in self._deferred.keys:
+                self._deferred.add(Deferred(draft, _NO_SKUS))
             else:
                 ready.append(draft)
         if ready:
-            settled: Settled = []
+            settled: BatchResults = []
             future = self._threads.submit(_write, self._context, ready, may_wait_for, settled)
             named = keys.union(*(draft.mentions for draft in ready))
-            self._flights.append(_Flight(future, settled, named, url_keys))
+            self._running.append(_RunningBatch(future, settled, named, url_keys))
 
-    def _land(self, at_least: int) -> Iterator[Outcome]:
+    def _collect_results(self, at_least: int) -> Iterator[Outcome]:
         """Take the results of the oldest batches, and of any after them that are done."""
-        while self._flights and (at_least > 0 or self._flights[0].future.done()):
+        while self._running and (at_least > 0 or self._running[0].future.done()):
             at_least -= 1
-            self._flights[0].future.result()
-            yield from self._hand_over(self._flights.popleft())
+            self._running[0].future.result()
+            yield from self._results_of(self._running.popleft())
 
-    def _hand_over(self, flight: _Flight) -> Iterator[Outcome]:
+    def _results_of(self, running: _RunningBatch) -> Iterator[Outcome]:
         unlinked = []
-        for settled in flight.settled:
-            if isinstance(settled, Waiting):
-                self._room.add(settled)
-                if settled.draft.so_far:
-                    unlinked.append(settled.draft.so_far)
+        for settled in running.settled:
+            if isinstance(settled, Deferred):
+                self._deferred.add(settled)
+                if settled.draft.partial_outcome:
+                    unlinked.append(settled.draft.partial_outcome)
             else:
                 yield settled
         if unlinked and self._options.on_unlinked:
@@ -146,7 +149,10 @@ class Run:
 
 
 def _write(
-    context: Context, drafts: list[Draft], may_wait_for: Callable[[str], bool], settled: Settled
+    context: Context,
+    drafts: list[Draft],
+    may_wait_for: Callable[[str], bool],
+    settled: BatchResults,
 ) -> None:
     """Write each SKU's first draft, then each one's second, and so on."""
     rounds: list[list[Draft]] = []
@@ -157,10 +163,10 @@ def _write(
         rounds[seen[draft.key]].append(draft)
         seen[draft.key] += 1
 
-    for turn in rounds:
-        held = {one.draft.key for one in settled if isinstance(one, Waiting)}
-        settled += [Waiting(draft, _NOBODY) for draft in turn if draft.key in held]
-        if ready := [draft for draft in turn if draft.key not in held]:
+    for one_round in rounds:
+        deferred_keys = {one.draft.key for one in settled if isinstance(one, Deferred)}
+        settled += [Deferred(draft, _NO_SKUS) for draft in one_round if draft.key in deferred_keys]
+        if ready := [draft for draft in one_round if draft.key not in deferred_keys]:
             if any(draft.change.images for draft in ready):
                 from skuway.magento.loader.image_files import place_images
 

@@ -1,6 +1,6 @@
 """Products before and after a batch, for a caller that keeps them for undo."""
 
-from skuway.magento.loader.batch import Batch, Product, existing_ids
+from skuway.magento.loader.batch import Batch, PendingProduct, existing_ids
 from skuway.product.change import ProductChange
 
 
@@ -30,7 +30,7 @@ def _read(batch: Batch, ids: list[int]) -> dict[int, ProductChange]:
     return {one.id: one.change for one in read_batch(batch.connection, batch.structure, ids)}
 
 
-def _statuses(batch: Batch, product: Product) -> ProductChange:
+def _statuses(batch: Batch, product: PendingProduct) -> ProductChange:
     """Undo only disables a new product, so the rest of it is not worth reading back."""
     status_id = batch.structure.attributes["status"].id
     return ProductChange(

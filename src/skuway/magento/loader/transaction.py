@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from skuway.magento.database.connection import Connection, RowRejected
 from skuway.magento.loader import admission, counts, deletion, entities, own_writes, snapshots
-from skuway.magento.loader.announcing import announce
 from skuway.magento.loader.aspects import (
     bundles,
     carts,
@@ -26,23 +25,24 @@ from skuway.magento.loader.aspects import (
 )
 from skuway.magento.loader.aspects.placement import Placement
 from skuway.magento.loader.aspects.urls import Urls
-from skuway.magento.loader.batch import Batch, Product, located, refused
+from skuway.magento.loader.batch import Batch, PendingProduct, located, refused
 from skuway.magento.loader.context import Context
-from skuway.magento.loader.draft import Draft, Entity, Waiting
+from skuway.magento.loader.draft import Deferred, Draft, Entity
 from skuway.magento.loader.guesses import refuse_guesses
 from skuway.magento.loader.references import References
+from skuway.magento.loader.reindexing import request_reindex
 from skuway.magento.salability import not_for_sale
 from skuway.product.change import ProductChange
 from skuway.product.observation import OwnWrite
 from skuway.product.outcome import Outcome, Result
 from skuway.product.problem import Problem
 
-Settled = list[Outcome | Waiting]
+BatchResults = list[Outcome | Deferred]
 
 
 def write_drafts(
     context: Context, drafts: Sequence[Draft], may_wait_for: Callable[[str], bool], tries: int = 2
-) -> Settled:
+) -> BatchResults:
     """Write drafts of different SKUs. If the database rejects a row, find whose it is."""
     try:
         work = partial(_attempt, context, drafts, may_wait_for)
@@ -51,7 +51,7 @@ def write_drafts(
             context.options.after_commit(written)
         return settled
     except RowRejected as error:
-        # Most often another writer has just taken a URL, and a second look will say so.
+        # Usually another writer has just taken a URL. A retry then refuses with that cause.
         if tries > 1:
             return write_drafts(context, drafts, may_wait_for, tries - 1)
         if len(drafts) == 1:
@@ -70,7 +70,7 @@ def _attempt(
     drafts: Sequence[Draft],
     may_wait_for: Callable[[str], bool],
     connection: Connection,
-) -> tuple[Settled, list[OwnWrite]]:
+) -> tuple[BatchResults, list[OwnWrite]]:
     batch = Batch(context, connection, may_wait_for)
     entities.gather(batch, drafts)
     values.read(batch)
@@ -78,21 +78,22 @@ def _attempt(
     refuse_guesses(batch)
     compounds.complete(batch)
 
-    movable = [product for product in batch.products if product.may_move]
-    placement = Placement(batch, movable)
-    urls = Urls(batch, placement, movable)
+    with_urls = [product for product in batch.products if product.affects_urls]
+    placement = Placement(batch, with_urls)
+    urls = Urls(batch, placement, with_urls)
     references = References(batch)
 
-    # A refused product is nobody's child and gives up nothing, which may refuse others.
+    # Refusing one product can refuse others: its parent, or one that wanted its old URL.
+    # So repeat until no more are refused.
     remaining = -1
     while remaining != len(batch.products):
         remaining = len(batch.products)
         values.refuse_duplicates(batch)
-        references.refuse_childless()
+        references.refuse_bad_children()
         urls.refuse_taken()
 
     earlier = snapshots.before(batch)
-    first_tries = counts.leave_out_spent(batch)
+    first_tries = counts.drop_stale(batch)
     _write(batch, placement, urls, references)
     settled = _conclude(batch, earlier)
     counts.record(batch, first_tries)
@@ -125,10 +126,10 @@ def _write(batch: Batch, placement: Placement, urls: Urls, references: Reference
     if not batch.is_dry:
         entities.mark_updated(batch)
         carts.recollect(batch)
-        announce(batch, parents_of_deleted)
+        request_reindex(batch, parents_of_deleted)
 
 
-def _conclude(batch: Batch, earlier: dict[int, ProductChange]) -> Settled:
+def _conclude(batch: Batch, earlier: dict[int, ProductChange]) -> BatchResults:
     written = snapshots.after(batch)
     results = dict.fromkeys(batch.deleted, Result.DELETED)
     results |= {product: _result(product) for product in batch.products}
@@ -142,13 +143,13 @@ def _conclude(batch: Batch, earlier: dict[int, ProductChange]) -> Settled:
         outcome.not_for_sale = reasons.get(product.id, [])
         if result is not Result.UNCHANGED:
             outcome.earlier, outcome.written = earlier.get(product.id), written.get(product.id)
-        outcomes[product] = outcome = _joined(product.draft.so_far, outcome)
+        outcomes[product] = outcome = _joined(product.draft.partial_outcome, outcome)
         if result is not Result.UNCHANGED:
             to_keep.append(outcome)
 
     options = batch.context.options
     if batch.is_dry:
-        _imagine(batch, outcomes)
+        _record_dry_run(batch, outcomes)
     else:
         if options.keep_earlier and to_keep:
             options.keep_earlier(to_keep)
@@ -161,13 +162,13 @@ def _conclude(batch: Batch, earlier: dict[int, ProductChange]) -> Settled:
     ]
 
 
-def _result(product: Product) -> Result:
+def _result(product: PendingProduct) -> Result:
     if product.entity is None:
         return Result.CREATED
     return Result.UPDATED if product.changed else Result.UNCHANGED
 
 
-def _outcome(product: Product, result: Result) -> Outcome:
+def _outcome(product: PendingProduct, result: Result) -> Outcome:
     change = product.change
     problems = located(change, product.warnings)
     return Outcome(
@@ -181,36 +182,38 @@ def _outcome(product: Product, result: Result) -> Outcome:
     )
 
 
-def _joined(so_far: Outcome | None, links: Outcome) -> Outcome:
+def _joined(partial_outcome: Outcome | None, links: Outcome) -> Outcome:
     """Make one outcome of a change whose links were written after the rest of it."""
-    if so_far is None:
+    if partial_outcome is None:
         return links
 
-    whole = links if so_far.result is Result.UNCHANGED else so_far
+    whole = links if partial_outcome.result is Result.UNCHANGED else partial_outcome
     return replace(
         whole,
-        problems=so_far.problems + links.problems,
-        differences=so_far.differences + links.differences,
-        written=links.written or so_far.written,
+        problems=partial_outcome.problems + links.problems,
+        differences=partial_outcome.differences + links.differences,
+        written=links.written or partial_outcome.written,
         not_for_sale=links.not_for_sale,
     )
 
 
-def _links_left(product: Product, so_far: Outcome) -> Waiting:
+def _links_left(product: PendingProduct, partial_outcome: Outcome) -> Deferred:
     change = product.change
     links = {kind: members for kind, members in change.links.items() if kind != "associated"}
     rest = ProductChange(change.sku, links=links, must_exist=True, origin=change.origin)
-    draft = Draft(product.draft.key, rest, mentions=product.draft.mentions, so_far=so_far)
-    return Waiting(draft, frozenset())
+    draft = Draft(
+        product.draft.key, rest, mentions=product.draft.mentions, partial_outcome=partial_outcome
+    )
+    return Deferred(draft, frozenset())
 
 
-def _imagine(batch: Batch, outcomes: dict[Product, Outcome]) -> None:
-    imagined = batch.context.imagined.entities
+def _record_dry_run(batch: Batch, outcomes: dict[PendingProduct, Outcome]) -> None:
+    simulated = batch.context.simulated.entities
     for product, outcome in outcomes.items():
         if outcome.result is Result.DELETED:
-            imagined[product.draft.key] = None
+            simulated[product.draft.key] = None
         elif "type_id" in product.changed or "attribute_set" in product.changed:
             entity = Entity(product.id, product.sku, product.type_id, product.set_id)
-            imagined[product.draft.key] = entity
+            simulated[product.draft.key] = entity
         if product.id < 0:
             outcome.product_id = None

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from skuway.magento.database.connection import Connection
 from skuway.magento.salability.inventory import DEFAULT_STOCK_ID, Inventory
-from skuway.magento.salability.stock_levels import Level, StockLevels, read_parents
+from skuway.magento.salability.stock_levels import StockLevel, StockLevels, read_parents
 from skuway.product.not_for_sale import NotForSale
 
 BATCH_SIZE = 1000
@@ -13,7 +13,7 @@ ENABLED = 1
 NOT_VISIBLE = 1
 
 # Most products are plainly for sale, and the database finds those for less than reading them
-# would cost. This may miss some, but must never name one that `_Shelf` would not pass.
+# would cost. This may miss some, but must never name one that `_Availability` would not pass.
 _PLAINLY_FOR_SALE = """
 SELECT entity_id FROM {catalog_product_entity by entity_id}
 WHERE entity_id IN ? AND type_id IN ('simple', 'virtual')
@@ -72,15 +72,15 @@ def _plainly_for_sale(connection: Connection, inventory: Inventory, ids: list[in
 def _examine(
     connection: Connection, inventory: Inventory, ids: set[int]
 ) -> dict[int, list[NotForSale]]:
-    shelf = _Shelf(connection, inventory, ids)
+    availability = _Availability(connection, inventory, ids)
     found = {}
-    for id_ in ids & shelf.levels.keys():
-        if reasons := shelf.reasons(shelf.levels[id_]):
+    for id_ in ids & availability.levels.keys():
+        if reasons := availability.reasons(availability.levels[id_]):
             found[id_] = reasons
     return found
 
 
-class _Shelf:
+class _Availability:
     """Some products with their parents and children, as each store view offers them."""
 
     def __init__(self, connection: Connection, inventory: Inventory, ids: set[int]) -> None:
@@ -115,7 +115,7 @@ class _Shelf:
         links = connection.rows(statement, downloadable) if downloadable else ()
         self._without_download = set(downloadable) - {id_ for (id_,) in links}
 
-    def reasons(self, level: Level) -> list[NotForSale]:
+    def reasons(self, level: StockLevel) -> list[NotForSale]:
         websites = self._websites.get(level.id)
         found = set() if websites else {NotForSale.NO_WEBSITE}
         for website_id in websites or [0]:
@@ -126,7 +126,7 @@ class _Shelf:
                 found |= in_store
         return [reason for reason in NotForSale if reason in found]
 
-    def _in_store(self, level: Level, website_id: int, store_id: int) -> set[NotForSale]:
+    def _in_store(self, level: StockLevel, website_id: int, store_id: int) -> set[NotForSale]:
         if level.is_parent:
             found = self._of_parent(level, website_id, store_id)
         else:
@@ -140,7 +140,7 @@ class _Shelf:
             return {NotForSale.NO_SALABLE_PARENT}
         return found
 
-    def _of_child(self, level: Level, website_id: int, store_id: int) -> Iterator[NotForSale]:
+    def _of_child(self, level: StockLevel, website_id: int, store_id: int) -> Iterator[NotForSale]:
         if self._value(level, self._inventory.status_id, store_id) != ENABLED:
             yield NotForSale.DISABLED
         if level.id in self._without_download:
@@ -150,11 +150,11 @@ class _Shelf:
         elif self._is_stranded(level, website_id):
             yield NotForSale.STRANDED
 
-    def _of_parent(self, parent: Level, website_id: int, store_id: int) -> set[NotForSale]:
+    def _of_parent(self, parent: StockLevel, website_id: int, store_id: int) -> set[NotForSale]:
         if (parent.id, store_id) in self._parent_reasons:
             return self._parent_reasons[parent.id, store_id]
 
-        def is_available(child: Level, excused: Collection[NotForSale] = ()) -> bool:
+        def is_available(child: StockLevel, excused: Collection[NotForSale] = ()) -> bool:
             return (
                 (not website_id or website_id in self._websites.get(child.id, ()))
                 and not child.has_required_options
@@ -175,7 +175,7 @@ class _Shelf:
             found.add(NotForSale.DISABLED)
         return found
 
-    def _has_parent_on_sale(self, child: Level, website_id: int, store_id: int) -> bool:
+    def _has_parent_on_sale(self, child: StockLevel, website_id: int, store_id: int) -> bool:
         return any(
             id_ in self.levels
             and self.levels[id_].is_parent
@@ -184,7 +184,7 @@ class _Shelf:
             for id_ in self._parents[child.id]
         )
 
-    def _is_stranded(self, level: Level, website_id: int) -> bool:
+    def _is_stranded(self, level: StockLevel, website_id: int) -> bool:
         return (
             bool(self._inventory.sources)
             and level.is_held_by_index
@@ -194,6 +194,6 @@ class _Shelf:
     def _stock_id(self, website_id: int) -> int:
         return self._inventory.stock_ids.get(website_id, DEFAULT_STOCK_ID)
 
-    def _value(self, level: Level, attribute_id: int, store_id: int) -> int | None:
+    def _value(self, level: StockLevel, attribute_id: int, store_id: int) -> int | None:
         own: int | None = self._values.get((level.id, attribute_id, store_id))
         return self._values.get((level.id, attribute_id, 0)) if own is None else own

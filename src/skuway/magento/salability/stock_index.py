@@ -11,7 +11,7 @@ from functools import cached_property
 
 from skuway.magento.database.connection import Connection, Row
 from skuway.magento.salability.inventory import DEFAULT_STOCK_ID, Inventory
-from skuway.magento.salability.stock_levels import ZERO, Level, StockLevels
+from skuway.magento.salability.stock_levels import ZERO, StockLevel, StockLevels
 
 STATUS_TABLE = "cataloginventory_stock_status"
 
@@ -50,7 +50,7 @@ class IndexRepair:
             self._connection.insert(table, columns, rows, update=columns[1:])
             self._connection.delete(table, "sku", gone)
 
-    def _plan_status(self, level: Level) -> None:
+    def _plan_status(self, level: StockLevel) -> None:
         status = self._is_salable(level, DEFAULT_STOCK_ID)
         quantity = ZERO if level.is_parent else max(level.quantity, ZERO)
         if level.indexed_status is None:
@@ -67,7 +67,7 @@ class IndexRepair:
                 self.freed.add(level.id)
         self._statuses.append((level.id, 0, DEFAULT_STOCK_ID, quantity, int(status)))
 
-    def _plan_other_stock(self, stock_id: int, levels: list[Level]) -> None:
+    def _plan_other_stock(self, stock_id: int, levels: list[StockLevel]) -> None:
         table = f"inventory_stock_{stock_id}"
         if table not in self._inventory.tables:
             return
@@ -90,18 +90,18 @@ class IndexRepair:
             elif (quantity, is_salable) != before:
                 rows.append((level.sku, quantity, int(is_salable)))
 
-    def _quantity(self, level: Level, stock_id: int) -> Decimal | None:
+    def _quantity(self, level: StockLevel, stock_id: int) -> Decimal | None:
         """None is a product with no source item in the stock, which has no row in its index."""
         ids = self._levels.children_of([level.id]) if level.is_parent else [level.id]
         holders = (self._levels[id_] for id_ in ids if id_ in self._levels)
         items = [item for one in holders for item in self._levels.source_items(one, stock_id)]
         return sum((amount for amount, status in items if status), ZERO) if items else None
 
-    def _is_salable(self, level: Level, stock_id: int) -> bool:
+    def _is_salable(self, level: StockLevel, stock_id: int) -> bool:
         if not level.is_parent:
             return self._levels.shortage(level, stock_id) is None
 
-        def is_available(child: Level) -> bool:
+        def is_available(child: StockLevel) -> bool:
             # The index of any other stock looks at a child's stock alone.
             if stock_id == DEFAULT_STOCK_ID and (
                 child.has_required_options or child.id not in self._enabled_children

@@ -26,7 +26,7 @@ WHERE entity_id IN ?
 
 
 @dataclass(slots=True)
-class Level:
+class StockLevel:
     """One product's stock, with the shop's settings filled in."""
 
     id: int
@@ -60,7 +60,7 @@ class Level:
         )
 
 
-class StockLevels(dict[int, Level]):
+class StockLevels(dict[int, StockLevel]):
     """By product id. Parents come with their children. Unknown ids are left out."""
 
     def __init__(self, connection: Connection, inventory: Inventory, ids: Collection[int]) -> None:
@@ -79,17 +79,17 @@ class StockLevels(dict[int, Level]):
     def children_of(self, parent_ids: Collection[int]) -> list[int]:
         return [child for id_ in parent_ids for child in self.choices.get(id_, {}).get(0, ())]
 
-    def has_choice(self, parent: Level, is_available: Callable[[Level], bool]) -> bool:
+    def has_choice(self, parent: StockLevel, is_available: Callable[[StockLevel], bool]) -> bool:
         groups = self.choices.get(parent.id, {}).values()
         return bool(groups) and all(
             any(id_ in self and is_available(self[id_]) for id_ in group) for group in groups
         )
 
-    def source_items(self, level: Level, stock_id: int) -> list[tuple[Decimal, int]]:
+    def source_items(self, level: StockLevel, stock_id: int) -> list[tuple[Decimal, int]]:
         codes = self._inventory.sources[stock_id]
         return [item for code, item in level.sources.items() if code in codes]
 
-    def shortage(self, level: Level, stock_id: int) -> NotForSale | None:
+    def shortage(self, level: StockLevel, stock_id: int) -> NotForSale | None:
         """Say what keeps a product that has no children from being sold from a stock."""
         if stock_id != DEFAULT_STOCK_ID:
             items = self.source_items(level, stock_id)
@@ -123,7 +123,7 @@ class StockLevels(dict[int, Level]):
         shop = self._inventory.item_settings
         for row in self._connection.rows(_PRODUCTS, list(ids)):
             id_, sku, type_id, required_options, quantity, is_in_stock = row[:6]
-            self[id_] = Level(
+            self[id_] = StockLevel(
                 id_,
                 sku,
                 type_id,

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from functools import partial
 
 from skuway.magento.database.connection import Connection
-from skuway.magento.database.indexers import FOLLOW_A_FLIP, Indexers
+from skuway.magento.database.indexers import DEPEND_ON_STOCK_STATUS, Indexers
 from skuway.magento.database.shop import Shop
 from skuway.magento.salability.inventory import Inventory, read_inventory
 from skuway.magento.salability.stock_index import STATUS_TABLE, IndexRepair
@@ -46,19 +46,19 @@ def free_stranded(shop: Shop, product_ids: Collection[int]) -> set[int]:
 
 
 def _free(inventory: Inventory, ids: list[int], connection: Connection) -> set[int]:
-    family = set(ids).union(*(groups[0] for groups in read_choices(connection, ids).values()))
-    family.update(*read_parents(connection, family).values())
+    related = set(ids).union(*(groups[0] for groups in read_choices(connection, ids).values()))
+    related.update(*read_parents(connection, related).values())
     connection.rows(
         "SELECT item_id FROM {cataloginventory_stock_item by product_id}"
         f" WHERE product_id IN ?{connection.for_update}",
-        family,
+        related,
     )
 
-    repair = IndexRepair(connection, inventory, family)
+    repair = IndexRepair(connection, inventory, related)
     repair.write()
     if repair.flipped:
         states = Indexers(connection, inventory.tables)
-        states.invalidate_on_save(FOLLOW_A_FLIP)
-        for indexer in FOLLOW_A_FLIP:
+        states.invalidate_on_save(DEPEND_ON_STOCK_STATUS)
+        for indexer in DEPEND_ON_STOCK_STATUS:
             states.add_to_changelog(indexer, repair.flipped)
     return repair.freed

@@ -2,16 +2,16 @@
 
 from skuway.magento.database.connection import Row
 from skuway.magento.loader.amounts import plain
-from skuway.magento.loader.aspects.titled import (
+from skuway.magento.loader.aspects.member_rows import (
     MemberRows,
     MemberTable,
     PriceTable,
     priced,
     write_members,
 )
-from skuway.magento.loader.batch import Batch, Product
+from skuway.magento.loader.batch import Batch, PendingProduct
 from skuway.magento.loader.references import References
-from skuway.magento.loader.rows import Layout
+from skuway.magento.loader.rows import TableSpec
 from skuway.product.change import BundleOption, BundleSelection, Reference
 
 OPTIONS = MemberTable(
@@ -20,7 +20,7 @@ OPTIONS = MemberTable(
     "parent_id",
     "position",
     ("type", "required"),
-    Layout(
+    TableSpec(
         "catalog_product_bundle_option_value",
         "value_id",
         "option_id",
@@ -44,7 +44,7 @@ SELECTIONS = MemberTable(
     ),
     None,
     PriceTable(
-        Layout(
+        TableSpec(
             "catalog_product_bundle_selection_price",
             None,
             "selection_id",
@@ -57,7 +57,7 @@ SELECTIONS = MemberTable(
 
 
 def write(batch: Batch, references: References) -> None:
-    def selection_fields(selection: BundleSelection, product: Product) -> Row:
+    def selection_fields(selection: BundleSelection, product: PendingProduct) -> Row:
         return (
             references.id(selection.sku),
             selection.quantity,

@@ -1,6 +1,6 @@
 """Shoppers' carts, which keep their totals until they are told to add them up again."""
 
-from skuway.magento.loader.batch import Batch, Product
+from skuway.magento.loader.batch import Batch, PendingProduct
 
 _PRICED_ASPECTS = frozenset(
     {
@@ -32,7 +32,7 @@ def recollect(batch: Batch) -> None:
     attributes = batch.structure.attributes
     priced = {attributes[code].id for code in PRICED_ATTRIBUTES if code in attributes}
 
-    def is_repriced(product: Product) -> bool:
+    def is_repriced(product: PendingProduct) -> bool:
         return not _PRICED_ASPECTS.isdisjoint(product.changed) or any(
             place[0] in priced for place in product.changed_values
         )

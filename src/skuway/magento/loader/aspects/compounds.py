@@ -8,7 +8,7 @@ from copy import copy
 from typing import Any
 
 from skuway.magento.loader.aspects import fixed_taxes
-from skuway.magento.loader.batch import Batch, Product
+from skuway.magento.loader.batch import Batch, PendingProduct
 from skuway.magento.reader import extras, relations
 from skuway.magento.reader.scopes import Scopes
 from skuway.product.change import sku_key
@@ -26,7 +26,7 @@ _READERS: dict[str, Callable[[Scopes, list[int]], dict[int, Any]]] = {
 
 def complete(batch: Batch) -> None:
     fixed_taxes.find_regions(batch)
-    asking = [
+    named = [
         product
         for product in batch.products
         if (change := product.change).custom_options
@@ -34,38 +34,38 @@ def complete(batch: Batch) -> None:
         or change.download_links
         or change.download_samples
     ]
-    if not asking:
+    if not named:
         return
 
-    _read_held(batch, asking)
+    _read_stored(batch, named)
     deleted = {sku_key(product.sku) for product in batch.deleted}
 
-    def fold(product: Product) -> None:
-        if product.held:
+    def fold(product: PendingProduct) -> None:
+        if product.stored_members:
             product.change = copy(product.change)
-        for field, held in product.held.items():
+        for field, stored in product.stored_members.items():
             if field == "bundle" and deleted:
-                held = [_without_selections(option, deleted) for option in held]
+                stored = [_without_selections(option, deleted) for option in stored]
             given = getattr(product.change, field)
-            members = completed(batch.structure, field, held if product.entity else None, given)
-            if _website_prices(members.put) - _website_prices(held):
+            members = completed(batch.structure, field, stored if product.entity else None, given)
+            if _website_prices(members.put) - _website_prices(stored):
                 batch.context.config.require(PRICE_SCOPE, field)
             setattr(product.change, field, members)
 
     batch.admit(fold)
 
 
-def _read_held(batch: Batch, products: list[Product]) -> None:
+def _read_stored(batch: Batch, products: list[PendingProduct]) -> None:
     scopes = Scopes(batch.connection, batch.structure)
     has_downloads = "downloadable_link" in batch.context.shop.tables
     for field, read in _READERS.items():
         if field.startswith("download") and not has_downloads:
             continue
-        asking = [product for product in products if getattr(product.change, field)]
-        ids = [product.id for product in asking if product.entity]
-        held = read(scopes, ids) if ids else {}
-        for product in asking:
-            product.held[field] = held.get(product.id, [])
+        named = [product for product in products if getattr(product.change, field)]
+        ids = [product.id for product in named if product.entity]
+        stored = read(scopes, ids) if ids else {}
+        for product in named:
+            product.stored_members[field] = stored.get(product.id, [])
 
 
 def _website_prices(members: list[Any]) -> set[tuple[object, ...]]:

@@ -3,15 +3,15 @@
 from decimal import Decimal
 
 from skuway.magento.database.connection import Row
-from skuway.magento.loader.aspects.titled import (
+from skuway.magento.loader.aspects.member_rows import (
     MemberRows,
     MemberTable,
     PriceTable,
     priced,
     write_members,
 )
-from skuway.magento.loader.batch import Batch, Product
-from skuway.magento.loader.rows import Layout
+from skuway.magento.loader.batch import Batch, PendingProduct
+from skuway.magento.loader.rows import TableSpec
 from skuway.product.change import (
     OPTION_TYPES_WITH_CHOICES,
     CustomOption,
@@ -27,14 +27,14 @@ def _price(member: CustomOption | CustomOptionChoice) -> WebsitePrice | None:
     return WebsitePrice(member.price or Decimal(0), member.price_is_percent)
 
 
-def _price_fields(price: WebsitePrice, product: Product) -> Row:
+def _price_fields(price: WebsitePrice, product: PendingProduct) -> Row:
     return price.amount, "percent" if price.is_percent else "fixed"
 
 
 def _table(name: str, stem: str, owner: str, *columns: str) -> MemberTable:
     id_, prefix, key = f"{stem}_id", f"catalog_product_{stem}", ("store_id",)
-    titles = Layout(f"{prefix}_title", f"{stem}_title_id", id_, key, ("title",))
-    prices = Layout(f"{prefix}_price", f"{stem}_price_id", id_, key, ("price", "price_type"))
+    titles = TableSpec(f"{prefix}_title", f"{stem}_title_id", id_, key, ("title",))
+    prices = TableSpec(f"{prefix}_price", f"{stem}_price_id", id_, key, ("price", "price_type"))
     return MemberTable(
         name, id_, owner, "sort_order", columns, titles, PriceTable(prices, _price_fields, _price)
     )
@@ -56,7 +56,7 @@ def write(batch: Batch) -> None:
     write_members(batch, "custom_options", _in_words, options, choices)
 
 
-def _option_fields(option: CustomOption, product: Product) -> Row:
+def _option_fields(option: CustomOption, product: PendingProduct) -> Row:
     return (
         option.type,
         int(option.required),

@@ -3,15 +3,15 @@
 from decimal import Decimal
 
 from skuway.magento.database.connection import Row
-from skuway.magento.loader.aspects.titled import (
+from skuway.magento.loader.aspects.member_rows import (
     MemberRows,
     MemberTable,
     PriceTable,
     priced,
     write_members,
 )
-from skuway.magento.loader.batch import Batch, Product
-from skuway.magento.loader.rows import Layout
+from skuway.magento.loader.batch import Batch, PendingProduct
+from skuway.magento.loader.rows import TableSpec
 from skuway.product.change import Download, Reference, WebsitePrice
 
 SHAREABLE_AS_CONFIGURED = 2
@@ -23,9 +23,9 @@ LINKS = MemberTable(
     "product_id",
     "sort_order",
     ("link_type", "link_url", "link_file", *_SAMPLE, "number_of_downloads", "is_shareable"),
-    Layout("downloadable_link_title", "title_id", "link_id", ("store_id",), ("title",)),
+    TableSpec("downloadable_link_title", "title_id", "link_id", ("store_id",), ("title",)),
     PriceTable(
-        Layout("downloadable_link_price", "price_id", "link_id", ("website_id",), ("price",)),
+        TableSpec("downloadable_link_price", "price_id", "link_id", ("website_id",), ("price",)),
         lambda price, _: (price.amount,),
         lambda link: WebsitePrice(link.price or Decimal(0)),
     ),
@@ -36,7 +36,7 @@ SAMPLES = MemberTable(
     "product_id",
     "sort_order",
     _SAMPLE,
-    Layout("downloadable_sample_title", "title_id", "sample_id", ("store_id",), ("title",)),
+    TableSpec("downloadable_sample_title", "title_id", "sample_id", ("store_id",), ("title",)),
 )
 
 
@@ -51,7 +51,7 @@ def write(batch: Batch) -> None:
                 product.values[links_exist.id, 0] = int(bool(links.put))
 
 
-def _link_fields(link: Download, product: Product) -> Row:
+def _link_fields(link: Download, product: PendingProduct) -> Row:
     return (
         *_place(link.url, link.file),
         *_place(link.sample_url, link.sample_file),

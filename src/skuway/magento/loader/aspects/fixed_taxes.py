@@ -6,15 +6,15 @@ from typing import Any
 from msgspec.structs import replace
 
 from skuway.magento.loader.amounts import plain
-from skuway.magento.loader.batch import Batch, Product, existing_ids
-from skuway.magento.loader.rows import Layout, OwnedRows, RowsByKey
+from skuway.magento.loader.batch import Batch, PendingProduct, existing_ids
+from skuway.magento.loader.rows import OwnedRows, RowsByKey, TableSpec
 from skuway.product.change import FixedTax, Members, Reference, TaxRate
 from skuway.product.compounds import fold_compounds
 from skuway.product.validation.fixed_taxes import tax_attributes
 from skuway.product.values import refusal, shown
 
 FIELD = "fixed_taxes"
-RATES = Layout(
+RATES = TableSpec(
     "weee_tax",
     "value_id",
     "entity_id",
@@ -45,7 +45,7 @@ def find_regions(batch: Batch) -> None:
             raise refusal("unknown_region", tax.attribute, cause, remedy)
         return replace(rate, region=regions.get((rate.country, region), 0))
 
-    def check(product: Product) -> None:
+    def check(product: PendingProduct) -> None:
         if taxes := product.change.fixed_taxes:
             put = [
                 replace(tax, rates=[with_id(tax, one) for one in tax.rates]) for tax in taxes.put
@@ -88,7 +88,7 @@ def write(batch: Batch) -> None:
     rows.write()
 
 
-def _rates(product: Product) -> list[TaxRate]:
+def _rates(product: PendingProduct) -> list[TaxRate]:
     taxes = product.change.fixed_taxes
     return [rate for tax in taxes.put for rate in tax.rates] if taxes else []
 

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 from skuway.magento.database.connection import Row
 from skuway.magento.loader.aspects.image_roles import Roles
-from skuway.magento.loader.batch import Batch, Product, existing_ids
-from skuway.magento.loader.rows import Layout, OwnedRows, RowsByKey
+from skuway.magento.loader.batch import Batch, PendingProduct, existing_ids
+from skuway.magento.loader.rows import OwnedRows, RowsByKey, TableSpec
 from skuway.product.change import Action, Image, Members, Reference
 from skuway.product.problem import Problem
 from skuway.product.validation.slots import find_store
 
 FILES = "catalog_product_entity_media_gallery"
 OWNERS = "catalog_product_entity_media_gallery_value_to_entity"
-DETAILS = Layout(
+DETAILS = TableSpec(
     "catalog_product_entity_media_gallery_value",
     "record_id",
     "entity_id",
@@ -46,7 +46,7 @@ def write(batch: Batch) -> None:
     details = OwnedRows(batch, DETAILS, existing_ids(products))
     roles = Roles(batch.structure)
 
-    changed: dict[Product, Gallery] = {}
+    changed: dict[PendingProduct, Gallery] = {}
     for product in products:
         before = _gallery(entries[product.id], details.of(product.id))
         after = _gallery_after(batch, roles, product, entries[product.id], before)
@@ -82,7 +82,7 @@ def _gallery(entries: list[Entry], details: RowsByKey) -> Gallery:
 
 
 def _gallery_after(
-    batch: Batch, roles: Roles, product: Product, entries: list[Entry], before: Gallery
+    batch: Batch, roles: Roles, product: PendingProduct, entries: list[Entry], before: Gallery
 ) -> Gallery:
     members, files = product.change.images or Members(), product.draft.files or []
     product.warnings += [file for file in files[: len(members.put)] if isinstance(file, Problem)]
@@ -160,7 +160,7 @@ def _write(
     batch: Batch,
     entries: dict[int, list[Entry]],
     details: OwnedRows,
-    changed: dict[Product, Gallery],
+    changed: dict[PendingProduct, Gallery],
 ) -> None:
     ids = {product: _first_ids(entries[product.id]) for product in changed}
     new = [(one, file) for one in changed for file in changed[one].files if file not in ids[one]]

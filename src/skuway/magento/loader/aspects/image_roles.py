@@ -1,7 +1,7 @@
 """Which image is a product's main one, its thumbnail and so on. Each role is an attribute."""
 
 from skuway.magento.database.connection import Row
-from skuway.magento.loader.batch import Product
+from skuway.magento.loader.batch import PendingProduct
 from skuway.magento.loader.draft import Place
 from skuway.product.change import Image
 from skuway.product.structure import Structure
@@ -28,7 +28,7 @@ class Roles:
 
     def assign(
         self,
-        product: Product,
+        product: PendingProduct,
         put: list[tuple[Image, str, int]],
         gone: set[str],
         earlier: dict[tuple[str, int], Row],

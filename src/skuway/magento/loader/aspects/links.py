@@ -4,9 +4,9 @@ from decimal import Decimal
 
 from skuway.magento.database.connection import Row
 from skuway.magento.loader.amounts import plain
-from skuway.magento.loader.batch import Batch, Product, existing_ids
+from skuway.magento.loader.batch import Batch, PendingProduct, existing_ids
 from skuway.magento.loader.references import References
-from skuway.magento.loader.rows import Layout, OwnedRows, RowsByKey, merged
+from skuway.magento.loader.rows import OwnedRows, RowsByKey, TableSpec, merged
 from skuway.product.change import Link, Members, Reference
 from skuway.product.skus import shop_key
 from skuway.product.values import shown
@@ -14,11 +14,11 @@ from skuway.product.values import shown
 TYPES = {"related": 1, "associated": 3, "upsell": 4, "crosssell": 5}
 GROUPED = TYPES["associated"]
 
-LINKS = Layout(
+LINKS = TableSpec(
     "catalog_product_link", "link_id", "product_id", ("link_type_id", "linked_product_id")
 )
 POSITIONS, QUANTITIES = (
-    Layout(table, "value_id", "link_id", ("product_link_attribute_id",), ("value",))
+    TableSpec(table, "value_id", "link_id", ("product_link_attribute_id",), ("value",))
     for table in ("catalog_product_link_attribute_int", "catalog_product_link_attribute_decimal")
 )
 
@@ -31,7 +31,9 @@ def write(batch: Batch, references: References) -> None:
 class _Links:
     """A product's links are held as {(type, target): (position, quantity)}."""
 
-    def __init__(self, batch: Batch, references: References, products: list[Product]) -> None:
+    def __init__(
+        self, batch: Batch, references: References, products: list[PendingProduct]
+    ) -> None:
         self._batch = batch
         self._references = references
         self._products = products
@@ -65,7 +67,7 @@ class _Links:
                     )
             rows.write()
 
-    def _current(self, product: Product) -> RowsByKey:
+    def _current(self, product: PendingProduct) -> RowsByKey:
         positions, quantities = self._details
         current: RowsByKey = {}
         for key in self._links.of(product.id):
@@ -75,7 +77,7 @@ class _Links:
             current[key] = (position[0] if position else None, quantity[0] if quantity else None)
         return current
 
-    def _after(self, product: Product, current: RowsByKey) -> RowsByKey:
+    def _after(self, product: PendingProduct, current: RowsByKey) -> RowsByKey:
         absent = {
             link.sku: kind
             for kind, members in product.change.links.items()
@@ -84,7 +86,7 @@ class _Links:
         }
         awaited = frozenset(filter(self._batch.may_wait_for, map(shop_key, absent)))
         # Two new products may link to each other, so a product never waits whole for a link.
-        if awaited and product.draft.so_far is None:
+        if awaited and product.draft.partial_outcome is None:
             product.awaited_links = awaited
         else:
             for sku, kind in absent.items():

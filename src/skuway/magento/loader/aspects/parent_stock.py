@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from skuway.magento.loader.aspects import relations
 from skuway.magento.loader.aspects.stock_items import Item, StockItems
-from skuway.magento.loader.batch import Batch, Product
+from skuway.magento.loader.batch import Batch, PendingProduct
 from skuway.magento.salability.stock_levels import read_choices
 from skuway.product.change import Value
 from skuway.product.outcome import Difference
@@ -14,14 +14,14 @@ _SHOWN_SETTINGS = [name for name in NEW_ITEM if "_sale_qty" in name or "qty_inc"
 """The product page holds these, for its quantity field."""
 
 
-def is_reshaped(product: Product) -> bool:
+def has_new_composition(product: PendingProduct) -> bool:
     return "type_id" in product.changed or not relations.CHILD_ASPECTS.isdisjoint(product.changed)
 
 
 def write(
     batch: Batch,
     items: StockItems,
-    parents: list[Product],
+    parents: list[PendingProduct],
     flipped_children: list[int],
     parents_of_deleted: set[int],
 ) -> set[int]:
@@ -56,7 +56,7 @@ def write(
     return changed
 
 
-def note_item(batch: Batch, product: Product, before: Item | None, after: Item) -> None:
+def note_item(batch: Batch, product: PendingProduct, before: Item | None, after: Item) -> None:
     product.changed.add("stock")
     if before and any(before[name] != after[name] for name in _SHOWN_SETTINGS):
         product.changed.add("stock_settings")

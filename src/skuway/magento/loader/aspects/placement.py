@@ -1,11 +1,11 @@
 """Websites and categories."""
 
-from skuway.magento.loader.batch import Batch, Product, existing_ids
-from skuway.magento.loader.rows import Layout, OwnedRows, RowsByKey, merged
+from skuway.magento.loader.batch import Batch, PendingProduct, existing_ids
+from skuway.magento.loader.rows import OwnedRows, RowsByKey, TableSpec, merged
 from skuway.product.change import Reference
 
-WEBSITES = Layout("catalog_product_website", None, "product_id", ("website_id",))
-CATEGORIES = Layout(
+WEBSITES = TableSpec("catalog_product_website", None, "product_id", ("website_id",))
+CATEGORIES = TableSpec(
     "catalog_category_product", "entity_id", "product_id", ("category_id",), ("position",)
 )
 
@@ -13,14 +13,14 @@ CATEGORIES = Layout(
 class Placement:
     """Where some products are, and where they will be."""
 
-    def __init__(self, batch: Batch, products: list[Product]) -> None:
+    def __init__(self, batch: Batch, products: list[PendingProduct]) -> None:
         self._batch = batch
         self.websites = OwnedRows(batch, WEBSITES, existing_ids(products))
         self.categories = OwnedRows(batch, CATEGORIES, existing_ids(products))
         self.websites_after = {product: self._websites_after(product) for product in products}
         self.categories_after = {product: self._categories_after(product) for product in products}
 
-    def changes(self, product: Product) -> bool:
+    def changes(self, product: PendingProduct) -> bool:
         return (
             self.websites_after[product].keys() != self.websites.of(product.id).keys()
             or self.categories_after[product].keys() != self.categories.of(product.id).keys()
@@ -42,7 +42,7 @@ class Placement:
         self.websites.write()
         self.categories.write()
 
-    def _websites_after(self, product: Product) -> RowsByKey:
+    def _websites_after(self, product: PendingProduct) -> RowsByKey:
         current, members = self.websites.of(product.id), product.change.websites
         if members is None:
             joined = product.change.websites_if_new
@@ -50,7 +50,7 @@ class Placement:
         put: RowsByKey = {(id_,): () for id_ in members.put}
         return merged(current, members, put, [(id_,) for id_ in members.remove])
 
-    def _categories_after(self, product: Product) -> RowsByKey:
+    def _categories_after(self, product: PendingProduct) -> RowsByKey:
         current, members = self.categories.of(product.id), product.change.categories
         if members is None:
             return current

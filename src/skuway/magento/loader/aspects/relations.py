@@ -4,10 +4,10 @@ from collections import defaultdict
 
 from skuway.magento.loader.aspects.links import GROUPED
 from skuway.magento.loader.batch import Batch, existing_ids
-from skuway.magento.loader.rows import Layout, OwnedRows, RowsByKey
+from skuway.magento.loader.rows import OwnedRows, RowsByKey, TableSpec
 from skuway.magento.salability.stock_levels import read_parents
 
-RELATIONS = Layout("catalog_product_relation", None, "parent_id", ("child_id",))
+RELATIONS = TableSpec("catalog_product_relation", None, "parent_id", ("child_id",))
 CHILD_ASPECTS = frozenset({"variants", "bundle", "associated"})
 
 

@@ -1,4 +1,4 @@
-"""The rows of `url_rewrite`: a product's pages, and redirects from its old addresses."""
+"""The rows of `url_rewrite`: a product's pages, and redirects from its old URLs."""
 
 import re
 from collections import defaultdict
@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeAlias
 from skuway.magento.database.connection import Row
 from skuway.magento.loader.batch import Batch
 
-Address: TypeAlias = tuple[int, str]
+UrlInStore: TypeAlias = tuple[int, str]
 """A store view's id and a path in lower case, since the table's key ignores case."""
 
 PERMANENT_REDIRECT = 301
@@ -29,7 +29,7 @@ class Page(NamedTuple):
     category_id: int = 0
 
 
-Pages: TypeAlias = dict[Address, Page]
+Pages: TypeAlias = dict[UrlInStore, Page]
 
 
 class Rewrite(NamedTuple):
@@ -54,7 +54,7 @@ class Rewrite(NamedTuple):
         return int(found[1]) if found else 0
 
 
-Rewrites: TypeAlias = dict[Address, Rewrite]
+Rewrites: TypeAlias = dict[UrlInStore, Rewrite]
 
 
 def of_products(batch: Batch, ids: Collection[int]) -> dict[int, Rewrites]:
@@ -85,18 +85,18 @@ class RewriteWriter:
         self._batch = batch
         self._deletes: set[int] = set()
         self._inserts: list[Row] = []
-        self._category_pages: dict[Address, tuple[int, int]] = {}
+        self._category_pages: dict[UrlInStore, tuple[int, int]] = {}
 
     def remove(self, rewrite: Rewrite) -> None:
         self._deletes.add(rewrite.id)
 
-    def add_page(self, product_id: int, address: Address, page: Page) -> None:
+    def add_page(self, product_id: int, url: UrlInStore, page: Page) -> None:
         target, metadata = f"catalog/product/view/id/{product_id}", None
         if page.category_id:
             target += f"/category/{page.category_id}"
             metadata = f'{{"category_id":"{page.category_id}"}}'
-            self._category_pages[address] = (page.category_id, product_id)
-        self._inserts.append(("product", product_id, address[0], page.path, target, 0, 1, metadata))
+            self._category_pages[url] = (page.category_id, product_id)
+        self._inserts.append(("product", product_id, url[0], page.path, target, 0, 1, metadata))
 
     def redirect(self, old: Rewrite, target: str) -> None:
         self.remove(old)
@@ -116,7 +116,7 @@ class RewriteWriter:
                 "catalog_url_rewrite_product_category",
                 ("url_rewrite_id", "category_id", "product_id"),
                 [
-                    (written[product_id][address].id, category_id, product_id)
-                    for address, (category_id, product_id) in self._category_pages.items()
+                    (written[product_id][url].id, category_id, product_id)
+                    for url, (category_id, product_id) in self._category_pages.items()
                 ],
             )

@@ -5,14 +5,14 @@ from decimal import Decimal
 from skuway.magento.loader.amounts import plain
 from skuway.magento.loader.aspects import parent_stock
 from skuway.magento.loader.aspects.stock_items import Item, StockItems
-from skuway.magento.loader.batch import Batch, Product, existing_ids
-from skuway.magento.loader.rows import Layout, OwnedRows, RowsByKey, merged
+from skuway.magento.loader.batch import Batch, PendingProduct, existing_ids
+from skuway.magento.loader.rows import OwnedRows, RowsByKey, TableSpec, merged
 from skuway.product.change import Members, Reference, SourceItem
 from skuway.product.skus import shop_key
 from skuway.product.stock_fields import NEW_ITEM
 from skuway.product.types import PARENT_TYPES
 
-SOURCES = Layout(
+SOURCES = TableSpec(
     "inventory_source_item", "source_item_id", "sku", ("source_code",), ("quantity", "status")
 )
 DEFAULT_SOURCE = ("default",)
@@ -71,13 +71,17 @@ def _lock_sources(batch: Batch, skus: list[str]) -> None:
         )
 
 
-def _is_concerned(product: Product) -> bool:
+def _is_concerned(product: PendingProduct) -> bool:
     change = product.change
-    return bool(change.stock or change.sources) or parent_stock.is_reshaped(product)
+    return bool(change.stock or change.sources) or parent_stock.has_new_composition(product)
 
 
 def _plan(
-    batch: Batch, items: StockItems, sources: OwnedRows, product: Product, before: Item | None
+    batch: Batch,
+    items: StockItems,
+    sources: OwnedRows,
+    product: PendingProduct,
+    before: Item | None,
 ) -> bool:
     """Plan one product's stock. Return whether its parents may have to follow."""
     old_sources = sources.of(product.sku)
@@ -117,7 +121,7 @@ def _sources_after(current: RowsByKey, members: Members[SourceItem] | None) -> R
     return merged(current, members, put, [(item.source,) for item in members.remove])
 
 
-def _from_default_source(product: Product, before: RowsByKey, after: RowsByKey) -> Item:
+def _from_default_source(product: PendingProduct, before: RowsByKey, after: RowsByKey) -> Item:
     """Return what a change says about the stock item by naming the default source."""
     if (members := product.change.sources) is None:
         return {}
@@ -154,7 +158,7 @@ def _settle_flag(
 
 
 def _restock_sources(
-    items: StockItems, product: Product, item: Item, before: RowsByKey, after: RowsByKey
+    items: StockItems, product: PendingProduct, item: Item, before: RowsByKey, after: RowsByKey
 ) -> None:
     """A source item has no record of who took it out, so one that was empty counts as sold out."""
     threshold = items.setting(item, "min_qty")
@@ -167,7 +171,7 @@ def _restock_sources(
 
 
 def _mirror(
-    product: Product, given: Item, before: Item | None, item: Item, sources: RowsByKey
+    product: PendingProduct, given: Item, before: Item | None, item: Item, sources: RowsByKey
 ) -> None:
     """Give the default source the stock item's figures, unless the product is not kept there."""
     figures = (item["qty"] or Decimal(0), item["is_in_stock"])

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 
 from skuway.magento.loader.aspects import relations
-from skuway.magento.loader.aspects.parent_stock import is_reshaped
+from skuway.magento.loader.aspects.parent_stock import has_new_composition
 from skuway.magento.loader.aspects.stock_items import StockItems
-from skuway.magento.loader.batch import Batch, Product
+from skuway.magento.loader.batch import Batch, PendingProduct
 from skuway.magento.salability.stock_index import STATUS_TABLE, IndexRepair
 from skuway.product.outcome import Difference
 from skuway.product.types import PARENT_TYPES
@@ -42,7 +42,7 @@ def _plan(batch: Batch, ids: Collection[int]) -> IndexRepair:
     return IndexRepair(batch.connection, batch.context.inventory, ids)
 
 
-def _concerned(batch: Batch) -> list[Product]:
+def _concerned(batch: Batch) -> list[PendingProduct]:
     concerned, repeated = [], {}
     for product in batch.products:
         if product.entity is None:
@@ -65,17 +65,17 @@ def _concerned(batch: Batch) -> list[Product]:
     return concerned
 
 
-def _changes_as_a_child(batch: Batch, product: Product) -> bool:
-    """Whether more than its stock decides anew if it makes a parent salable."""
+def _changes_as_a_child(batch: Batch, product: PendingProduct) -> bool:
+    """Whether its status, type or options changed, which can make a parent salable or not."""
     status_id = batch.context.inventory.status_id
     return (
-        is_reshaped(product)
+        has_new_composition(product)
         or "custom_options" in product.changed
         or any(place[0] == status_id for place in product.changed_values)
     )
 
 
-def _note_freed(batch: Batch, products: list[Product], freed: set[int]) -> None:
+def _note_freed(batch: Batch, products: list[PendingProduct], freed: set[int]) -> None:
     for product in products:
         if product.id in freed:
             product.changed.add(ASPECT)

@@ -6,12 +6,12 @@ from functools import partial
 from skuway.magento.database.connection import Row
 from skuway.magento.loader.amounts import plain
 from skuway.magento.loader.batch import Batch, existing_ids
-from skuway.magento.loader.rows import Layout, OwnedRows, RowsByKey, merged
+from skuway.magento.loader.rows import OwnedRows, RowsByKey, TableSpec, merged
 from skuway.product.change import Reference, TierPrice
 from skuway.product.structure import Structure
 
 FIELD = "tier_prices"
-TIERS = Layout(
+TIERS = TableSpec(
     "catalog_product_entity_tier_price",
     "value_id",
     "entity_id",

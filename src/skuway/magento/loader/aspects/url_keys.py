@@ -2,7 +2,7 @@
 
 import hashlib
 
-from skuway.magento.loader.batch import Product
+from skuway.magento.loader.batch import PendingProduct
 from skuway.magento.loader.draft import Draft, Place
 from skuway.product.slug import slug, url_key
 from skuway.product.structure import Structure
@@ -12,8 +12,8 @@ URL_ATTRIBUTES = ("url_key", "url_path", "visibility", "name")
 LONGEST_MADE_KEY = 160
 
 
-class AddressPlaces:
-    """Where the values are that a product's addresses depend on."""
+class UrlAttributes:
+    """Where the values are that a product's URLs depend on."""
 
     def __init__(self, structure: Structure) -> None:
         def places(code: str) -> list[Place]:
@@ -26,19 +26,19 @@ class AddressPlaces:
 
     def mark(self, draft: Draft) -> None:
         values, change = draft.values, draft.change
-        draft.may_move = (
+        draft.affects_urls = (
             change.websites is not None
             or change.categories is not None
             or not values.keys().isdisjoint(self._all)
         )
-        if draft.may_move or self._name in values:
+        if draft.affects_urls or self._name in values:
             keys = [slug(str(key)) for key in map(values.get, self._keys) if key]
             if not values.get(self._default_key) and values.get(self._name):
                 keys.append(slug(str(values[self._name])))
             draft.url_keys = frozenset(keys)
 
 
-def settle_keys(structure: Structure, product: Product) -> bool:
+def settle_keys(structure: Structure, product: PendingProduct) -> bool:
     """Spell the given keys as URL keys. Return whether the default one had to be made."""
     key_id = structure.attributes["url_key"].id
     for place, given in product.values.items():
@@ -54,7 +54,7 @@ def settle_keys(structure: Structure, product: Product) -> bool:
     return False
 
 
-def made_key(structure: Structure, product: Product) -> str:
+def made_key(structure: Structure, product: PendingProduct) -> str:
     name = product.value((structure.attributes["name"].id, 0))
     key = slug(str(name or ""))
     if len(key) > LONGEST_MADE_KEY:
@@ -63,5 +63,5 @@ def made_key(structure: Structure, product: Product) -> str:
     return key or sku_part(product)
 
 
-def sku_part(product: Product) -> str:
+def sku_part(product: PendingProduct) -> str:
     return slug(product.sku) or hashlib.sha256(product.sku.encode()).hexdigest()[:12]

@@ -1,4 +1,4 @@
-"""A product's addresses: which it should have, who else has them, and what happens to the old."""
+"""A product's URLs: which it should have, who else has them, and what happens to the old."""
 
 from collections.abc import Container, Iterator
 from functools import cached_property
@@ -7,9 +7,9 @@ from skuway.magento.loader import entities
 from skuway.magento.loader.aspects import rewrites
 from skuway.magento.loader.aspects.category_paths import CategoryPaths
 from skuway.magento.loader.aspects.placement import Placement
-from skuway.magento.loader.aspects.rewrites import Address, Page, Pages, Rewrite, RewriteWriter
+from skuway.magento.loader.aspects.rewrites import Page, Pages, Rewrite, RewriteWriter, UrlInStore
 from skuway.magento.loader.aspects.url_keys import made_key, settle_keys, sku_part
-from skuway.magento.loader.batch import Batch, Product, existing_ids
+from skuway.magento.loader.batch import Batch, PendingProduct, existing_ids
 from skuway.magento.structure.reading.evidence import suffix_after
 from skuway.product import limits
 from skuway.product.change import Reference
@@ -27,7 +27,7 @@ NOT_VISIBLE = 1
 
 
 class Urls:
-    def __init__(self, batch: Batch, placement: Placement, products: list[Product]) -> None:
+    def __init__(self, batch: Batch, placement: Placement, products: list[PendingProduct]) -> None:
         self._batch = batch
         self._placement = placement
         self._structure = structure = batch.structure
@@ -36,8 +36,8 @@ class Urls:
         self._config = config = batch.context.config
         is_certain = not config.is_guess(CATEGORY_PRODUCT_URLS)
         self._with_categories = is_certain and config.get(CATEGORY_PRODUCT_URLS, "0") == "1"
-        self._guesses: dict[Product, str] = {}
-        """The hidden setting without which a product's addresses cannot be told."""
+        self._guesses: dict[PendingProduct, str] = {}
+        """The hidden setting without which a product's URLs cannot be told."""
 
         made = [product for product in products if settle_keys(structure, product)]
         self._current = rewrites.of_products(batch, existing_ids(products))
@@ -55,33 +55,33 @@ class Urls:
         self._owners = entities.find_by_id(batch, owner_ids)
 
     def refuse_taken(self) -> None:
-        """Take out the products whose address another has. Of two that want one, the first wins."""
+        """Take out the products whose URL another has. Of two that want one, the first wins."""
         batch = self._batch
         released = self._released()
-        claimed: dict[Address, str] = {}
+        claimed: dict[UrlInStore, str] = {}
 
         for product in [product for product in batch.products if product in self._pages]:
-            rivals = self._rivals(product, claimed, released)
-            if rivals and product in self._with_sku:
+            conflicts = self._conflicts(product, claimed, released)
+            if conflicts and product in self._with_sku:
                 product.values[self._key_id, 0] = self._key_with_sku(product)
                 self._pages[product] = self._with_sku.pop(product)
-                rivals = self._rivals(product, claimed, released)
+                conflicts = self._conflicts(product, claimed, released)
 
             pages = self._pages[product]
             if product in self._guesses and product in self._moving:
                 batch.refuse(product, guessed_setting(self._guesses[product], "url_key"))
-            elif rivals and product in self._moving:
-                batch.refuse(product, self._problem(rivals), map(_blocker, rivals.values()))
+            elif conflicts and product in self._moving:
+                batch.refuse(product, self._problem(conflicts), map(_blocker, conflicts.values()))
             elif any(len(page.path) > limits.VARCHAR_CHARACTERS for page in pages.values()):
                 cause = (
                     f"The product's address has more than {limits.VARCHAR_CHARACTERS} characters."
                 )
                 batch.refuse(product, Problem("too_long", cause, "Shorten it.", "url_key"))
             else:
-                if rivals:
-                    # It lacked this address before, so the change at hand is not to blame.
-                    product.warnings.append(self._problem(rivals, warning=True))
-                    self._pages[product] = {at: pages[at] for at in pages if at not in rivals}
+                if conflicts:
+                    # It lacked this URL before, so the change at hand is not to blame.
+                    product.warnings.append(self._problem(conflicts, warning=True))
+                    self._pages[product] = {at: pages[at] for at in pages if at not in conflicts}
                 claimed.update(dict.fromkeys(self._pages[product], product.sku))
 
     def drop_stale_paths(self) -> None:
@@ -94,27 +94,29 @@ class Urls:
     def write(self) -> None:
         batch = self._batch
         products = [product for product in batch.products if product in self._pages]
-        claimed = {address for product in products for address in self._pages[product]}
+        claimed = {url for product in products for url in self._pages[product]}
         writer = RewriteWriter(batch)
 
         for product in products:
             current, pages = self._current.get(product.id, {}), self._pages[product]
             added = {at: page for at, page in pages.items() if not _serves(current.get(at), page)}
-            for address, page in added.items():
-                if old := current.get(address) or self._taken.get(address):
+            for url, page in added.items():
+                if old := current.get(url) or self._taken.get(url):
                     writer.remove(old)
-                writer.add_page(product.id, address, page)
+                writer.add_page(product.id, url, page)
 
-            retired = self._retire(product, writer, claimed) if product in self._moving else []
+            retired = (
+                self._redirect_old_urls(product, writer, claimed) if product in self._moving else []
+            )
             if added or retired:
                 before = [at for at, rewrite in current.items() if rewrite.is_page]
                 after = list(dict.fromkeys([*(at for at in before if at not in retired), *pages]))
                 batch.note(product, "urls", before, after, self._in_words)
             if batch.is_dry:
-                self._imagine(product, retired)
+                self._record_dry_run(product, retired)
         writer.write()
 
-    def _pages_of(self, product: Product, default_key: str | None = None) -> Pages:
+    def _pages_of(self, product: PendingProduct, default_key: str | None = None) -> Pages:
         websites = self._placement.websites_after[product]
         default_key = default_key or str(
             product.value((self._key_id, 0)) or made_key(self._structure, product)
@@ -143,7 +145,7 @@ class Urls:
                         pages[store.id, f"{folder}/{path}".lower()] = Page(f"{folder}/{path}", id_)
         return pages
 
-    def _path_without_guessing(self, product: Product, store: Store, key: str) -> str:
+    def _path_without_guessing(self, product: PendingProduct, store: Store, key: str) -> str:
         """Return the product's path in a store view, or nothing if that would be a guess."""
         config, scope = self._config, (store.id, store.website_id)
         if config.is_guess(CATEGORY_PRODUCT_URLS) and any(
@@ -172,10 +174,10 @@ class Urls:
     def _category_paths(self) -> CategoryPaths:
         return CategoryPaths(self._batch.connection, self._structure)
 
-    def _key_with_sku(self, product: Product) -> str:
+    def _key_with_sku(self, product: PendingProduct) -> str:
         return f"{made_key(self._structure, product)}-{sku_part(product)}"
 
-    def _moves(self, product: Product) -> bool:
+    def _moves(self, product: PendingProduct) -> bool:
         return (
             product.entity is None
             or self._placement.changes(product)
@@ -183,7 +185,7 @@ class Urls:
             or self._differs(product, self._visibility_id)
         )
 
-    def _differs(self, product: Product, attribute_id: int) -> bool:
+    def _differs(self, product: PendingProduct, attribute_id: int) -> bool:
         for place, value in product.values.items():
             if place[0] == attribute_id and value != product.stored.get(place):
                 return True
@@ -192,64 +194,66 @@ class Urls:
     def _paths_not_held(self) -> Iterator[str]:
         for product, pages in (*self._pages.items(), *self._with_sku.items()):
             held = self._current.get(product.id, ())
-            yield from (page.path for address, page in pages.items() if address not in held)
+            yield from (page.path for url, page in pages.items() if url not in held)
 
-    def _released(self) -> set[Address]:
-        """Return the addresses that this batch's products are leaving."""
+    def _released(self) -> set[UrlInStore]:
+        """Return the URLs that this batch's products are leaving."""
         deleted = {product.id for product in self._batch.deleted}
         staying = {one.id: self._pages[one] for one in self._batch.products if one in self._moving}
         return {
-            address
-            for address, rewrite in self._taken.items()
+            url
+            for url, rewrite in self._taken.items()
             if rewrite.entity_type == "product"
             and (
-                # A live page counts for more than an old address, or than a row left behind.
+                # A live page counts for more than an old URL, or than a row left behind.
                 rewrite.redirect_type
                 or rewrite.entity_id in deleted
                 or rewrite.entity_id not in self._owners
-                or (rewrite.is_page and address not in staying.get(rewrite.entity_id, (address,)))
+                or (rewrite.is_page and url not in staying.get(rewrite.entity_id, (url,)))
             )
         }
 
-    def _rivals(
-        self, product: Product, claimed: dict[Address, str], released: set[Address]
-    ) -> dict[Address, str | Rewrite]:
-        """Return who has each of a product's addresses: a SKU, or some other page's row."""
-        imagined = self._batch.context.imagined.paths
+    def _conflicts(
+        self, product: PendingProduct, claimed: dict[UrlInStore, str], released: set[UrlInStore]
+    ) -> dict[UrlInStore, str | Rewrite]:
+        """Return who has each of a product's URLs: a SKU, or some other page's row."""
+        simulated = self._batch.context.simulated.paths
         held = self._current.get(product.id, ())
-        rivals: dict[Address, str | Rewrite] = {}
-        for address in self._pages[product]:
-            if address in held and not (address in claimed or address in imagined):
+        conflicts: dict[UrlInStore, str | Rewrite] = {}
+        for url in self._pages[product]:
+            if url in held and not (url in claimed or url in simulated):
                 continue
-            rewrite = self._taken.get(address)
-            if address in claimed:
-                rivals[address] = claimed[address]
-            elif address in imagined:
-                if (sku := imagined[address]) and sku != product.sku:
-                    rivals[address] = sku
-            elif rewrite and address not in released:
+            rewrite = self._taken.get(url)
+            if url in claimed:
+                conflicts[url] = claimed[url]
+            elif url in simulated:
+                if (sku := simulated[url]) and sku != product.sku:
+                    conflicts[url] = sku
+            elif rewrite and url not in released:
                 is_product = rewrite.entity_type == "product"
-                rivals[address] = self._owners[rewrite.entity_id].sku if is_product else rewrite
-        return rivals
+                conflicts[url] = self._owners[rewrite.entity_id].sku if is_product else rewrite
+        return conflicts
 
-    def _problem(self, rivals: dict[Address, str | Rewrite], warning: bool = False) -> Problem:
-        address, rival = next(iter(rivals.items()))
-        if isinstance(rival, str):
-            owner = f'the product "{rival}"'
-        elif rival.entity_type == "category" and (
-            node := self._structure.category(rival.entity_id)
+    def _problem(
+        self, conflicts: dict[UrlInStore, str | Rewrite], warning: bool = False
+    ) -> Problem:
+        url, holder = next(iter(conflicts.items()))
+        if isinstance(holder, str):
+            owner = f'the product "{holder}"'
+        elif holder.entity_type == "category" and (
+            node := self._structure.category(holder.entity_id)
         ):
             owner = f'the category "{"/".join(node.path)}"'
         else:
-            owner = f"a {rival.entity_type} rewrite to {rival.target}"
-        cause = f"The address {self._in_words([address])[0]} belongs to {owner}."
+            owner = f"a {holder.entity_type} rewrite to {holder.target}"
+        cause = f"The address {self._in_words([url])[0]} belongs to {owner}."
         remedy = "Give this product another url_key."
         return Problem("url_key_taken", cause, remedy, "url_key", warning=warning)
 
-    def _retire(
-        self, product: Product, writer: RewriteWriter, claimed: Container[Address]
-    ) -> list[Address]:
-        """Redirect or remove the pages that a product leaves, and return their addresses."""
+    def _redirect_old_urls(
+        self, product: PendingProduct, writer: RewriteWriter, claimed: Container[UrlInStore]
+    ) -> list[UrlInStore]:
+        """Redirect or remove the pages that a product leaves, and return their URLs."""
         current, pages = self._current.get(product.id, {}), self._pages[product]
         retired = {at: one for at, one in current.items() if one.is_page and at not in pages}
         if not self._with_categories:
@@ -270,20 +274,20 @@ class Urls:
             at: paths.get((at[0], one.category_id)) or paths.get((at[0], 0))
             for at, one in retired.items()
         }
-        for address, rewrite in current.items():
+        for url, rewrite in current.items():
             # An older redirect goes straight to the new page, so that there is never a chain.
-            leads_to = (address[0], rewrite.target.lower()) if rewrite.redirect_type else address
-            if leads_to not in retired or address in pages:
+            leads_to = (url[0], rewrite.target.lower()) if rewrite.redirect_type else url
+            if leads_to not in retired or url in pages:
                 continue
             successor = successors[leads_to]
             is_kept = rewrite.redirect_type or self._keeps_old(product, rewrite, successor)
-            if successor and is_kept and address not in claimed:
+            if successor and is_kept and url not in claimed:
                 writer.redirect(rewrite, successor)
             else:
                 writer.remove(rewrite)
         return list(retired)
 
-    def _keeps_old(self, product: Product, old: Rewrite, successor: str | None) -> bool:
+    def _keeps_old(self, product: PendingProduct, old: Rewrite, successor: str | None) -> bool:
         if successor and old.path.endswith(f"/{successor}"):
             # Only the category was left.
             return False
@@ -292,20 +296,20 @@ class Urls:
         store = self._structure.store(old.store_id)
         website_id = store.website_id if store else 0
         scope = (old.store_id, website_id)
-        # A guess never ends an address that shoppers may have.
+        # A guess never ends a URL that shoppers may have.
         is_guess = self._config.is_guess(KEEP_OLD_URLS, *scope)
         return is_guess or self._config.get(KEEP_OLD_URLS, "1", *scope) == "1"
 
-    def _imagine(self, product: Product, retired: list[Address]) -> None:
-        paths = self._batch.context.imagined.paths
-        for address in retired:
-            paths.setdefault(address, None)
+    def _record_dry_run(self, product: PendingProduct, retired: list[UrlInStore]) -> None:
+        paths = self._batch.context.simulated.paths
+        for url in retired:
+            paths.setdefault(url, None)
         held = self._current.get(product.id, ())
         paths.update((at, product.sku) for at in self._pages[product] if at not in held)
 
-    def _in_words(self, addresses: list[Address]) -> list[Reference]:
+    def _in_words(self, urls: list[UrlInStore]) -> list[Reference]:
         codes = {store.id: store.code for store in self._structure.stores}
-        return [f"{path} ({codes.get(store_id, store_id)})" for store_id, path in addresses]
+        return [f"{path} ({codes.get(store_id, store_id)})" for store_id, path in urls]
 
 
 def _serves(rewrite: Rewrite | None, page: Page) -> bool:
@@ -316,6 +320,6 @@ def _serves(rewrite: Rewrite | None, page: Page) -> bool:
     )
 
 
-def _blocker(rival: str | Rewrite) -> str:
-    """No change in a run frees the address of a category or a page, and no SKU's key is empty."""
-    return shop_key(rival) if isinstance(rival, str) else ""
+def _blocker(holder: str | Rewrite) -> str:
+    """Return the key of the SKU to wait for. It is empty for a category or a CMS page."""
+    return shop_key(holder) if isinstance(holder, str) else ""

@@ -7,7 +7,7 @@ from itertools import filterfalse
 from skuway.magento.database.connection import Row
 from skuway.magento.database.schema import VALUE_TYPES
 from skuway.magento.loader.aspects.url_keys import URL_ATTRIBUTES
-from skuway.magento.loader.batch import Batch, Product
+from skuway.magento.loader.batch import Batch, PendingProduct
 from skuway.magento.loader.draft import Place, Stored
 from skuway.product.change import Value
 from skuway.product.outcome import Difference
@@ -87,14 +87,14 @@ def write(batch: Batch) -> None:
         batch.insert(table, _COLUMNS, inserts[backend])
 
 
-def _needed(structure: Structure, products: list[Product]) -> dict[str, list[int]]:
+def _needed(structure: Structure, products: list[PendingProduct]) -> dict[str, list[int]]:
     ids = {place[0] for place in set().union(*(product.values for product in products))}
     ids.update(one[0] for product in products for one in product.draft.shared)
     codes: set[str] = set()
     for pair in ORDERED_PAIRS:
         if any(one.id in ids for one in map(structure.attributes.get, pair) if one):
             codes.update(pair)
-    if any(product.may_move for product in products):
+    if any(product.affects_urls for product in products):
         codes.update(URL_ATTRIBUTES)
     if any(product.type_id == "bundle" for product in products):
         codes.add("price_type")
@@ -126,7 +126,7 @@ def _means_the_same(attribute: Attribute, place: Place, stored: Stored, value: S
     return stored == value
 
 
-def _note(batch: Batch, attributes: dict[int, Attribute], product: Product) -> None:
+def _note(batch: Batch, attributes: dict[int, Attribute], product: PendingProduct) -> None:
     product.changed.add("values")
     if product.type_id == "downloadable" and any(
         attributes[id_].code == "links_purchased_separately" for id_, _ in product.changed_values

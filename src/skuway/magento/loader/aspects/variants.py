@@ -5,30 +5,30 @@ from collections import defaultdict
 from msgspec.structs import replace
 
 from skuway.magento.database.connection import Row
-from skuway.magento.loader.aspects.titled import priced
-from skuway.magento.loader.batch import Batch, Product, existing_ids
+from skuway.magento.loader.aspects.member_rows import priced
+from skuway.magento.loader.batch import Batch, PendingProduct, existing_ids
 from skuway.magento.loader.references import References
-from skuway.magento.loader.rows import Layout, OwnedRows, RowsByKey, merged
+from skuway.magento.loader.rows import OwnedRows, RowsByKey, TableSpec, merged
 from skuway.product.change import Axis, Members, Reference, StoreTitles
 from skuway.product.compounds import fold_compounds, is_translation
 from skuway.product.structure import Attribute
 from skuway.product.values import shown
 
-AXES = Layout(
+AXES = TableSpec(
     "catalog_product_super_attribute",
     "product_super_attribute_id",
     "product_id",
     ("attribute_id",),
     ("position",),
 )
-LABELS = Layout(
+LABELS = TableSpec(
     "catalog_product_super_attribute_label",
     "value_id",
     "product_super_attribute_id",
     ("store_id",),
     ("value", "use_default"),
 )
-VARIANTS = Layout("catalog_product_super_link", "link_id", "parent_id", ("product_id",))
+VARIANTS = TableSpec("catalog_product_super_link", "link_id", "parent_id", ("product_id",))
 
 
 def write(batch: Batch, references: References) -> None:
@@ -59,7 +59,7 @@ def write(batch: Batch, references: References) -> None:
     _warn_of_unsellable(batch, references, axes, children)
 
 
-def _write_axes(batch: Batch, products: list[Product]) -> dict[Product, list[int]]:
+def _write_axes(batch: Batch, products: list[PendingProduct]) -> dict[PendingProduct, list[int]]:
     """Return the attribute ids of each product's axes, as they will be."""
     attributes = {one.id: one for one in batch.structure.attributes.values()}
     rows = OwnedRows(batch, AXES, existing_ids(products))
@@ -67,7 +67,7 @@ def _write_axes(batch: Batch, products: list[Product]) -> dict[Product, list[int
     labels = OwnedRows(batch, LABELS, ids)
     store_ids = {store.code: store.id for store in batch.structure.stores}
 
-    def held(product: Product, key: Row, position: int) -> Axis:
+    def held(product: PendingProduct, key: Row, position: int) -> Axis:
         own = labels.of(rows.id(product.id, key))
         titles: StoreTitles = {
             code: label
@@ -130,13 +130,13 @@ def _label_rows(
 def _warn_of_unsellable(
     batch: Batch,
     references: References,
-    axes: dict[Product, list[int]],
-    children: dict[Product, list[int]],
+    axes: dict[PendingProduct, list[int]],
+    children: dict[PendingProduct, list[int]],
 ) -> None:
     """A buyer can choose only a variant that has its own option on every axis."""
     options = _options_of(batch, axes, children)
     for product, ids in children.items():
-        # A dry run does not know the values of the children that its earlier batches imagined.
+        # A dry run does not know the values of the children that its earlier batches simulated.
         known = [id_ for id_ in ids if id_ > 0 or id_ in options]
         chosen = {id_: tuple(options[id_].get(axis) for axis in axes[product]) for id_ in known}
         first = {combination: id_ for id_, combination in reversed(chosen.items())}
@@ -157,7 +157,10 @@ def _warn_of_unsellable(
 
 
 def _warn_of_mismatch(
-    batch: Batch, references: References, product: Product, options: dict[int, dict[int, object]]
+    batch: Batch,
+    references: References,
+    product: PendingProduct,
+    options: dict[int, dict[int, object]],
 ) -> None:
     for variant in product.change.variants.put if product.change.variants else ():
         own = options.get(references.id(variant.product), {})
@@ -169,7 +172,7 @@ def _warn_of_mismatch(
 
 
 def _options_of(
-    batch: Batch, axes: dict[Product, list[int]], children: dict[Product, list[int]]
+    batch: Batch, axes: dict[PendingProduct, list[int]], children: dict[PendingProduct, list[int]]
 ) -> dict[int, dict[int, object]]:
     options: dict[int, dict[int, object]] = defaultdict(dict)
     attribute_ids = {id_ for product in children for id_ in axes[product]}

@@ -11,11 +11,11 @@ from skuway.magento.database.connection import Connection, RowRejected
 from skuway.magento.database.shop import Shop
 from skuway.magento.structure.reading import read_structure
 from skuway.magento.structure.reading.config import read_config
-from skuway.magento.structure.writing import announcing, attribute_sets, attributes, categories
-from skuway.magento.structure.writing.editor import Editor, Surroundings
+from skuway.magento.structure.writing import attribute_sets, attributes, categories, invalidation
+from skuway.magento.structure.writing.dry_run import structure_copy
+from skuway.magento.structure.writing.editor import Editor, StructureContext
 from skuway.magento.structure.writing.options import option_ids, write_options
 from skuway.magento.structure.writing.ordering import in_order
-from skuway.magento.structure.writing.rehearsal import rehearsal
 from skuway.product.change import ADMIN, Action
 from skuway.product.outcome import Outcome, Result
 from skuway.product.problem import Problem, Refused
@@ -45,7 +45,7 @@ def write_structure(
     if not dry_run:
         return Written(_Run(shop).write(changes), read_structure(shop))
 
-    with rehearsal(shop) as copy, shop.connect() as live:
+    with structure_copy(shop) as copy, shop.connect() as live:
         outcomes = _Run(shop, copy, live).write(changes)
         structure = read_structure(copy, read_config(shop))
         return Written(outcomes, replace(structure, is_sandbox=shop.is_sandbox))
@@ -80,7 +80,7 @@ def create_options(shop: Shop, attribute: Attribute, labels: Iterable[str]) -> l
         write_options(editor, attribute.id, options)
         if editor.has_written:
             editor.connection.stale_caches |= caches.ATTRIBUTES
-            announcing.attribute_written(editor, (), attributes.is_swatch(editor, attribute.id))
+            invalidation.attribute_written(editor, (), attributes.is_swatch(editor, attribute.id))
 
         known = option_ids(editor, attribute.id)
         return [known[name_key(label)] for label in wanted]
@@ -94,24 +94,24 @@ class _Run:
         self._config = read_config(shop)
         self._target = copy or shop
         self._live = live
-        self._surroundings: Surroundings | None = None
+        self._context: StructureContext | None = None
         self._renamed: categories.Renamed = {}
 
     def write(self, changes: Iterable[StructureChange]) -> list[Outcome]:
         outcomes = []
         for _, of_one_kind in groupby(in_order(changes), type):
             # Categories may use the attributes that were written just before them.
-            self._surroundings = None
+            self._context = None
             outcomes += [self._outcome(change) for change in of_one_kind]
         return outcomes
 
     def edit(self, work: Callable[[Editor], Answer]) -> Answer:
         def locked(connection: Connection) -> Answer:
             connection.lock("structure")
-            self._surroundings = self._surroundings or Surroundings(
+            self._context = self._context or StructureContext(
                 connection, self._tables, self._config
             )
-            return work(Editor(connection, self._live or connection, self._surroundings))
+            return work(Editor(connection, self._live or connection, self._context))
 
         try:
             return self._target.transact(locked)

@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from skuway.magento.structure.writing import announcing
 from skuway.magento.structure.writing import attribute_settings as rules
+from skuway.magento.structure.writing import invalidation
 from skuway.magento.structure.writing.attribute_sets import keep_only_in, place_attribute
 from skuway.magento.structure.writing.attribute_settings import COLUMNS, DEFINITION, IN_CATALOG
 from skuway.magento.structure.writing.editor import Cells, Editor
@@ -59,7 +59,7 @@ def write_attribute(editor: Editor, change: AttributeChange) -> Result:
     if row and _IN_RULES in changed and not settings[_IN_RULES]:
         _refuse_in_rules(editor, change.name, _IN_RULES)
     if editor.has_written:
-        announcing.attribute_written(editor, changed, is_swatch(editor, attribute_id))
+        invalidation.attribute_written(editor, changed, is_swatch(editor, attribute_id))
     return Result.UPDATED if row else Result.CREATED
 
 
@@ -75,9 +75,9 @@ def delete_attribute(editor: Editor, change: AttributeChange) -> bool:
         _refuse_in_rules(editor, change.name, None)
 
     key = {"attribute_id": row["attribute_id"]}
-    settings = editor.find(IN_CATALOG, key, *announcing.SEARCH_SETTINGS) or {}
+    settings = editor.find(IN_CATALOG, key, *invalidation.SEARCH_SETTINGS) or {}
     switched_on = [name for name, value in settings.items() if value]
-    announcing.attribute_written(editor, switched_on, is_swatch(editor, row["attribute_id"]))
+    invalidation.attribute_written(editor, switched_on, is_swatch(editor, row["attribute_id"]))
     editor.remove(DEFINITION, key)
     return True
 
@@ -108,9 +108,9 @@ def _write_additional_data(
 def _write_labels(
     editor: Editor, attribute_id: int, labels: dict[str, str | None], exact: bool
 ) -> None:
-    cleared = {store.code: None for store in editor.shop.stores} if exact else {}
+    cleared = {store.code: None for store in editor.context.stores} if exact else {}
     for code, label in (cleared | labels).items():
-        key = {"attribute_id": attribute_id, "store_id": editor.shop.store(code).id}
+        key = {"attribute_id": attribute_id, "store_id": editor.context.store(code).id}
         editor.put_value("eav_attribute_label", key, label, "frontend_label", code)
 
 
@@ -150,7 +150,7 @@ def is_swatch(editor: Editor, attribute_id: int) -> bool:
 def _refuse_in_rules(editor: Editor, code: str, field: str | None) -> None:
     """Magento would switch such a rule off. Left on, it would match the wrong products."""
     for table, columns in _RULE_CONDITIONS.items():
-        for column in columns if table in editor.shop.tables else ():
+        for column in columns if table in editor.context.tables else ():
             name = editor.live.value(
                 f"SELECT name FROM {{{table}}} WHERE INSTR({column}, ?) LIMIT 1",
                 f'"attribute":"{code}"',

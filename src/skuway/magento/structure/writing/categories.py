@@ -3,9 +3,9 @@
 from datetime import UTC, datetime
 
 from skuway.magento.database.schema import VALUE_TYPES
-from skuway.magento.structure.writing import announcing
 from skuway.magento.structure.writing import category_tree as tree
 from skuway.magento.structure.writing import category_urls as urls
+from skuway.magento.structure.writing import invalidation
 from skuway.magento.structure.writing.category_images import IMAGE
 from skuway.magento.structure.writing.category_tree import Node
 from skuway.magento.structure.writing.editor import Cells, Editor
@@ -20,7 +20,7 @@ Renamed = dict[tuple[int, str], str]
 """The new names of categories, by parent id and by the name that their file's paths use."""
 
 _OF_A_NEW_CATEGORY: Cells = {"is_active": 1, "include_in_menu": 1, "is_anchor": 1}
-_ADDRESS = ("name", "url_key", "url_path")
+_NAME_AND_URL = ("name", "url_key", "url_path")
 
 
 def write_category(editor: Editor, change: CategoryChange, renamed: Renamed) -> Result:
@@ -74,8 +74,8 @@ def delete_category(editor: Editor, change: CategoryChange) -> bool:
         [one.id for one in tree.with_descendants(editor, node)],
     )
     ids = tree.remove_branch(editor, node)
-    urls.remove_addresses(editor, ids)
-    announcing.categories_deleted(editor, [id_ for (id_,) in products])
+    urls.remove_rewrites(editor, ids)
+    invalidation.categories_deleted(editor, [id_ for (id_,) in products])
     if len(ids) > 1:
         editor.warn("branch_deleted", "path", f"The {len(ids) - 1} categories below it go too.")
     return True
@@ -84,25 +84,25 @@ def delete_category(editor: Editor, change: CategoryChange) -> bool:
 def _write(editor: Editor, node: Node, values: dict[str, Cells], is_new: bool) -> None:
     noted = len(editor.differences)
     for store_code, cells in values.items():
-        store = editor.shop.store(store_code)
+        store = editor.context.store(store_code)
         for code, value in cells.items():
-            attribute = editor.shop.category_attributes[code]
+            attribute = editor.context.category_attributes[code]
             for target in _stores_that_hold(editor, attribute, store):
                 key = {"entity_id": node.id, "attribute_id": attribute.id, "store_id": target.id}
                 editor.put_value(f"{tree.TABLE}_{attribute.backend}", key, value, code, target.code)
 
     fields = {difference.field for difference in editor.differences[noted:]}
     if "url_key" in fields:
-        urls.write_addresses(editor, node)
+        urls.write_rewrites(editor, node)
     if editor.has_written:
         now = datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S")
         editor.put(tree.TABLE, {"entity_id": node.id}, {"updated_at": now})
-        announcing.category_written(editor, node, fields, is_new)
+        invalidation.category_written(editor, node, fields, is_new)
 
 
 def _stores_that_hold(editor: Editor, attribute: Attribute, store: Store) -> list[Store]:
     if attribute.scope is Scope.WEBSITE:
-        return [one for one in editor.shop.stores if one.website_id == store.website_id]
+        return [one for one in editor.context.stores if one.website_id == store.website_id]
     return [store]
 
 
@@ -114,11 +114,11 @@ def _with_defaults(editor: Editor, node: Node, name: str, cells: Cells) -> Cells
 def _with_the_rest_cleared(
     editor: Editor, values: dict[str, Cells], kept: tuple[str, ...]
 ) -> dict[str, Cells]:
-    """Clear all that is not named. The name and the address stay, since links lead there."""
+    """Clear all that is not named. The name and the URL stay, since links lead there."""
     cleared: Cells = {
         code: None
-        for code, attribute in editor.shop.category_attributes.items()
-        if attribute.backend in VALUE_TYPES and code not in (*_ADDRESS, *kept)
+        for code, attribute in editor.context.category_attributes.items()
+        if attribute.backend in VALUE_TYPES and code not in (*_NAME_AND_URL, *kept)
     }
     return {
         store.code: {
@@ -126,16 +126,16 @@ def _with_the_rest_cleared(
             **(_OF_A_NEW_CATEGORY if store.code == ADMIN else {"name": None}),
             **values.get(store.code, {}),
         }
-        for store in editor.shop.stores
+        for store in editor.context.stores
     }
 
 
 def _checked_values(editor: Editor, change: CategoryChange) -> dict[str, Cells]:
     checked: dict[str, dict[str, Value]] = {ADMIN: {}}
     for store_code, cells in change.values.items():
-        store = editor.shop.store(store_code)
+        store = editor.context.store(store_code)
         for code, value in cells.items():
-            attribute = editor.shop.category_attributes.get(code)
+            attribute = editor.context.category_attributes.get(code)
             if attribute is None or attribute.backend not in VALUE_TYPES or code == "url_path":
                 cause = "A category has no such attribute to set: it is left out."
                 editor.warn("unknown_column", code, cause)
@@ -174,7 +174,7 @@ def _stored(editor: Editor, attribute: Attribute, value: Value) -> Value:
 
 
 def _block_id(editor: Editor, reference: str) -> int:
-    if "cms_block" in editor.shop.tables:
+    if "cms_block" in editor.context.tables:
         block_id = editor.live.value(
             "SELECT block_id FROM {cms_block} WHERE identifier = ? OR title = ? OR block_id = ?",
             reference,

@@ -39,7 +39,7 @@ def find_child(editor: Editor, parent: Node, name: str) -> Node | None:
         " ORDER BY 1",
         f"{parent.path}/%",
         parent.id,
-        editor.shop.category_attributes["name"].id,
+        editor.context.category_attributes["name"].id,
     )
     key = name_key(name)
     found = (id_ for id_, other in rows if name_key(other or "") == key)
@@ -76,7 +76,7 @@ def add_child(editor: Editor, parent: Node) -> Node:
 
 def remove_branch(editor: Editor, node: Node) -> list[int]:
     """Remove a category and all below it, and return their ids. Their products stay."""
-    if any(store.root_category_id == node.id for store in editor.shop.stores):
+    if any(store.root_category_id == node.id for store in editor.context.stores):
         cause = "This is the root category of a store."
         raise refusal("root_in_use", "path", cause, "Give the store another root first.")
 

@@ -19,8 +19,8 @@ from skuway.product.values import choices, refusal, shown, text
 Cells = Mapping[str, Value]
 
 
-class Surroundings:
-    """What the changes of one kind read and never alter."""
+class StructureContext:
+    """The shop's tables, settings, store views and category attributes, read once."""
 
     def __init__(self, connection: Connection, tables: frozenset[str], config: ShopConfig) -> None:
         self.tables = tables
@@ -45,12 +45,12 @@ class Surroundings:
 class Editor:
     """Serves one change, inside its transaction."""
 
-    def __init__(self, connection: Connection, live: Connection, shop: Surroundings) -> None:
+    def __init__(self, connection: Connection, live: Connection, context: StructureContext) -> None:
         self.connection = connection
         self.live = live
         """Where products are looked up. A dry run edits a copy of the shop that has none."""
         self.is_dry = live is not connection
-        self.shop = shop
+        self.context = context
         self.differences: list[Difference] = []
         self.warnings: list[Problem] = []
         self.has_written = False

@@ -101,9 +101,9 @@ def _write_option(editor: Editor, option_id: int, option: OptionChange, exact: b
         editor.put(_OPTIONS, {"option_id": option_id}, position, field=f"{field} position")
 
     for code in {*option.labels, *option.swatches}:
-        editor.shop.store(code)
+        editor.context.store(code)
 
-    for store in editor.shop.stores:
+    for store in editor.context.stores:
         key = {"option_id": option_id, "store_id": store.id}
         label, swatch = option.labels.get(store.code), option.swatches.get(store.code)
         if label is not None or exact:

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from skuway.magento.database.connection import Row
 from skuway.magento.loader.amounts import plain
-from skuway.magento.loader.batch import Batch, Product
-from skuway.magento.loader.rows import Layout, OwnedRows, RowsByKey
+from skuway.magento.loader.batch import Batch, PendingProduct
+from skuway.magento.loader.rows import OwnedRows, RowsByKey, TableSpec
 from skuway.product.change import Value, WebsitePrice
 from skuway.product.compounds import parts, with_parts
 from skuway.product.structure import Structure
@@ -20,9 +20,9 @@ _DEFAULT_SCOPE = (0,)
 
 
 class PriceTable(NamedTuple):
-    layout: Layout
+    spec: TableSpec
     """Its key is a store view or a website."""
-    fields: Callable[[WebsitePrice, Product], Row]
+    fields: Callable[[WebsitePrice, PendingProduct], Row]
     default: Callable[[Any], WebsitePrice | None] = lambda member: None
     """Gives the price of the row for the default scope, where there is to be one."""
 
@@ -33,13 +33,13 @@ class MemberTable(NamedTuple):
     owner: str
     position: str
     columns: tuple[str, ...]
-    titles: Layout | None
+    titles: TableSpec | None
     """Its fields are the title, and in some tables the product's id."""
     prices: PriceTable | None = None
 
 
 class _Write(NamedTuple):
-    product: Product
+    product: PendingProduct
     owner: int
     old: Any
     new: Any
@@ -49,7 +49,7 @@ class _Write(NamedTuple):
 
 class MemberRows:
     def __init__(
-        self, batch: Batch, table: MemberTable, fields: Callable[[Any, Product], Row]
+        self, batch: Batch, table: MemberTable, fields: Callable[[Any, PendingProduct], Row]
     ) -> None:
         """`fields` gives a member's values for the table's `columns`."""
         self._batch = batch
@@ -58,13 +58,15 @@ class MemberRows:
         self._writes: list[_Write] = []
         self._deleted: list[int] = []
 
-    def set(self, product: Product, owner: int, held: list[Any], wanted: list[Any]) -> bool:
+    def set(
+        self, product: PendingProduct, owner: int, stored: list[Any], wanted: list[Any]
+    ) -> bool:
         """Plan for an owner to have just these members. Return whether that changes any.
 
         The wanted members get their positions now, and the new ones their ids in `write`.
         """
-        by_id = {member.id: member for member in held}
-        _give_positions(held, wanted)
+        by_id = {member.id: member for member in stored}
+        _give_positions(stored, wanted)
         planned = len(self._writes) + len(self._deleted)
 
         for new in wanted:
@@ -94,9 +96,9 @@ class MemberRows:
             self._writes[index].new.id = id_
 
         if table.titles:
-            self._write_beside(table.titles, self._title_rows)
+            self._write_scoped(table.titles, self._title_rows)
         if table.prices:
-            self._write_beside(table.prices.layout, self._price_rows)
+            self._write_scoped(table.prices.spec, self._price_rows)
 
     def _scoped(self, member: Any) -> tuple[Any, ...]:
         """Return what a member has in the tables of titles and prices."""
@@ -104,11 +106,11 @@ class MemberRows:
         prices = self._table.prices and (_charged(self._table.prices, member), member.prices)
         return titles, prices
 
-    def _write_beside(
-        self, layout: Layout, changes: Callable[[_Write], Iterator[tuple[Row, Row | None]]]
+    def _write_scoped(
+        self, spec: TableSpec, changes: Callable[[_Write], Iterator[tuple[Row, Row | None]]]
     ) -> None:
         """Write the rows that change, and leave the others as they are."""
-        rows = OwnedRows(self._batch, layout, [one.old.id for one in self._writes if one.old])
+        rows = OwnedRows(self._batch, spec, [one.old.id for one in self._writes if one.old])
         for one in self._writes:
             after = rows.of(one.new.id) | dict(changes(one))
             wanted: RowsByKey = {key: row for key, row in after.items() if row is not None}
@@ -133,7 +135,7 @@ class MemberRows:
             yield _DEFAULT_SCOPE, fields(table.default(one.new))
         if has_website_prices(structure):
             for code, price in _changed(one.old.prices if one.old else {}, one.new.prices):
-                for scope in _scopes(structure, table.layout, code):
+                for scope in _scopes(structure, table.spec, code):
                     yield (scope,), fields(price)
 
 
@@ -145,8 +147,8 @@ def write_members(
     part_rows: MemberRows | None = None,
 ) -> None:
     """Write a collection that `compounds.complete` has made exact, and its members' parts."""
-    asking = [product for product in batch.products if field in product.held]
-    if not asking:
+    named = [product for product in batch.products if field in product.stored_members]
+    if not named:
         return
 
     # Rows get their ids and positions on copies, since a deadlock starts the batch again.
@@ -155,21 +157,23 @@ def write_members(
             with_parts(copy(member), list(map(copy, parts(member))))
             for member in getattr(product.change, field).put
         ]
-        for product in asking
+        for product in named
     }
-    changed = {one for one in asking if rows.set(one, one.id, one.held[field], wanted[one])}
+    changed = {
+        one for one in named if rows.set(one, one.id, one.stored_members[field], wanted[one])
+    }
     rows.write()
 
     if part_rows:
-        for product in asking:
-            held = {member.id: parts(member) for member in product.held[field]}
+        for product in named:
+            stored = {member.id: parts(member) for member in product.stored_members[field]}
             for member in wanted[product]:
-                if part_rows.set(product, member.id, held.get(member.id, []), parts(member)):
+                if part_rows.set(product, member.id, stored.get(member.id, []), parts(member)):
                     changed.add(product)
         part_rows.write()
 
     for product in changed:
-        batch.note(product, field, product.held[field], wanted[product], describe)
+        batch.note(product, field, product.stored_members[field], wanted[product], describe)
 
 
 def priced(title: str, member: Any) -> str:
@@ -188,10 +192,10 @@ def priced(title: str, member: Any) -> str:
     return title + price + (f" [{', '.join(scoped)}]" if scoped else "")
 
 
-def _give_positions(held: list[Any], wanted: list[Any]) -> None:
+def _give_positions(stored: list[Any], wanted: list[Any]) -> None:
     """Without a position, a member stays or goes last; a list in a new order is renumbered."""
-    keeps_order = [one.id for one in wanted[: len(held)]] == [one.id for one in held]
-    kept = {member.id: member.position for member in held} if keeps_order else {}
+    keeps_order = [one.id for one in wanted[: len(stored)]] == [one.id for one in stored]
+    kept = {member.id: member.position for member in stored} if keeps_order else {}
 
     last = max(kept.values(), default=0)
     for member in wanted:
@@ -215,9 +219,9 @@ def _changed(old: dict[str, Any], new: dict[str, Any]) -> Iterator[tuple[str, An
     return ((scope, new.get(scope)) for scope in old | new if old.get(scope) != new.get(scope))
 
 
-def _scopes(structure: Structure, layout: Layout, code: str) -> list[int]:
+def _scopes(structure: Structure, spec: TableSpec, code: str) -> list[int]:
     """Custom options keep a website's price under each of its store views."""
     ids = [website.id for website in structure.websites if website.code == code]
-    if layout.key == ("website_id",):
+    if spec.key == ("website_id",):
         return ids
     return [store.id for store in structure.stores if store.website_id in ids]

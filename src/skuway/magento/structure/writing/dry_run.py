@@ -1,4 +1,4 @@
-"""A copy of a shop's structure, on which a dry run does for real what it must not do to the shop.
+"""A copy of a shop's structure, in SQLite, to which a dry run writes.
 
 So a dry run knows what each change would find after the ones before it, and needs no right
 to write.
@@ -24,14 +24,14 @@ _COPIED = [
 
 
 @contextmanager
-def rehearsal(shop: Shop) -> Iterator[Shop]:
+def structure_copy(shop: Shop) -> Iterator[Shop]:
     def fill(target: Connection) -> None:
         with shop.connect() as source, source.transaction(read_only=True):
             for table in filter(shop.tables.__contains__, _COPIED):
                 _copy(source, target, table)
 
     with TemporaryDirectory(prefix="skuway-") as folder:
-        path = Path(folder, "rehearsal.db")
+        path = Path(folder, "structure_copy.db")
         create_empty(path)
         with open_shop(f"sqlite:///{path}") as copy:
             copy.transact(fill)

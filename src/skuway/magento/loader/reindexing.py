@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from skuway.magento.database.indexers import (
+    DEPEND_ON_STOCK_STATUS,
     FILTERS,
     FLAT_PRODUCTS,
-    FOLLOW_A_FLIP,
     PRICE,
     PRODUCT_CATEGORIES,
     RULES,
@@ -24,7 +24,7 @@ from skuway.magento.database.indexers import (
 from skuway.magento.loader.aspects.carts import PRICED_ATTRIBUTES
 from skuway.magento.loader.aspects.relations import CHILD_ASPECTS
 from skuway.magento.loader.aspects.stock_status import ASPECT
-from skuway.magento.loader.batch import Batch, Product
+from skuway.magento.loader.batch import Batch, PendingProduct
 from skuway.magento.salability.stock_index import enabled_ids
 
 PAGES = PRICE
@@ -55,14 +55,14 @@ _THRESHOLD_SETTING = "cataloginventory/options/stock_threshold_qty"
 _FLAT_SETTING = "catalog/frontend/flat_catalog_product"
 
 
-def announce(batch: Batch, parents_of_deleted: set[int]) -> None:
+def request_reindex(batch: Batch, parents_of_deleted: set[int]) -> None:
     changed = [product for product in batch.products if product.changed]
     if changed or batch.deleted or batch.flipped:
-        _Announcement(batch, changed).make(parents_of_deleted)
+        _ReindexPlan(batch, changed).make(parents_of_deleted)
 
 
-class _Announcement:
-    def __init__(self, batch: Batch, changed: list[Product]) -> None:
+class _ReindexPlan:
+    def __init__(self, batch: Batch, changed: list[PendingProduct]) -> None:
         self._batch = batch
         self._changed = changed
         self._existing = [product for product in changed if product.entity]
@@ -89,11 +89,12 @@ class _Announcement:
             for aspect in product.changed:
                 for indexer in _UNWATCHED.get(aspect, _ONLY_SHOWN):
                     ids[indexer].add(product.id)
-            # Of a text, only the rule and search indexers are told, and the latter cleans no page.
+            # A text value's trigger reaches only the rule and search indexers, and of these only
+            # the rule indexer cleans cached pages.
             if product.changed_values and RULES not in self._indexers.on_schedule:
                 ids[PAGES].add(product.id)
 
-        for indexer in FOLLOW_A_FLIP:
+        for indexer in DEPEND_ON_STOCK_STATUS:
             ids[indexer] |= batch.flipped
         # The rows that a foreign key deletes fire no trigger.
         for indexer in _OF_A_PARENT:
@@ -145,7 +146,7 @@ class _Announcement:
         """The batch has written the stock indexes, so they are stale only in these cases."""
         batch = self._batch
         if enabled_ids(batch.connection, batch.context.inventory, batch.unindexed):
-            yield from (STOCK, *FOLLOW_A_FLIP)
+            yield from (STOCK, *DEPEND_ON_STOCK_STATUS)
         # A rebuild that is under way will replace the rows.
         yield from self._indexers.working & {STOCK, SOURCES}
         if batch.context.config.get(_THRESHOLD_SETTING, "0") not in ("", "0"):

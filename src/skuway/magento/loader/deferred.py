@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import IO
 
-from skuway.magento.loader.draft import Draft, Waiting
+from skuway.magento.loader.draft import Deferred, Draft
 from skuway.product.batches import BATCH_BYTES
 
 
-class WaitingRoom:
+class DeferredDrafts:
     def __init__(self) -> None:
         self._file: IO[bytes] | None = None
         self._offsets: list[tuple[str, int]] = []
@@ -21,7 +21,7 @@ class WaitingRoom:
     def __len__(self) -> int:
         return len(self._offsets)
 
-    def add(self, waiting: Waiting) -> None:
+    def add(self, waiting: Deferred) -> None:
         if self._file is None:
             from tempfile import TemporaryFile
 

@@ -29,7 +29,7 @@ def category_written(editor: Editor, node: Node, fields: Collection[str], is_new
     # Triggers report a new category, its position and its numbers, but no text.
     ids = set() if is_new else {node.id}
     if node.level > 1 and any(field in _IN_MENU for field in fields):
-        # A cached menu that lacks the category goes only with one that it does show.
+        # A cached menu is tagged with the categories in it, so clean it through one of those.
         if shown := (node.ids[-2] if node.level > 2 else _sibling_in_menu(editor, node)):
             ids.add(shown)
         elif indexers.CATEGORY_PRODUCTS in states.on_schedule:
@@ -40,7 +40,7 @@ def category_written(editor: Editor, node: Node, fields: Collection[str], is_new
 def categories_deleted(editor: Editor, product_ids: Collection[int]) -> None:
     """Their products leave them by a foreign key, which fires no trigger."""
     of_products = [indexers.PRODUCT_CATEGORIES, indexers.SEARCH] if product_ids else []
-    if product_ids and has_active_rules(editor.live, editor.shop.tables):
+    if product_ids and has_active_rules(editor.live, editor.context.tables):
         of_products += [indexers.RULES, indexers.PRICE]
 
     states = _indexers(editor)
@@ -63,12 +63,12 @@ def attribute_written(editor: Editor, settings: Collection[str], is_swatch: bool
 
 def _indexers(editor: Editor) -> Indexers:
     # A dry run's copy of the shop has no changelogs.
-    return Indexers(editor.connection, () if editor.is_dry else editor.shop.tables)
+    return Indexers(editor.connection, () if editor.is_dry else editor.context.tables)
 
 
 def _sibling_in_menu(editor: Editor, node: Node) -> int | None:
     """Find one that every store view shows. Its products get reindexed, so prefer a small one."""
-    attributes = editor.shop.category_attributes
+    attributes = editor.context.category_attributes
     sibling: int | None = editor.connection.value(
         "SELECT entity_id FROM {catalog_category_entity}"
         " JOIN {catalog_category_entity_int} USING (entity_id)"
