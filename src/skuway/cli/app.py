@@ -25,6 +25,8 @@ COMMANDS = {
     "export": "export",
     "mapping": "mapping",
     "supplier": "supplier",
+    "held": "held",
+    "suggestion": "suggestion",
     "job": "job",
     "undo": "undo",
     "cache": "cache",

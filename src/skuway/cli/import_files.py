@@ -141,7 +141,8 @@ def _load(run: Import, url: str, options: LoadOptions, report: Report) -> Iterat
 def _has_settings(config: Path | None) -> bool:
     """Asked without loading them, which takes longer than a small import."""
     has_variables = any(name.upper().startswith("SKUWAY_SHOP") for name in os.environ)
-    return bool(config) or has_variables or Path("skuway.toml").exists()
+    has_files = any(Path(name).exists() for name in ("skuway.toml", "skuway.db"))
+    return bool(config) or has_variables or has_files
 
 
 def _by_name(files: list[Path]) -> dict[str, Path]:

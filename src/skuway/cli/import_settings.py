@@ -7,12 +7,13 @@ from pathlib import Path
 
 from skuway.cli.import_receipt import Report
 from skuway.cli.opening import command_line_actor, open_installation
-from skuway.cli.other_shop import tenant_for_shop
+from skuway.cli.other_shop import is_own_shop, tenant_for_shop
 from skuway.importer.direct import Import
-from skuway.importer.snapshots import earlier_keeper
+from skuway.importer.undone_creations import enabling_undone
 from skuway.magento.destination import LoadOptions, open_destination
 from skuway.product.outcome import Outcome
-from skuway.runtime.jobs.foreground import recorded_import
+from skuway.runtime.sharing.own_writes import own_write_recorder
+from skuway.runtime.sharing.restores import survey_shop
 from skuway.runtime.sharing.stale_caches import find_stale
 
 
@@ -39,10 +40,19 @@ def load_with_settings(
         try:
             with ExitStack() as stack:
                 if keep_undo and not options.dry_run:
+                    # Only an import that can be undone needs the job library.
+                    from skuway.importer.snapshots import earlier_keeper
+                    from skuway.runtime.jobs.foreground import recorded_import
+
                     title = ", ".join(run.names)
                     job = stack.enter_context(recorded_import(own, title, command_line_actor()))
                 shop = stack.enter_context(open_destination(tenant.shop))
                 report.stale_caches = shop.stale_caches
+                if is_own_shop(own, url) and not options.dry_run:
+                    survey_shop(own, shop.skus_updated_since)
+                    recorder = own_write_recorder(own, command_line_actor())
+                    options = replace(options, after_commit=recorder)
+                options = enabling_undone(options, own, shop)
                 if job:
                     report.job_id = job.id
                     report.undo_needs_shop = url not in (None, own.shop_url)

@@ -15,14 +15,20 @@ def tenant_for_shop(tenant: Tenant, url: str | None) -> Tenant:
         return tenant
 
     shop = tenant.settings.shop
-    prefixes = {url_options(one).table_prefix for one in (url, tenant.shop_url)} - {None}
-    is_own = _place(url) == _place(tenant.shop_url) and len(prefixes) < 2
+    is_own = is_own_shop(tenant, url)
     if not is_own and shop.database:
         shop = ShopSettings()
     settings = tenant.settings.model_copy(
         update={"shop": shop.model_copy(update={"database": url})}
     )
     return replace(tenant, settings=settings, is_other_shop=not (is_own or shop.command))
+
+
+def is_own_shop(tenant: Tenant, url: str | None) -> bool:
+    if url is None:
+        return True
+    prefixes = {url_options(one).table_prefix for one in (url, tenant.shop_url)} - {None}
+    return _place(url) == _place(tenant.shop_url) and len(prefixes) < 2
 
 
 def _place(url: str) -> object:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+from skuway.importer.undone_creations import enabling_undone
 from skuway.magento.destination import Destination, LoadOptions
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.records import get_job
@@ -24,9 +25,10 @@ def for_shared_shop(options: LoadOptions, job: Job, shop: Destination) -> LoadOp
     is_restored = restore is not None and get_job(tenant, job.id).created_at < restore.restored_at
 
     may_have_run = is_restored and has_shop_gone_on(tenant)
-    return replace(
+    options = replace(
         options,
         after_commit=own_write_recorder(tenant, job.actor),
         count_journal=StoredCountJournal(job, str(job.id), may_have_run=may_have_run),
         outdated=partial(changed_after_backup, tenant) if is_restored else None,
     )
+    return enabling_undone(options, tenant, shop)

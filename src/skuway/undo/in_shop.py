@@ -1,6 +1,8 @@
 """Undoing a direct import or a bulk request, from the earlier values that it kept."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -8,14 +10,17 @@ from sqlalchemy import Row, distinct, func, select
 
 from skuway.importer.shared_loading import for_shared_shop
 from skuway.importer.snapshots import direct_loads, earlier_keeper, earlier_values, portable
+from skuway.importer.undone_creations import note_disabled
 from skuway.magento.destination import Destination, LoadOptions, open_destination
 from skuway.product.change import ProductChange, sku_key
 from skuway.product.counts import quantities_of
 from skuway.product.encoding import from_json
 from skuway.product.fields import Fields, flatten
+from skuway.product.observation import OwnWrite
 from skuway.product.problem import Problem, Refused
 from skuway.runtime.jobs.job import Job, Wait
 from skuway.runtime.jobs.kinds import job_kind
+from skuway.runtime.sharing.own_writes import own_write_recorder, record_own_writes
 from skuway.runtime.storage.installation import Tenant
 from skuway.undo.plan import Step, plan_undo, tally
 
@@ -67,7 +72,9 @@ def _undo(job: Job, undone: int, shop: Destination, media: str | None) -> None:
         for change in changes:
             if product := current.get(sku_key(change.sku)):
                 change.expected_quantities = quantities_of(product)
-        outcomes = list(shop.load(changes, options))
+        disabling = {sku_key(plan.sku) for plan in plans if plan.effect == "disabled"}
+        recorder = partial(_record_writes, job, shop, options, disabling)
+        outcomes = list(shop.load(changes, replace(options, adjust=None, after_commit=recorder)))
 
         with job.write():
             job.report(problem for plan in plans for problem in plan.kept)
@@ -76,6 +83,20 @@ def _undo(job: Job, undone: int, shop: Destination, media: str | None) -> None:
             done += len(batch)
             job.progress(done, total)
             job.save_checkpoint((sku_key(plans[-1].sku), done))
+
+
+def _record_writes(
+    job: Job, shop: Destination, options: LoadOptions, disabling: set[str], writes: list[OwnWrite]
+) -> None:
+    """The importer and the hub both enable these products when they are sent again."""
+    disabled = [one for one in writes if sku_key(one.values.sku) in disabling]
+    for write in disabled:
+        write.disabled_by_undo, write.who = True, job.actor
+    if options.after_commit:
+        options.after_commit(writes)
+    note_disabled(job.tenant, shop, [sku_key(one.values.sku) for one in disabled])
+    if own_write_recorder(job.tenant, job.actor) is None:
+        record_own_writes(job.tenant, disabled)
 
 
 def _steps_by_sku(tenant: Tenant, job_id: int, after: str) -> Iterator[dict[str, list[Step]]]:

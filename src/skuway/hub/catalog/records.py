@@ -70,6 +70,8 @@ class Notes(Struct, omit_defaults=True):
     """By field, when a person or another system changed it, since a source last set it."""
     unapplied: list[str] = []
     """The fields whose last delivered value was refused or undone. A repeat of it is news."""
+    faults: dict[str, list[str]] = {}
+    """By source, fingerprints of the bad values for which its lines have been refused."""
     disabled_by_undo: bool = False
     deleted_at: datetime | None = None
     references: list[ProductChange] = []

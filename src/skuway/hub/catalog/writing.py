@@ -119,7 +119,11 @@ class Catalog:
             _refuse_nul(checked)
         except Refused as refusal:
             problem = refusal.problem
-            if current and current.deleted and problem.code in ("unknown_sku", "missing_value"):
+            if (
+                current
+                and current.notes.deleted_at
+                and problem.code in ("unknown_sku", "missing_value")
+            ):
                 problem = _not_enough_to_create(problem)
             # The first fault ends the check, and people like to see them all.
             found = self.problems_of(change)

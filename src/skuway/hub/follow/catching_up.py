@@ -13,7 +13,7 @@ from skuway.exchange import ExchangeUnavailable, Tree, open_tree
 from skuway.exchange.inbox import local_copy
 from skuway.formats.shop_reports import PATTERN, read_report
 from skuway.hub.catalog.records import Cause
-from skuway.hub.catalog.structure import reaches_shop
+from skuway.hub.catalog.structure import current_structure, reaches_shop
 from skuway.hub.catalog.tables import references
 from skuway.hub.catalog.writing import Catalog
 from skuway.hub.follow.after_restore import catch_up_with_restore, request_every_product
@@ -26,6 +26,7 @@ from skuway.product.outcome import Result
 from skuway.product.references import referenced_keys
 from skuway.runtime.sharing.looks import stored_look
 from skuway.runtime.sharing.own_writes import with_own_writes
+from skuway.runtime.storage.installation import Tenant
 
 log = logging.getLogger(__name__)
 
@@ -116,6 +117,17 @@ def refresh_if_possible(catalog: Catalog, skus: Sequence[str]) -> bool:
     except (ShopUnavailable, ExchangeUnavailable):
         return False
     return True
+
+
+def observe_now(tenant: Tenant, sku: str) -> Observation | None:
+    """Read one product and its indexers' progress, storing nothing. None if out of reach."""
+    if not reaches_shop(tenant):
+        return None
+    try:
+        with open_destination(tenant.shop) as shop:
+            return shop.observer(current_structure(tenant), asks_indexers=True)([sku])[0]
+    except ShopUnavailable:
+        return None
 
 
 def take_reports(catalog: Catalog, pull: Cause | None = None) -> Counter[Result]:

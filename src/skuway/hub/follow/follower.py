@@ -172,6 +172,7 @@ class _Follower:
         self._store(product, seen, [])
 
         own = seen.own_writes[-1] if seen.own_writes else None
+        product.notes.disabled_by_undo = bool(own and own.disabled_by_undo)
         cause = self._pull or _BY_MAGENTO
         if own and not self._pull:
             cause = Cause(Kind.IMPORT, own.who)
@@ -267,9 +268,10 @@ class _Follower:
             for change in changes:
                 field = change.field
                 notes.unapplied = [name for name in notes.unapplied if name != field]
-                notes.disabled_by_undo &= field != "status"
-                if own and own.from_source:
-                    # The restore has made the hub forget that delivery.
+                if field == "status":
+                    notes.disabled_by_undo = bool(own and own.disabled_by_undo)
+                if own and (own.from_source or own.disabled_by_undo):
+                    # It is nobody's edit, and the next delivery's value is news.
                     notes.unapplied.append(field)
                     notes.edited.pop(field, None)
                 else:

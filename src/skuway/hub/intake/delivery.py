@@ -1,6 +1,7 @@
 """Which fields of a source's line are written, which wait for a person, and which are no news."""
 
 from datetime import datetime
+from hashlib import sha256
 from typing import Any
 
 from msgspec.structs import replace
@@ -13,7 +14,7 @@ from skuway.hub.intake.guards.prices import PRICES, reason_to_hold
 from skuway.hub.intake.sources import LOGIDAV, MAGENTO_FORM
 from skuway.product.change import ADMIN, Action, Compound, Members, ProductChange, sku_key
 from skuway.product.comparing import agrees
-from skuway.product.fields import COUNTS, Fields, flatten, split_field, with_fields, without
+from skuway.product.fields import COUNTS, Fields, flatten, only, split_field, with_fields, without
 from skuway.product.folding import fold_members
 from skuway.product.not_for_sale import NotForSale
 from skuway.product.outcome import Result
@@ -28,6 +29,7 @@ _SUGGESTED = Problem(
     warning=True,
 )
 _OVERTAKEN = Problem("overtaken", "A later change has set this, and that was kept.", warning=True)
+_FAULTS_KEPT = 20
 
 
 def follows_source(field: str) -> bool:
@@ -54,8 +56,14 @@ class Delivery:
         """Take a line in the shop's terms."""
         key = sku_key(given.sku)
         product = batch.products.get(key)
+        if self._by_person and product and _was_never_created(product):
+            # As in a direct import, nothing is left of a line that the shop refused.
+            product.deleted, product.pending = True, None
+
         is_nameless = self._may_come_without_name(product, given)
         change = self._catalog.validated(batch, _with_a_name(given) if is_nameless else given)
+        if product and not product.deleted and not self._by_person:
+            change = self._past_repeated_faults(batch, product, given, change)
         if isinstance(change, Saved):
             return change
         if is_nameless:
@@ -67,6 +75,39 @@ class Delivery:
         if product is None or product.deleted or change.action is not Action.UPSERT:
             return self._take_whole(batch, key, change)
         return self._update(batch, product, change, given)
+
+    def _past_repeated_faults(
+        self, batch: Batch, product: Product, given: ProductChange, checked: ProductChange | Saved
+    ) -> ProductChange | Saved:
+        """A bad value refuses its line once. Sent again it is no news, and the rest goes on."""
+        if not isinstance(checked, Saved):
+            return checked
+
+        known = product.notes.faults.get(self._source, [])
+        errors = [problem for problem in checked.problems if not problem.warning]
+        faults = [_fingerprint(problem) for problem in errors]
+        if new := [fault for fault in faults if fault not in known]:
+            product.notes.faults[self._source] = [*known, *new][-_FAULTS_KEPT:]
+            batch.touch(product)
+            return checked
+        if given.action is not Action.UPSERT or any(one.field in (None, "sku") for one in errors):
+            return checked
+
+        # A reader leaves a bad member out of its list, and the others must not replace the list.
+        is_plain = (*batch.structure.attributes, "qty", "is_in_stock")
+        has_bad_list = any(not one.warning and one.field not in is_plain for one in given.problems)
+        sound = replace(given, problems=[])
+        fields = [
+            field
+            for field, value in flatten(sound).items()
+            if not (has_bad_list and isinstance(value, Members))
+            and isinstance(self._catalog.validated(batch, only(sound, [field])), ProductChange)
+        ]
+        rest = self._catalog.validated(batch, only(sound, fields))
+        if isinstance(rest, Saved) or not fields:
+            return checked
+        warnings = [replace(problem, warning=True) for problem in checked.problems]
+        return replace(rest, problems=list(dict.fromkeys([*warnings, *rest.problems])))
 
     def _may_come_without_name(self, product: Product | None, change: ProductChange) -> bool:
         """Logidav names some products later. They are held back from the shop until then."""
@@ -195,7 +236,7 @@ class Delivery:
 
     def _unchanged(self, batch: Batch, product: Product, change: ProductChange) -> Saved:
         """A product that the shop refused to create is tried again with each delivery."""
-        if product.state is State.REFUSED and product.in_shop is None:
+        if _was_never_created(product):
             return batch.apply(with_fields(change, {}), self._cause, Sending())
         sku = product.document.sku
         return Saved(sku, Result.UNCHANGED, change.origin, change.problems.copy(), product)
@@ -232,6 +273,15 @@ class Delivery:
     @property
     def _source_of_changes(self) -> str | None:
         return None if self._by_person else self._source
+
+
+def _was_never_created(product: Product) -> bool:
+    return product.state is State.REFUSED and product.in_shop is None
+
+
+def _fingerprint(problem: Problem) -> str:
+    """A cause quotes the value, so another bad value is another fault."""
+    return sha256(f"{problem.field}:{problem.cause}".encode(errors="replace")).hexdigest()[:12]
 
 
 def _with_a_name(change: ProductChange) -> ProductChange:

@@ -13,10 +13,13 @@ from skuway.hub.catalog.writing import Catalog
 from skuway.hub.follow.catching_up import ShopView
 from skuway.hub.follow.looking import FOLLOW_SCAN
 from skuway.hub.intake.guards.files import hold_if_harmful
+from skuway.hub.intake.guards.names import unknown_guards
 from skuway.hub.intake.mapping.translation import Translator
-from skuway.hub.intake.sources import Source, all_sources, find_source
+from skuway.hub.intake.new_categories import create_missing
+from skuway.hub.intake.sources import MAGENTO_FORM, Source, all_sources, find_source
 from skuway.hub.intake.taking import Taker, batches_of, counts_of
-from skuway.product.problem import Problem, Refused
+from skuway.hub.publish.outbox.links import forget_unknown_targets
+from skuway.product.problem import Refused
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import SYSTEM, job_kind
 from skuway.runtime.jobs.records import get_job
@@ -57,12 +60,8 @@ def look_for_files(tenant: Tenant) -> None:
 
 @scan("guards", every=lambda settings: settings.logidav.interval_seconds, side="hub")
 def check_guards(tenant: Tenant) -> None:
-    """A guard under a misspelt name would protect nothing."""
-    names = [source.name for source in all_sources(tenant)]
-    for name in tenant.settings.guards.suppliers:
-        if name not in names[1:]:
-            cause = f'guards.suppliers has a guard for "{name}", and there is no such supplier.'
-            raise Refused(Problem("unknown_source", cause, f"There are {', '.join(names[1:])}."))
+    if problems := unknown_guards(tenant):
+        raise Refused(problems[0])
 
 
 def _check(tenant: Tenant, source: Source, path: Path, name: str) -> None:
@@ -107,17 +106,24 @@ def intake(job: Job, payload: Intake) -> None:
         who = source if job.actor == SYSTEM else job.actor
         cause = Cause(Kind.FILE, who, job.id, contents.new_product_id)
         arrived_at = drop.arrived_at or get_job(tenant, job.id).created_at
+        done = job.checkpoint(int)
+        if done is None:
+            if not job.approved_by:
+                with ShopView(catalog) as view:
+                    dry_run = Taker(view, translator, source, cause, arrived_at).dry_run
+                    hold_if_harmful(job, source, contents.count, contents.changes, dry_run)
+            if source == MAGENTO_FORM:
+                forget_unknown_targets(tenant, source)
+                if create_missing(catalog, translator, contents.changes()):
+                    catalog = Catalog(tenant, refresh_structure(tenant))
+                    translator = Translator(tenant, source, catalog.structure)
+            with job.write():
+                job.report(contents.warnings)
+                job.progress(done := 0, contents.count)
+                job.save_checkpoint(done)
+
         with ShopView(catalog) as view:
             taker = Taker(view, translator, source, cause, arrived_at)
-            done = job.checkpoint(int)
-            if done is None:
-                if not job.approved_by:
-                    hold_if_harmful(job, source, contents.count, contents.changes, taker.dry_run)
-                with job.write():
-                    job.report(contents.warnings)
-                    job.progress(done := 0, contents.count)
-                    job.save_checkpoint(done)
-
             for changes in batches_of(islice(contents.changes(), done, None)):
                 lines = taker.prepare(changes)
                 # A batch commits with the note that it is done, so that none is done twice.

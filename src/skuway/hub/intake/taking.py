@@ -19,11 +19,13 @@ from skuway.hub.catalog.waiting import first_waiting
 from skuway.hub.catalog.writing import Catalog
 from skuway.hub.follow.catching_up import ShopView
 from skuway.hub.intake.delivery import Delivery, follows_source
+from skuway.hub.intake.forecast import Forecast
 from skuway.hub.intake.guards.files import warnings_of_hold
 from skuway.hub.intake.late_images import fetch_later
 from skuway.hub.intake.mapping.parking import Parked, park, unmapped_problem
 from skuway.hub.intake.mapping.terms import Term, TermKind
 from skuway.hub.intake.mapping.translation import Translator
+from skuway.hub.intake.new_categories import NEW_CATEGORY, will_be_created, without_new_categories
 from skuway.hub.intake.sources import MAGENTO_FORM, Contents, find_source
 from skuway.product.batches import change_bytes, sized_batches
 from skuway.product.change import ADMIN, ProductChange, sku_key
@@ -103,10 +105,15 @@ class Taker:
             for saved in self.take(self.prepare(some, dry_run=True), dry_run=True):
                 if saved.is_waiting:
                     saved.result = Result.REFUSED
+                elif saved.result is Result.UNCHANGED and _gains_category(saved):
+                    saved.result = Result.UPDATED
                 yield saved
 
     def _line(self, given: ProductChange, exists: bool) -> Line:
         given = given.edits if exists and given.edits else replace(given, edits=None)
+        if self._source == MAGENTO_FORM:
+            return Line(given, self._as_direct_import(given), [])
+
         translated = self._translator.translate(given)
         if translated.unknown and exists and given.new_only:
             translated = self._translator.translate(for_existing(given))
@@ -115,7 +122,7 @@ class Taker:
         # A product that would be refused anyway is refused now.
         if not unknown or not all(one.warning for one in self._catalog.problems_of(change)):
             return Line(given, change, [])
-        if not exists or self._source == MAGENTO_FORM:
+        if not exists:
             return Line(given, None, unknown)
 
         rest = without(change, translated.incomplete)
@@ -125,6 +132,13 @@ class Taker:
                 rest, [one for one in flatten(rest) if follows_source(one) or one == "status"]
             )
         return Line(given, rest, unknown)
+
+    def _as_direct_import(self, given: ProductChange) -> ProductChange:
+        """Nothing waits for a mapping. Only in a dry run are categories still to be created."""
+        known = self._translator.if_known(given)
+        change, paths = without_new_categories(self._catalog.structure, known)
+        problems = [*change.problems, *(will_be_created(change, path) for path in paths)]
+        return replace(change, refuses_taken_url_key=True, problems=problems)
 
     def _take(self, batch: Batch, line: Line, *, is_behind: bool) -> Saved:
         given, change = line.given, line.change
@@ -163,7 +177,12 @@ def preview(
         taker = Taker(view, translator, source, Cause(Kind.FILE, ""), now())
         holds = warnings_of_hold(tenant, source, contents.count, contents.changes, taker.dry_run)
         contents = dataclasses.replace(contents, warnings=[*contents.warnings, *holds])
-        yield contents, taker.dry_run(contents.changes())
+        forecast = Forecast(view, refuses_made_keys=source == MAGENTO_FORM)
+        yield contents, forecast.checked(taker.dry_run(contents.changes()))
+
+
+def _gains_category(saved: Saved) -> bool:
+    return any(problem.code == NEW_CATEGORY for problem in saved.problems)
 
 
 def _only_updates(change: ProductChange) -> bool:

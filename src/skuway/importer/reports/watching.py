@@ -7,7 +7,11 @@ from io import BytesIO
 from sqlalchemy import select, update
 
 from skuway.exchange import Tree, open_tree
-from skuway.formats.shop_reports import PATTERN, RESEND_REQUEST
+from skuway.exchange.category_requests import take_category_requests
+from skuway.formats.shop_reports import (
+    PATTERN,
+    RESEND_REQUEST,
+)
 from skuway.importer.reports.sending import Reporter, reported, runs_apart
 from skuway.magento.destination import (
     BATCH,
@@ -37,6 +41,8 @@ def report_shop(tenant: Tenant) -> None:
 
     folder = tenant.settings.menzzo.reports_folder
     with open_destination(tenant.shop) as shop, open_tree(tenant.settings.exchange) as tree:
+        for paths in take_category_requests(tree, folder):
+            shop.create_categories(paths)
         structure = shop.read_structure()
         _publish_structure(tenant, tree, structure)
         if len(tree.files(folder, PATTERN)) >= _UNREAD_REPORTS:

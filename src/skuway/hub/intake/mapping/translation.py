@@ -67,6 +67,13 @@ class Translator:
         """Return the shop's attribute for a supplier's code."""
         return self.structure.attributes.get(self._look_up(TermKind.ATTRIBUTE, code))
 
+    def if_known(self, change: ProductChange) -> ProductChange:
+        """For a change in Magento's form, which is checked as it is unless mappings explain it."""
+        if not self._mappings:
+            return change
+        translated = self.translate(change)
+        return change if translated.unknown else translated.change
+
     def translate(self, change: ProductChange, overtaken: Container[str] = ()) -> Translated:
         """`overtaken` names fields that newer data has replaced: their terms no longer matter."""
         result = Translated(replace(change, values={}), [])

@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from sqlalchemy import Connection, and_, bindparam, delete, select, update
 
 from skuway.hub.catalog.conflicts import Basis
-from skuway.hub.catalog.records import Cause, Kind, Product
+from skuway.hub.catalog.records import Cause, Kind, Product, State
 from skuway.hub.catalog.rows import BATCH, batches, json_text, lock_catalog
-from skuway.hub.catalog.tables import products
+from skuway.hub.catalog.tables import products, source_products
 from skuway.hub.catalog.writing import Catalog
 from skuway.hub.publish.outbox.tables import early_links
 from skuway.product.change import Action, ProductChange
@@ -86,6 +86,26 @@ def settle_early_links(
         ]
         if rows:
             connection.execute(statement, rows)
+
+
+def forget_unknown_targets(tenant: Tenant, source: str) -> None:
+    """Stop waiting for targets that are not on their way, where only this source named them."""
+    said = select(source_products).filter_by(tenant=tenant.name)
+    said = said.where(source_products.c.sku_key == early_links.c.sku_key)
+    coming = select(products.c.id).filter_by(tenant=tenant.name, deleted=False)
+    coming = coming.where(
+        products.c.sku_key == early_links.c.target_key,
+        products.c.magento_id.is_not(None) | (products.c.state != State.REFUSED.value),
+    )
+    statement = delete(early_links).where(
+        early_links.c.tenant == tenant.name,
+        said.where(source_products.c.source == source).exists(),
+        ~said.where(source_products.c.source != source).exists(),
+        ~coming.exists(),
+    )
+    with tenant.database.write() as connection:
+        lock_catalog(connection, tenant)
+        connection.execute(statement)
 
 
 def resend_for_late_targets(tenant: Tenant) -> None:

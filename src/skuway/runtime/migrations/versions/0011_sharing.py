@@ -26,6 +26,13 @@ def encode(value: Any) -> str:
 
 
 def upgrade() -> None:
+    op.create_table(
+        "undone_creation",
+        sa.Column("tenant", sa.String, primary_key=True),
+        sa.Column("shop", sa.String, primary_key=True),
+        sa.Column("sku_key", sa.String, primary_key=True),
+        sa.Column("at", sa.DateTime, nullable=False),
+    )
     create_hub_tables()
     create_shop_tables()
     for column in (
