@@ -243,6 +243,8 @@ class AttributeFile(Struct, omit_defaults=True):
 class ProductChange(Struct, omit_defaults=True):
     sku: str
     action: Action = Action.UPSERT
+    new_sku: str | None = None
+    """Renames the product that has `sku`, which keeps its id. A rename never creates one."""
     type_id: str | None = None
     attribute_set: Reference | None = None
     values: dict[str, dict[str, Value]] = {}
