@@ -1,6 +1,7 @@
 """Every text of the web app has its French. A failure prints the entries to add to `fr.po`."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -8,8 +9,8 @@ from babel.messages.extract import DEFAULT_KEYWORDS, extract_from_file
 
 from skuway.web.catalogs import catalogs, read_catalog
 from skuway.web.features import FEATURES, WEB
-from skuway.web.sentences import PLACEHOLDER
 
+PLACEHOLDER = re.compile(r"%\((\w+)\)[sd]")
 METHODS = {".py": "python", ".html": "jinja2.ext:babel_extract", ".js": "javascript"}
 OPTIONS = {"trimmed": "true", "silent": "false", "parse_template_string": True}
 

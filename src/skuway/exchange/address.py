@@ -5,13 +5,14 @@ from typing import Self
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from skuway.exchange.tree import ExchangeUnavailable
+from skuway.product.message import Message
 
 TIMEOUT_SECONDS = 30
 _PORTS = {"ftp": 21, "ftps": 21, "sftp": 22}
 _OPTIONS = {"ftp": {"encoding"}, "ftps": {"encoding", "cafile"}, "sftp": {"key", "known_hosts"}}
-_FORM = (
-    "Write the server as ftp://, ftps:// or sftp://user:password@host:port/folder, "
-    "with any @ / ? # in the password percent-encoded."
+_FORM = Message(
+    "Write the server as ftp://, ftps:// or sftp://user:password@host:port/folder, with any @ / ?"
+    " # in the password percent-encoded."
 )
 
 
@@ -39,7 +40,13 @@ class Address:
         options = dict(parse_qsl(parts.query, keep_blank_values=True))
         if options.keys() - _OPTIONS[parts.scheme]:
             known = " and ".join(sorted(_OPTIONS[parts.scheme]))
-            raise ExchangeUnavailable(f"An {parts.scheme}:// URL takes no option but {known}.")
+            raise ExchangeUnavailable(
+                Message(
+                    "An %(scheme)s:// URL takes no option but %(known)s.",
+                    scheme=parts.scheme,
+                    known=known,
+                )
+            )
 
         user, password = unquote(parts.username or ""), unquote(parts.password or "")
         return cls(parts.scheme, parts.hostname, port, user, password, unquote(parts.path), options)

@@ -13,6 +13,7 @@ from paramiko.sftp import CMD_CLOSE, CMD_OPENDIR, CMD_READDIR
 from skuway.exchange.address import TIMEOUT_SECONDS, Address
 from skuway.exchange.rights import inherited_mode
 from skuway.exchange.tree import Entry, Tree
+from skuway.product.message import Message
 
 
 class _RefuseUnknownHost(paramiko.MissingHostKeyPolicy):
@@ -20,8 +21,11 @@ class _RefuseUnknownHost(paramiko.MissingHostKeyPolicy):
         self, client: paramiko.SSHClient, hostname: str, key: paramiko.PKey
     ) -> None:
         raise paramiko.SSHException(
-            f"its host key ({key.fingerprint}) is not known. Check it, then add it to "
-            "~/.ssh/known_hosts or to the file that ?known_hosts= names."
+            Message(
+                "its host key (%(fingerprint)s) is not known. Check it, then add it to"
+                " ~/.ssh/known_hosts or to the file that ?known_hosts= names.",
+                fingerprint=key.fingerprint,
+            )
         )
 
 
@@ -86,7 +90,7 @@ class SftpTree(Tree):
         transport = self._ssh.get_transport()
         sftp = transport and _Sftp.from_transport(transport)
         if not sftp:
-            raise paramiko.SSHException("the server opened no SFTP session")
+            raise paramiko.SSHException(Message("the server opened no SFTP session"))
         self._sftp = sftp
         if channel := self._sftp.get_channel():
             channel.settimeout(TIMEOUT_SECONDS)

@@ -12,6 +12,7 @@ from fnmatch import fnmatchcase
 from typing import IO, NamedTuple, Self
 
 from skuway.exchange.names import natural_key, readable_name, series_of, windows_name
+from skuway.product.message import Message
 
 _PARTIAL_UPLOADS = (".part", ".filepart", ".partial", ".tmp", ".crdownload")
 _OUR_TEMPORARY = ".skuway-"
@@ -73,7 +74,7 @@ class Tree(ABC):
 
     def listing(self, folder: str, pattern: str = "*") -> Listing:
         files, unreachable, coming = [], [], []
-        with self._attempt("list", folder):
+        with self._attempt(Message("list"), folder):
             for name in set(map(readable_name, self._names(self._locate(folder)))):
                 if name.lower().endswith(_PARTIAL_UPLOADS):
                     coming.append(posixpath.splitext(name)[0])
@@ -91,35 +92,35 @@ class Tree(ABC):
 
     def exists(self) -> bool:
         """Whether the tree's own folder is there. Any write would make it."""
-        with self._attempt("look at", ""):
+        with self._attempt(Message("look at"), ""):
             return self._is_folder(self._locate(""))
 
     def entry(self, path: str) -> Entry | None:
-        with self._attempt("look at", path):
+        with self._attempt(Message("look at"), path):
             found = self._find(path)
             return found.entry if found else None
 
     def download(self, path: str, target: IO[bytes]) -> None:
-        with self._attempt("read", path):
+        with self._attempt(Message("read"), path):
             located, entry = self._existing(path)
             size, start = entry.size, target.tell()
             self._read(located, target)
             # A transfer that is cut can look like the end of the file.
             if target.tell() - start < size:
-                raise OSError("the transfer ended early")
+                raise OSError(Message("the transfer ended early"))
 
     def upload(self, path: str, source: IO[bytes], *, overwrite: bool = False) -> None:
         """Write under a temporary name, then rename. Raises FileExistsError if it is taken."""
         folder = posixpath.dirname(self._locate(path))
         temporary = posixpath.join(folder, f"{_OUR_TEMPORARY}{secrets.token_hex(8)}.part")
-        with self._attempt("write", path):
+        with self._attempt(Message("write"), path):
             self._make_folder(folder)
             try:
                 start = source.tell()
                 self._write(temporary, source)
                 written = self._entry(temporary)
                 if written is None or written.size != source.tell() - start:
-                    raise OSError("the transfer ended early")
+                    raise OSError(Message("the transfer ended early"))
                 self._place(temporary, path, overwrite)
             except self._failures:
                 with suppress(*self._failures):
@@ -128,22 +129,22 @@ class Tree(ABC):
 
     def move(self, source: str, target: str, *, overwrite: bool = False) -> None:
         """Rename a file, making the target's folder. Raises FileExistsError if it is taken."""
-        with self._attempt("move", source):
+        with self._attempt(Message("move"), source):
             located = self._existing(source).located
             self._make_folder(posixpath.dirname(self._locate(target)))
             self._place(located, target, overwrite)
 
     def remove(self, path: str) -> None:
-        with self._attempt("remove", path):
+        with self._attempt(Message("remove"), path):
             self._remove(self._existing(path).located)
 
     def make_folder(self, folder: str) -> None:
-        with self._attempt("make", folder):
+        with self._attempt(Message("make"), folder):
             self._make_folder(self._locate(folder))
 
     def remove_leftovers(self, folder: str) -> None:
         """Remove the temporary files of uploads that were killed long ago."""
-        with self._attempt("tidy", folder):
+        with self._attempt(Message("tidy"), folder):
             names = self._names(self._locate(folder))
             for name in (name for name in names if name.startswith(_OUR_TEMPORARY)):
                 found = self._find(posixpath.join(folder, name))
@@ -167,7 +168,13 @@ class Tree(ABC):
             self.close()
             kind = Forbidden if self._is_forbidden(error) else ExchangeUnavailable
             raise kind(
-                f"Cannot {verb} {path or 'the folder'} on {self.label}: {_reason(error)}"
+                Message(
+                    "Cannot %(verb)s %(path)s on %(label)s: %(error)s",
+                    verb=verb,
+                    path=path or Message("the folder"),
+                    label=self.label,
+                    error=_reason(error),
+                )
             ) from error
 
     def _is_forbidden(self, error: Exception) -> bool:
@@ -175,7 +182,9 @@ class Tree(ABC):
 
     def _locate(self, path: str) -> str:
         if path.startswith("/") or ".." in path.split("/") or set(path) & {"\0", "\r", "\n"}:
-            raise ValueError(f"{path!r} is not a path inside the exchange.")
+            raise ValueError(
+                Message("%(path)s is not a path inside the exchange.", path=f"{path!r}")
+            )
         return posixpath.normpath(posixpath.join(self._root, path))
 
     def _find(self, path: str) -> _Found | None:
@@ -192,12 +201,12 @@ class Tree(ABC):
     def _existing(self, path: str) -> _Found:
         if found := self._find(path):
             return found
-        raise Gone(f"There is no {path} on {self.label}.")
+        raise Gone(Message("There is no %(path)s on %(label)s.", path=path, label=self.label))
 
     def _place(self, located: str, path: str, overwrite: bool) -> None:
         # Servers disagree on whether a rename replaces, so look first.
         if not overwrite and self._entry(self._locate(path)):
-            raise _Taken(f"{path} exists on {self.label}.")
+            raise _Taken(Message("%(path)s exists on %(label)s.", path=path, label=self.label))
         self._rename(located, self._locate(path))
 
     @abstractmethod
@@ -269,5 +278,5 @@ def _in_order_of_arrival(entries: list[Entry]) -> list[Entry]:
 
 def _reason(error: Exception) -> str:
     if isinstance(error, UnicodeError):
-        return "a name has a character that the server's encoding lacks."
-    return str(error) or "the server closed the connection"
+        return Message("a name has a character that the server's encoding lacks.")
+    return str(error) or Message("the server closed the connection")

@@ -9,6 +9,7 @@ import re
 from collections.abc import Container
 from functools import cache
 
+from skuway.product.message import Message
 from skuway.product.problem import Refused
 from skuway.product.values import refusal, shown
 
@@ -22,8 +23,8 @@ _PAIR = re.compile(r"\s*([A-Za-z][A-Za-z0-9_]*)\s*=(.*)", re.DOTALL)
 
 
 def cannot_be_cleared(field: str | None = None) -> Refused:
-    remedy = "Give a value, or leave the cell empty to keep the present one."
-    return refusal("cannot_be_cleared", field, "This cannot be cleared.", remedy)
+    remedy = Message("Give a value, or leave the cell empty to keep the present one.")
+    return refusal("cannot_be_cleared", field, Message("This cannot be cleared."), remedy)
 
 
 def split_list(text: str, separator: str = ",") -> list[str]:
@@ -44,7 +45,11 @@ def split_pairs(text: str, separator: str = ",") -> dict[str, str]:
         elif key and piece:
             pairs[key] += separator + piece
         elif piece.strip():
-            raise refusal("bad_pair", None, f"{shown(piece)} is not written as name=value.")
+            raise refusal(
+                "bad_pair",
+                None,
+                Message("%(piece)s is not written as name=value.", piece=shown(piece)),
+            )
     return {key: unquoted(value) for key, value in pairs.items()}
 
 

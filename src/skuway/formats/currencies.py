@@ -5,6 +5,7 @@ import unicodedata
 from contextlib import suppress
 from functools import cache
 
+from skuway.product.message import Message
 from skuway.product.problem import Problem, Refused
 from skuway.product.structure import Scope, Structure
 
@@ -39,8 +40,12 @@ def check_currency(written: str, currency: str) -> None:
     """Refuse a sign or code that does not stand for the currency with this ISO code."""
     mark = _plain(written)
     if mark != currency.lower() and _WORDS.get(mark) != currency and mark not in _signs(currency):
-        cause = f'The amount is in "{written[:20]}", and the shop keeps this price in {currency}.'
-        raise Refused(Problem("wrong_currency", cause, "Convert it: Skuway does not."))
+        cause = Message(
+            'The amount is in "%(written)s", and the shop keeps this price in %(currency)s.',
+            written=written[:20],
+            currency=currency,
+        )
+        raise Refused(Problem("wrong_currency", cause, Message("Convert it: Skuway does not.")))
 
 
 def _plain(written: str) -> str:

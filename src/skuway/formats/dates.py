@@ -7,6 +7,8 @@ from datetime import date, datetime, time
 from functools import cached_property, lru_cache
 
 from skuway.formats.options import DateOrder
+from skuway.product import remedies
+from skuway.product.message import Message, either
 from skuway.product.problem import Problem, Refused
 from skuway.product.shop_config import shop_zone
 
@@ -74,10 +76,19 @@ class Dates:
         readings = _readings(text)
         if not readings:
             raise Refused(
-                Problem("not_a_date", f'"{text[:80]}" is not a date.', "Write it like 2026-03-15.")
+                Problem(
+                    "not_a_date",
+                    Message('"%(text)s" is not a date.', text=text[:80]),
+                    Message("Write it like 2026-03-15."),
+                )
             )
         if self._order and self._order not in readings:
-            raise Refused(Problem("not_a_date", f'"{text}" is not a {self._order} date.'))
+            raise Refused(
+                Problem(
+                    "not_a_date",
+                    Message('"%(text)s" is not a %(order)s date.', text=text, order=self._order),
+                )
+            )
         if len(set(readings.values())) == 1:
             return readings.popitem()[1]
         if order := self._order or self._order_for(text):
@@ -86,9 +97,12 @@ class Dates:
         raise Refused(
             Problem(
                 "ambiguous_date",
-                f'"{text}" could be {" or ".join(readings.values())},'
-                " and the file's other dates do not say which.",
-                "Pass --date-order day-first or --date-order month-first.",
+                Message(
+                    '"%(text)s" could be %(names)s, and the file\'s other dates do not say which.',
+                    text=text,
+                    names=either(readings.values()),
+                ),
+                remedies.DATE_ORDER,
             )
         )
 

@@ -7,12 +7,13 @@ from pathlib import Path
 from msgspec import Struct
 
 from skuway.formats.table import Row, Table, column_name, open_table
+from skuway.product.message import Message, with_template
 from skuway.product.problem import Origin, Problem
 
 PATTERN = "updated_*.csv"
 COLUMNS = (
     *("sku", "magento_id", "feedId", "availability", "shipping_amount", "type_id"),
-    *("version", "result", "error", "page_url", "image_url"),
+    *("version", "result", "error", "page_url", "image_url", "error_template"),
 )
 _AS_MATCHED = {name: column_name(name) for name in COLUMNS}
 
@@ -45,6 +46,8 @@ class Answer(Struct):
     """Why it was refused, or the warnings of one that was written."""
     page_url: str = ""
     image_url: str = ""
+    error_template: str = ""
+    """The error as a template and its values, in JSON, by which the hub translates it."""
 
 
 class FeedbackRow(Struct):
@@ -84,13 +87,13 @@ class Feedback:
         origin = self._table.origin(row)
 
         if not cell["sku"]:
-            return Problem("missing_sku", "The SKU is empty.", field="sku", origin=origin)
+            return Problem("missing_sku", Message("The SKU is empty."), field="sku", origin=origin)
         if "\0" in "".join(row.cells):
-            return Problem("bad_feedback", "The row holds a NUL character.", origin=origin)
+            return Problem("bad_feedback", Message("The row holds a NUL character."), origin=origin)
         for name in ("magento_id", "version"):
             cell[name] = cell[name].removesuffix(".0")
             if cell[name] and not _is_whole_number(cell[name]):
-                return _unreadable_cell(cell, name, "a whole number", origin)
+                return _unreadable_cell(cell, name, Message("a whole number"), origin)
 
         magento_id = int(cell["magento_id"] or 0) or None
         result = cell["result"].lower()
@@ -98,7 +101,9 @@ class Feedback:
             # A receiver without our columns tells of a failure only by giving no id.
             result = Verdict.UPDATED if magento_id else Verdict.REFUSED
         if result not in _VERDICTS:
-            return _unreadable_cell(cell, "result", f"one of {', '.join(Verdict)}", origin)
+            return _unreadable_cell(
+                cell, "result", Message("one of %(verdict)s", verdict=", ".join(Verdict)), origin
+            )
 
         return Answer(
             cell["sku"],
@@ -109,7 +114,7 @@ class Feedback:
             cell["type_id"],
             int(cell["version"]) if cell["version"] else None,
             Verdict(result),
-            cell["error"],
+            with_template(cell["error"], cell["error_template"]),
             cell["page_url"],
             cell["image_url"],
         )
@@ -120,5 +125,5 @@ def _is_whole_number(text: str) -> bool:
 
 
 def _unreadable_cell(cell: dict[str, str], name: str, expected: str, origin: Origin) -> Problem:
-    cause = f'"{cell[name][:80]}" is not {expected}.'
+    cause = Message('"%(cell)s" is not %(expected)s.', cell=cell[name][:80], expected=expected)
     return Problem("bad_feedback", cause, field=name, sku=cell["sku"], origin=origin)

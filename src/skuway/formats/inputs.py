@@ -11,6 +11,7 @@ from skuway.formats.magento_csv.reader import ProductTable
 from skuway.formats.options import ReadOptions
 from skuway.formats.table import Table, open_table
 from skuway.product.change import ADMIN, Action
+from skuway.product.message import Message
 from skuway.product.problem import Origin, Unreadable
 from skuway.product.store_rows import only_a_store_view
 
@@ -47,7 +48,9 @@ def open_input(path: Path, name: str, options: ReadOptions) -> "ProductFile | Ta
         name=name,
         encoding=options.encoding,
         is_header=_is_header,
-        expected="a sku column, or the columns of an attribute set, attribute or category file",
+        expected=Message(
+            "a sku column, or the columns of an attribute set, attribute or category file"
+        ),
     )
     return ProductTable(table, options) if SKU in table.columns else table
 

@@ -10,6 +10,7 @@ import ijson
 from skuway.formats.files import codec, wrong_encoding
 from skuway.formats.json_shape import Shape
 from skuway.product import limits
+from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem, Unreadable
 
 _CHUNK_BYTES = 64 * 1024
@@ -47,29 +48,39 @@ def read_items(
         for item in ijson.items(source, prefix):
             count += 1
             if max_items is not None and count > max_items:
-                cause = f"There are more than {max_items:,} items."
+                cause = Message(
+                    "There are more than %(max_items)s items.", max_items=f"{max_items:,}"
+                )
                 raise Unreadable(
-                    Problem("too_many_items", cause, "Split them.", origin=Origin(name))
+                    Problem("too_many_items", cause, Message("Split them."), origin=Origin(name))
                 )
             feed.bytes_in_item = 0
             yield item
     except (ijson.JSONError, DecimalException, ValueError) as error:
         origin = Origin(name, count + 1, "item")
         if feed.ended_early:
-            cause, remedy = "The JSON is cut short.", "Send all of it again."
+            cause, remedy = Message("The JSON is cut short."), Message("Send all of it again.")
             raise Unreadable(Problem("cut_short", cause, remedy, origin=origin)) from error
         raise _not_json(error, origin) from error
 
 
 def _prefix(first_byte: bytes, name: str, lone_object: bool, within: str | None) -> str:
     if not first_byte:
-        raise Unreadable(Problem("empty_file", "There is nothing in it.", origin=Origin(name)))
+        raise Unreadable(
+            Problem("empty_file", Message("There is nothing in it."), origin=Origin(name))
+        )
     if first_byte == b"{" and (within or lone_object):
         return f"{within}.item" if within else ""
     if first_byte == b"[" and not within:
         return "item"
-    expected = f'object with "{within}"' if within else "array"
-    raise Unreadable(Problem("bad_json", f"This is not a JSON {expected}.", origin=Origin(name)))
+    expected = Message('object with "%(within)s"', within=within) if within else "array"
+    raise Unreadable(
+        Problem(
+            "bad_json",
+            Message("This is not a JSON %(expected)s.", expected=expected),
+            origin=Origin(name),
+        )
+    )
 
 
 def _noting_members(events: Iterator[Event], members: dict[str, Any]) -> Iterator[Event]:
@@ -85,9 +96,13 @@ def _not_json(error: Exception, origin: Origin) -> Unreadable:
     said = error.args[0] if error.args else ""
     said = said.decode(errors="replace") if isinstance(said, bytes) else str(said)
     if not isinstance(error, ijson.JSONError):
-        said = "a number or a character is out of range"
+        said = Message("a number or a character is out of range")
     reason = said.partition("\n")[0].rpartition("error: ")[2].rstrip(".")
-    return Unreadable(Problem("bad_json", f"This is not valid JSON: {reason}.", origin=origin))
+    return Unreadable(
+        Problem(
+            "bad_json", Message("This is not valid JSON: %(reason)s.", reason=reason), origin=origin
+        )
+    )
 
 
 class _Feed:
@@ -117,7 +132,10 @@ class _Feed:
 
         room = limits.PRODUCT_BYTES - self.bytes_in_item
         if room <= 0:
-            cause = f"An item is larger than {limits.PRODUCT_BYTES // limits.MEGABYTE} MB."
+            cause = Message(
+                "An item is larger than %(megabytes)s MB.",
+                megabytes=limits.PRODUCT_BYTES // limits.MEGABYTE,
+            )
             raise Unreadable(Problem("item_too_large", cause, origin=Origin(self._name)))
         # The parser reads an unfinished string again with each chunk, so chunks grow with it.
         chunk = self._decoded(min(max(_CHUNK_BYTES, self.bytes_in_item), room))

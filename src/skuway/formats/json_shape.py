@@ -3,6 +3,7 @@
 from itertools import accumulate
 
 from skuway.product import limits
+from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem, Unreadable
 
 _STEP_BYTES = 64 * 1024
@@ -39,12 +40,18 @@ class Shape:
         depths = list(accumulate(map(_DEPTH_STEPS.__getitem__, brackets), initial=self.depth))
         self.depth = depths[-1]
         if max(depths) > limits.JSON_DEPTH:
-            cause = f"The JSON is nested more than {limits.JSON_DEPTH} levels deep."
+            cause = Message(
+                "The JSON is nested more than %(json_depth)s levels deep.",
+                json_depth=limits.JSON_DEPTH,
+            )
             raise Unreadable(Problem("too_deep", cause, origin=self._origin))
 
         if min(depths) <= self.item_depth:
             self._values_in_item = 0
         self._values_in_item += len(marks) - len(brackets)
         if self._values_in_item > limits.PRODUCT_VALUES:
-            cause = f"An item has more than {limits.PRODUCT_VALUES:,} values."
+            cause = Message(
+                "An item has more than %(product_values)s values.",
+                product_values=f"{limits.PRODUCT_VALUES:,}",
+            )
             raise Unreadable(Problem("item_too_large", cause, origin=self._origin))

@@ -30,13 +30,14 @@ from skuway.product.change import (
 )
 from skuway.product.encoding import from_json, to_json
 from skuway.product.fields import flatten, only, without
+from skuway.product.message import Message
 from skuway.product.pending import PendingChange
 from skuway.product.problem import Origin, Problem, Unreadable
 
 Member = TypeVar("Member")
 
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
-_REMEDY = "Correct the line and send the file again."
+_REMEDY = Message("Correct the line and send the file again.")
 
 
 class Publication(Struct):
@@ -141,7 +142,7 @@ def check_lines(stream: IO[bytes], name: str) -> int:
     """Count the lines, raising Unreadable for one that no receipt could be given for."""
     count = sum(bool(_identity(text, origin)) for origin, text in _lines(stream, name))
     if not count:
-        raise Unreadable(Problem("empty_file", "The file is empty.", origin=Origin(name)))
+        raise Unreadable(Problem("empty_file", Message("The file is empty."), origin=Origin(name)))
     return count
 
 
@@ -149,7 +150,10 @@ def _lines(stream: IO[bytes], name: str) -> Iterator[tuple[Origin, bytes]]:
     for number, text in enumerate(iter(lambda: stream.readline(limits.PRODUCT_BYTES + 1), b""), 1):
         origin = Origin(name, number, "line")
         if len(text) > limits.PRODUCT_BYTES:
-            cause = f"The line is longer than {limits.PRODUCT_BYTES // limits.MEGABYTE} MB."
+            cause = Message(
+                "The line is longer than %(megabytes)s MB.",
+                megabytes=limits.PRODUCT_BYTES // limits.MEGABYTE,
+            )
             raise Unreadable(Problem("item_too_large", cause, _REMEDY, origin=origin))
         if text.count(b",") > limits.PRODUCT_VALUES:
             Shape(origin).follow(text)
@@ -162,10 +166,10 @@ def _identity(text: bytes, origin: Origin) -> _Identity:
         return from_json(text, _Identity)
     except (ValueError, RecursionError) as error:
         if text.endswith(b"\n") or "truncated" not in str(error):
-            cause = f"The line is not a product: {error}."
+            cause = Message("The line is not a product: %(error)s.", error=error)
             raise Unreadable(Problem("invalid_json", cause, _REMEDY, origin=origin)) from None
-        cause = "The file ends inside a line."
-        remedy = "Send the whole file again."
+        cause = Message("The file ends inside a line.")
+        remedy = Message("Send the whole file again.")
         raise Unreadable(Problem("cut_short", cause, remedy, origin=origin)) from None
 
 

@@ -5,7 +5,9 @@ from pathlib import Path
 
 from skuway.formats.jsonl import check_lines, read_lines
 from skuway.formats.options import ReadOptions
+from skuway.product import remedies
 from skuway.product.change import ADMIN, Action, ProductChange
+from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem, Unreadable
 from skuway.product.store_rows import only_a_store_view
 from skuway.product.structure import Structure
@@ -16,7 +18,10 @@ class JsonlFile:
 
     def __init__(self, path: Path, name: str, options: ReadOptions) -> None:
         if (options.store or "all").lower() not in ("all", ADMIN):
-            cause, remedy = "A JSONL line names its own store views.", "Leave out --store."
+            cause, remedy = (
+                Message("A JSONL line names its own store views."),
+                remedies.NO_STORE,
+            )
             raise Unreadable(Problem("store_not_applicable", cause, remedy, origin=Origin(name)))
 
         self.name = name

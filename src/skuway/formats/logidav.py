@@ -16,6 +16,7 @@ from skuway.formats.logidav_lists import as_reference, plain_key, wrong_type
 from skuway.formats.numbers import Numbers
 from skuway.formats.options import ReadOptions
 from skuway.product.change import ADMIN, Members, ProductChange, Reference, Value
+from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem, Refused, Unreadable
 from skuway.product.spreadsheet_damage import damage
 from skuway.product.stock_fields import QUANTITIES
@@ -26,8 +27,8 @@ AttributeLookup = Callable[[str], Attribute | None]
 _OWN_VALUES = ("name", "price", "weight", "visibility", "status")
 _ATTRIBUTE_LISTS = ("customattributes", "fileattributes")
 _SETTINGS_REMEDIES = {
-    "ambiguous_number": "Send it as a JSON number, or set logidav.decimal_mark.",
-    "ambiguous_date": "Write it like 2026-03-15, or set logidav.date_order.",
+    "ambiguous_number": Message("Send it as a JSON number, or set logidav.decimal_mark."),
+    "ambiguous_date": Message("Write it like 2026-03-15, or set logidav.date_order."),
 }
 
 
@@ -47,8 +48,8 @@ def read_envelope(path: Path, name: str, options: ReadOptions) -> Envelope:
 
     count = sum(1 for _ in _items(path, name, options))
     if members.get("products") != []:
-        cause = 'There is no list named "products".'
-        remedy = 'Send an object with "attribute_set_id", "new_product_id" and "products".'
+        cause = Message('There is no list named "products".')
+        remedy = Message('Send an object with "attribute_set_id", "new_product_id" and "products".')
         raise Unreadable(Problem("no_products", cause, remedy, origin=Origin(name)))
 
     members = {plain_key(key): value for key, value in members.items()}
@@ -111,7 +112,7 @@ class _Reader:
         change = ProductChange("", attribute_set=self._envelope.attribute_set, origin=origin)
         change.new_only = ["product.attribute_set"] if change.attribute_set else []
         if not isinstance(item, dict):
-            change.problems.append(wrong_type("products", item, "an object").problem)
+            change.problems.append(wrong_type("products", item, Message("an object")).problem)
             return change
 
         values: dict[str, Value] = {}
@@ -208,7 +209,12 @@ def _spelling_problem(problem: Problem, attribute: Attribute, code: str) -> Prob
     """A corner sofa's width of "203/165" must not keep it off sale. A bad price must."""
     only_describes = attribute.user_defined and not attribute.required and attribute.input == "text"
     if problem.code == "not_a_number" and only_describes:
-        return replace(problem, cause=f"{problem.cause} It was left out.", field=code, warning=True)
+        return replace(
+            problem,
+            cause=Message("%(cause)s It was left out.", cause=problem.cause),
+            field=code,
+            warning=True,
+        )
     return _in_field(problem, code)
 
 
@@ -229,8 +235,8 @@ def _read_collection(change: ProductChange, key: str, given: Any) -> None:
             links = logidav_lists.links(key, given)
             change.links = {kind: Members(put, exact=True) for kind, put in links.items()}
         case _:
-            cause = "This is not a member of a Logidav product, and was left out."
-            remedy = "Send an attribute in customAttributes."
+            cause = Message("This is not a member of a Logidav product, and was left out.")
+            remedy = Message("Send an attribute in customAttributes.")
             change.problems.append(Problem("unknown_field", cause, remedy, key[:80], warning=True))
 
 

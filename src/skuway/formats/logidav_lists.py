@@ -16,6 +16,7 @@ from skuway.product.change import (
     Value,
 )
 from skuway.product.encoding import to_json
+from skuway.product.message import Message
 from skuway.product.problem import Refused
 from skuway.product.structure import Attribute
 from skuway.product.values import refusal, whole_number
@@ -34,7 +35,12 @@ def plain_key(key: str) -> str:
 
 def wrong_type(field: str, given: Any, expected: str) -> Refused:
     written = to_json(given)[:80].decode(errors="ignore")
-    return refusal("wrong_type", field, f"{written} is not {expected}.", f"Send {expected}.")
+    return refusal(
+        "wrong_type",
+        field,
+        Message("%(written)s is not %(expected)s.", written=written, expected=expected),
+        Message("Send %(expected)s.", expected=expected),
+    )
 
 
 def as_reference(field: str, given: Any) -> Reference:
@@ -44,24 +50,24 @@ def as_reference(field: str, given: Any) -> Reference:
     if isinstance(given, Decimal) and abs(given) < 10**_ID_DIGITS and given == int(given):
         return int(given)
     if not isinstance(given, str) or not (text := given.strip()):
-        raise wrong_type(field, given, "an id")
+        raise wrong_type(field, given, Message("an id"))
     return int(text) if text.isascii() and text.isdigit() and len(text) <= _ID_DIGITS else text
 
 
 def sku(field: str, given: Any) -> str:
     if isinstance(given, str) or type(given) is int:
         return str(given).strip()
-    raise wrong_type(field, given, "a SKU in quotes")
+    raise wrong_type(field, given, Message("a SKU in quotes"))
 
 
 def value(field: str, given: Any) -> Value:
     if isinstance(given, bool):
         return int(given)
     if isinstance(given, dict):
-        raise wrong_type(field, given, "a text, a number or a list of options")
+        raise wrong_type(field, given, Message("a text, a number or a list of options"))
     if isinstance(given, list):
         if not all(isinstance(member, str | int) for member in given):
-            raise wrong_type(field, given, "a list of options")
+            raise wrong_type(field, given, Message("a list of options"))
         return given or None
     return given  # type: ignore[no-any-return]
 
@@ -74,11 +80,13 @@ def attributes(field: str, given: Any) -> dict[str, Value]:
         except (KeyError, TypeError):
             entry = _object(field, entry)
             if not entry.keys() & {"value", "url"}:
-                raise wrong_type(field, entry, 'an "attribute_code" with its "value"') from None
+                raise wrong_type(
+                    field, entry, Message('an "attribute_code" with its "value"')
+                ) from None
             code, content = entry.get("attributecode"), entry.get("value", entry.get("url"))
 
         if not isinstance(code, str) or not code:
-            raise wrong_type(field, code, "an attribute code")
+            raise wrong_type(field, code, Message("an attribute code"))
         values[code] = content if isinstance(content, str) else value(code, content)
     return values
 
@@ -106,7 +114,7 @@ def _is_url(text: str) -> bool:
 
 def stock(field: str, given: Any) -> dict[str, Value]:
     if not isinstance(given, dict):
-        raise wrong_type(field, given, 'an object such as {"qty": 5}')
+        raise wrong_type(field, given, Message('an object such as {"qty": 5}'))
     return {column: value(column, amount) for column, amount in given.items()}
 
 
@@ -131,7 +139,7 @@ def links(field: str, given: Any) -> dict[str, list[Link]]:
     for entry in entries:
         kind, target = entry.get("linktype"), entry.get("linkedproductsku")
         if not isinstance(kind, str) or target in (None, ""):
-            raise wrong_type(field, entry, 'a "link_type" with its "linked_product_sku"')
+            raise wrong_type(field, entry, Message('a "link_type" with its "linked_product_sku"'))
         link = Link(sku(field, target), _position(field, entry))
         found.setdefault(kind.strip().lower(), []).append(link)
     return found
@@ -154,9 +162,9 @@ def give_unclaimed_roles(gallery: list[Image]) -> None:
 def _image(field: str, entry: dict[str, Any], place: int) -> Image:
     url, label, roles = entry.get("url"), entry.get("label"), entry.get("roles") or []
     if not isinstance(url, str) or not _is_url(url):
-        raise wrong_type(field, url, "an http or https URL")
+        raise wrong_type(field, url, Message("an http or https URL"))
     if not isinstance(roles, list) or not all(isinstance(role, str) for role in roles):
-        raise wrong_type(field, roles, "a list of roles")
+        raise wrong_type(field, roles, Message("a list of roles"))
 
     position = _position(field, entry)
     return Image(
@@ -187,4 +195,4 @@ def _object(field: str, entry: Any, alone: str | None = None) -> dict[str, Any]:
         return {plain_key(key): member for key, member in entry.items()}
     if alone:
         return {alone: entry}
-    raise wrong_type(field, entry, "an object")
+    raise wrong_type(field, entry, Message("an object"))

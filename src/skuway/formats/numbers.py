@@ -7,6 +7,8 @@ from functools import cached_property
 
 from skuway.formats.currencies import check_currency, split_currency
 from skuway.formats.options import DecimalMark
+from skuway.product import remedies
+from skuway.product.message import Message
 from skuway.product.problem import Problem, Refused
 
 
@@ -72,7 +74,11 @@ class Numbers:
         readings = _readings(bare)
         if not readings:
             raise Refused(
-                Problem("not_a_number", f'"{text[:80]}" is not a number.', "Write it like 1234.50.")
+                Problem(
+                    "not_a_number",
+                    Message('"%(text)s" is not a number.', text=text[:80]),
+                    Message("Write it like 1234.50."),
+                )
             )
         if written_currency and currency:
             check_currency(written_currency, currency)
@@ -84,9 +90,14 @@ class Numbers:
         raise Refused(
             Problem(
                 "ambiguous_number",
-                f'"{text}" could be {min(readings.values())} or {max(readings.values())},'
-                " and the file's other numbers do not say which.",
-                "Pass --decimal-mark dot or --decimal-mark comma.",
+                Message(
+                    '"%(text)s" could be %(readings)s or %(other)s, and the file\'s other numbers'
+                    " do not say which.",
+                    text=text,
+                    readings=min(readings.values()),
+                    other=max(readings.values()),
+                ),
+                remedies.DECIMAL_MARK,
             )
         )
 

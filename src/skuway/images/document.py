@@ -5,6 +5,7 @@ from io import BytesIO
 from zipfile import BadZipFile, ZipFile
 
 from skuway.images.picture import Picture, check_image, image_refusal
+from skuway.product.message import Message
 from skuway.product.problem import Refused
 
 _OFFICE_PARTS = {
@@ -28,8 +29,8 @@ def check_document(content: bytes, source: str) -> Picture:
     except Refused as refused:
         if refused.problem.code != "not_an_image":
             raise
-    cause = "is not a PDF, an image, or an Office or OpenDocument file without macros"
-    raise image_refusal("unsafe_file", source, cause, "Check the URL, or send a PDF.")
+    cause = Message("is not a PDF, an image, or an Office or OpenDocument file without macros")
+    raise image_refusal("unsafe_file", source, cause, Message("Check the URL, or send a PDF."))
 
 
 def _office_extension(content: bytes) -> str | None:

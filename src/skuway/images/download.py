@@ -14,6 +14,7 @@ from skuway.images.network import PrivateAddress, PublicNetwork
 from skuway.images.outages import SEND_AGAIN_LATER, UNAVAILABLE
 from skuway.images.picture import Picture, check_image, image_refusal, too_many_bytes
 from skuway.product import limits, remedies
+from skuway.product.message import Message
 from skuway.product.problem import Problem, Refused
 
 _PARALLEL = 32
@@ -80,13 +81,16 @@ class _Downloader:
             name = str(url.copy_with(userinfo=b"")) if url.userinfo else text
             return text, self._check(self._with_retries(url, name), name)
         except (httpx.InvalidURL, httpcore.UnsupportedProtocol, UnicodeError):
-            cause = "does not lead to an http or https address"
-            return text, image_refusal("image_url", text, cause, "Correct the URL.").problem
+            cause = Message("does not lead to an http or https address")
+            return text, image_refusal(
+                "image_url", text, cause, Message("Correct the URL.")
+            ).problem
         except Refused as refusal:
             return text, refusal.problem
 
     def _with_retries(self, url: httpx.URL, name: str) -> bytes:
-        reason, asked = "its server does not answer", 0
+        reason: str = Message("its server does not answer")
+        asked = 0
         for wait in _WAITS_SECONDS:
             if self._failures[url.netloc] >= _GIVE_UP_ON_HOST_AFTER:
                 break
@@ -94,14 +98,14 @@ class _Downloader:
             try:
                 content = self._follow(url, name)
             except PrivateAddress as error:
-                cause = f"leads to {error}, a private address"
+                cause = Message("leads to %(error)s, a private address", error=error)
                 raise image_refusal(
                     "image_host_private", name, cause, remedies.IMAGE_HOST
                 ) from None
             except (_TryAgain, *_NETWORK_ERRORS) as error:
-                reason = str(error) or "its server does not answer"
+                reason = str(error) or Message("its server does not answer")
                 if isinstance(error, socket.gaierror) and error.errno == socket.EAI_NONAME:
-                    raise _unavailable(name, "its server's name is unknown") from None
+                    raise _unavailable(name, Message("its server's name is unknown")) from None
                 asked = error.seconds if isinstance(error, _TryAgain) else 0
                 self._failures[url.netloc] += 1
             else:
@@ -121,11 +125,17 @@ class _Downloader:
                 if response.status == HTTPStatus.OK:
                     return _body(response, int(headers.get("content-length", 0)), name)
 
-            reason = f"the server answered {response.status}"
+            reason = Message("the server answered %(status)s", status=response.status)
             if response.status >= 500 or response.status in _BUSY:
                 raise _TryAgain(reason, headers.get("retry-after", ""))
             raise _unavailable(name, reason)
-        raise _unavailable(name, f"it redirects more than {limits.IMAGE_REDIRECTS} times")
+        raise _unavailable(
+            name,
+            Message(
+                "it redirects more than %(image_redirects)s times",
+                image_redirects=limits.IMAGE_REDIRECTS,
+            ),
+        )
 
 
 def _headers(url: httpx.URL) -> list[tuple[bytes, bytes]]:
@@ -145,12 +155,18 @@ def _body(response: httpcore.Response, announced: int, name: str) -> bytes:
         if len(content) > limits.IMAGE_BYTES:
             raise too_many_bytes(name)
         if time.monotonic() > deadline:
-            raise _unavailable(name, f"it takes more than {limits.IMAGE_SECONDS} seconds")
+            raise _unavailable(
+                name,
+                Message(
+                    "it takes more than %(image_seconds)s seconds",
+                    image_seconds=limits.IMAGE_SECONDS,
+                ),
+            )
     return bytes(content)
 
 
 def _unavailable(
-    name: str, reason: str, remedy: str = "Send the product again once it can."
+    name: str, reason: str, remedy: str = Message("Send the product again once it can.")
 ) -> Refused:
-    cause = f"cannot be downloaded: {reason}"
+    cause = Message("cannot be downloaded: %(reason)s", reason=reason)
     return image_refusal(UNAVAILABLE, name, cause, remedy)

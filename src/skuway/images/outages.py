@@ -4,11 +4,12 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from skuway.product.message import Message
 from skuway.product.problem import Problem
 
 UNAVAILABLE = "image_unavailable"
-SEND_AGAIN_LATER = "Send the product again once its server is back."
-_TRIED_AGAIN = "Skuway tries again by itself."
+SEND_AGAIN_LATER = Message("Send the product again once its server is back.")
+_TRIED_AGAIN = Message("Skuway tries again by itself.")
 
 
 def is_outage(problem: Problem) -> bool:

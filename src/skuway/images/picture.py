@@ -8,6 +8,7 @@ from io import BytesIO
 from PIL import Image
 
 from skuway.product import limits
+from skuway.product.message import Message
 from skuway.product.problem import Problem, Refused
 
 _EXTENSIONS = {"JPEG": "jpg", "MPO": "jpg", "PNG": "png", "GIF": "gif", "WEBP": "webp"}
@@ -33,13 +34,19 @@ def check_image(content: bytes, source: str) -> Picture:
     try:
         with Image.open(BytesIO(content), formats=_FORMATS) as image:
             if image.width * image.height > limits.IMAGE_PIXELS:
-                cause = f"has more than {limits.IMAGE_PIXELS:,} pixels"
-                raise image_refusal("image_too_large", source, cause, "Send a smaller image.")
+                cause = Message(
+                    "has more than %(image_pixels)s pixels", image_pixels=f"{limits.IMAGE_PIXELS:,}"
+                )
+                raise image_refusal(
+                    "image_too_large", source, cause, Message("Send a smaller image.")
+                )
             extension = _EXTENSIONS[image.format or ""]
             _read_to_the_end(image)
     except (OSError, SyntaxError, ValueError, EOFError, IndexError) as error:
-        cause = "is not a whole JPEG, PNG, GIF or WebP image"
-        raise image_refusal("not_an_image", source, cause, "Check that it opens.") from error
+        cause = Message("is not a whole JPEG, PNG, GIF or WebP image")
+        raise image_refusal(
+            "not_an_image", source, cause, Message("Check that it opens.")
+        ) from error
     return Picture(content, hashlib.sha256(content).hexdigest(), extension)
 
 
@@ -53,10 +60,20 @@ def _read_to_the_end(image: Image.Image) -> None:
 
 
 def too_many_bytes(source: str) -> Refused:
-    cause = f"is larger than {limits.IMAGE_BYTES // limits.MEGABYTE} MB"
-    return image_refusal("image_too_large", source, cause, "Send a smaller image.")
+    cause = Message(
+        "is larger than %(megabytes)s MB", megabytes=limits.IMAGE_BYTES // limits.MEGABYTE
+    )
+    return image_refusal("image_too_large", source, cause, Message("Send a smaller image."))
 
 
 def image_refusal(code: str, source: str, cause: str, remedy: str) -> Refused:
     name = re.sub(r"//[^/]*@", "//", source)  # A URL may carry a password.
-    return Refused(Problem(code, f'"{name}" {cause}.', remedy, field="images", warning=True))
+    return Refused(
+        Problem(
+            code,
+            Message('"%(name)s" %(cause)s.', name=name, cause=cause),
+            remedy,
+            field="images",
+            warning=True,
+        )
+    )

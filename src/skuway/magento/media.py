@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from skuway.exchange import ExchangeUnavailable, Tree, open_tree
 from skuway.magento.database.shop import Shop
 from skuway.product import limits
+from skuway.product.message import Message
 from skuway.product.resources import is_out_of_resources
 from skuway.product.slug import slug
 from skuway.product.stored_images import MARK_LENGTH
@@ -22,7 +23,9 @@ def open_media(shop: Shop, location: str) -> Tree:
     tree = open_tree(location)
     if location == shop.access.media and not shop.is_sandbox and not tree.exists():
         tree.close()
-        raise ExchangeUnavailable(f"There is no folder {tree.label}. Check shop.media.")
+        raise ExchangeUnavailable(
+            Message("There is no folder %(label)s. Check shop.media.", label=tree.label)
+        )
     return tree
 
 

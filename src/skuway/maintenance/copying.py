@@ -25,6 +25,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.exc import DatabaseError
 
+from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem, Refused, Unreadable
 from skuway.product.secrets import without_passwords
 from skuway.runtime.jobs.presence import living_workers
@@ -47,10 +48,16 @@ RowCounts = dict[str, int]
 def back_up(database: Database, file: Path) -> None:
     """Save one consistent moment, while work goes on. The file appears only when whole."""
     if file.exists():
-        raise Refused(Problem("file_exists", f"{file} exists.", "Give a new name."))
+        raise Refused(
+            Problem(
+                "file_exists", Message("%(file)s exists.", file=file), Message("Give a new name.")
+            )
+        )
 
     if not file.parent.is_dir():
-        raise Refused(Problem("no_folder", f"There is no folder {file.parent}."))
+        raise Refused(
+            Problem("no_folder", Message("There is no folder %(parent)s.", parent=file.parent))
+        )
 
     database.migrate()
     taken_at = _next_second()
@@ -116,8 +123,8 @@ def _copy(source: Database, target: Database, *, replace: bool) -> RowCounts:
             if replace:
                 writer.execute(delete(table))
             elif writer.scalar(select(select(table).exists())):
-                cause = f"{without_passwords(target.url)} already holds data."
-                remedy = "Use an empty database."
+                cause = Message("%(url)s already holds data.", url=without_passwords(target.url))
+                remedy = Message("Use an empty database.")
                 raise Refused(Problem("database_not_empty", cause, remedy))
 
         counts = {
@@ -191,8 +198,12 @@ def _continue_ids(connection: Connection, table: str, last_id: int) -> None:
 def _require_no_workers(installation: Installation) -> None:
     if workers := living_workers(installation):
         names = ", ".join(f"process {one.process} on {one.host}" for one in workers)
-        remedy = "Stop every `skuway serve` and `skuway worker` first."
-        raise Refused(Problem("workers_running", f"Skuway is running: {names}.", remedy))
+        remedy = Message("Stop every `skuway serve` and `skuway worker` first.")
+        raise Refused(
+            Problem(
+                "workers_running", Message("Skuway is running: %(names)s.", names=names), remedy
+            )
+        )
 
 
 def _require_backup(source: Database, file: Path) -> None:
@@ -203,5 +214,5 @@ def _require_backup(source: Database, file: Path) -> None:
                 return
     except DatabaseError:
         pass
-    cause = "This is not a whole backup of Skuway. Nothing was changed."
+    cause = Message("This is not a whole backup of Skuway. Nothing was changed.")
     raise Unreadable(Problem("not_a_backup", cause, origin=Origin(str(file))))

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from skuway.product.change import ProductChange
+from skuway.product.message import Message
 from skuway.product.problem import Problem
 
 Quantities: TypeAlias = dict[str, Decimal]
@@ -17,15 +18,17 @@ STOCK_ITEM = ""
 
 STOCK_MOVED = Problem(
     "stock_moved",
-    "The shop's stock may have moved since this count, so the count was left out.",
-    "Send a new count.",
+    Message("The shop's stock may have moved since this count, so the count was left out."),
+    Message("Send a new count."),
     "qty",
     warning=True,
 )
 OUTDATED = Problem(
     "older_than_shop",
-    "This change comes from a restored backup, and the product has changed in the shop since.",
-    "Send it again if it is still wanted.",
+    Message(
+        "This change comes from a restored backup, and the product has changed in the shop since."
+    ),
+    Message("Send it again if it is still wanted."),
 )
 
 

@@ -6,22 +6,22 @@ from typing import Any, TypeVar, cast
 
 from msgspec.json import Decoder, Encoder
 
-from skuway.product.message import Message
+from skuway.product.message import english, to_stored
 
 Record = TypeVar("Record")
 
-
-def _as_plain_text(value: object) -> str:
-    if isinstance(value, Message):
-        return str(value)
-    raise NotImplementedError(f"{type(value).__name__} has no JSON form.")
-
-
-_encoder = Encoder(decimal_format="number", enc_hook=_as_plain_text)
+_encoder = Encoder(decimal_format="number", enc_hook=english)
+_storing_encoder = Encoder(decimal_format="number", enc_hook=to_stored)
 
 
 def to_json(record: object) -> bytes:
+    """Messages are written in English."""
     return _encoder.encode(record)
+
+
+def to_stored_json(record: object) -> str:
+    """For our own database: the messages of a Problem keep their templates."""
+    return _storing_encoder.encode(record).decode()
 
 
 def from_json(text: bytes | str, kind: type[Record]) -> Record:

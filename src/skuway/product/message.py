@@ -1,24 +1,38 @@
 """Texts for people, kept as a template and its values so that they can be shown in any language."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import Any, Self
 
-from msgspec import Struct
+from msgspec import DecodeError, Struct
+from msgspec.json import decode, encode
+
+PLACEHOLDER = re.compile(r"%\((\w+)\)[sd]|%%")
+
+_SEPARATOR = "\x1e"
+"""In a stored message, it stands between the English text and the template."""
 
 
 class Template(Struct, frozen=True, array_like=True):
-    """A message as it is stored."""
-
     text: str
     values: "tuple[tuple[str, str | Template], ...]" = ()
 
     def render(self, translate: Callable[[str], str] = str) -> str:
         if not self.values:
             return translate(self.text)
-        return translate(self.text) % {
+        values = {
             name: value if isinstance(value, str) else value.render(translate)
             for name, value in self.values
         }
+        text = translate(self.text)
+        return PLACEHOLDER.sub(lambda found: values[found[1]] if found[1] else "%", text)
+
+    def edited(self, edit: Callable[[str], str]) -> "Template":
+        values = tuple(
+            (name, edit(value) if isinstance(value, str) else value.edited(edit))
+            for name, value in self.values
+        )
+        return Template(self.text, values)
 
 
 class Message(str):
@@ -32,13 +46,17 @@ class Message(str):
 
     def __new__(cls, text: str, /, **values: object) -> Self:
         pairs = tuple((name, _as_value(value)) for name, value in values.items())
-        return cls.of(Template(text, pairs))
+        return cls.of(Template(english(text), pairs))
 
     @classmethod
     def of(cls, template: Template) -> Self:
         message = super().__new__(cls, template.render())
         message.template = template
         return message
+
+    def __str__(self) -> Self:
+        """So that `str(error)` gives the Message that the error was raised with."""
+        return self
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Message.of, (self.template,)
@@ -47,9 +65,61 @@ class Message(str):
 def joined(parts: Iterable[object], separator: str = " ") -> Message:
     """Join as `str.join` does, leaving out empty parts and keeping each translatable."""
     values = {f"part{number}": part for number, part in enumerate(filter(None, parts))}
-    return Message(separator.join(f"%({name})s" for name in values), **values)
+    text = separator.join(f"%({name})s" for name in values)
+    return Message.of(Template(text, tuple((name, _as_value(one)) for name, one in values.items())))
+
+
+def either(choices: Iterable[object]) -> str:
+    *others, last = choices
+    if not others:
+        return str(last)
+    return Message("%(others)s or %(last)s", others=joined(others, ", "), last=last)
+
+
+def english(text: str) -> str:
+    """Return a plain `str`, for a library that takes no subclass."""
+    return str.__str__(text)
+
+
+def edited(text: str, edit: Callable[[str], str]) -> str:
+    """Apply `edit` to a text. A message stays one if it is enough to edit its values."""
+    result = edit(english(text))
+    if result == text:
+        return text
+    if isinstance(text, Message) and (message := Message.of(text.template.edited(edit))) == result:
+        return message
+    return result
+
+
+def to_stored(text: str) -> str:
+    """The English comes first, so that SQL can search it."""
+    if not isinstance(text, Message) or not text.template.values:
+        return english(text)
+    return f"{text}{_SEPARATOR}{template_json(text)}"
+
+
+def from_stored(stored: str) -> str:
+    text, found, template = stored.rpartition(_SEPARATOR)
+    message = with_template(text, template) if found else stored
+    return message if isinstance(message, Message) else stored
+
+
+def template_json(text: str) -> str:
+    return encode(text.template).decode() if isinstance(text, Message) and text else ""
+
+
+def with_template(text: str, template: str) -> str:
+    """Return the text as a Message, if the template is one that gives it."""
+    try:
+        message = Message.of(decode(template, type=Template))
+    except (DecodeError, KeyError, RecursionError):
+        return text
+    return message if message == text else text
 
 
 def _as_value(value: object) -> str | Template:
-    text = value if isinstance(value, str) else str(value)
-    return text.template if isinstance(text, Message) else str(text)
+    text = str(value)
+    if isinstance(text, Message):
+        return text.template
+    # JSON cannot hold the stray bytes of a file name.
+    return english(text) if text.isascii() else text.encode(errors="replace").decode()

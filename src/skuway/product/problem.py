@@ -3,7 +3,10 @@
 from msgspec import Struct
 from msgspec.structs import force_setattr
 
+from skuway.product.message import Message, edited, from_stored, joined
 from skuway.product.secrets import without_secrets
+
+UNITS = {"row": Message("row"), "line": Message("line"), "item": Message("item")}
 
 
 class Origin(Struct, frozen=True, omit_defaults=True):
@@ -15,7 +18,9 @@ class Origin(Struct, frozen=True, omit_defaults=True):
     """What `row` counts: `row`, `line` or `item`."""
 
     def __str__(self) -> str:
-        return self.file if self.row is None else f"{self.file}, {self.unit} {self.row}"
+        if self.row is None:
+            return self.file
+        return joined((self.file, joined((UNITS.get(self.unit, self.unit), str(self.row)))), ", ")
 
 
 class Problem(Struct, frozen=True, omit_defaults=True):
@@ -31,15 +36,19 @@ class Problem(Struct, frozen=True, omit_defaults=True):
 
     def __post_init__(self) -> None:
         # A cause quotes the input, and goes into receipts, reports and messages.
-        force_setattr(self, "cause", without_secrets(self.cause))
+        force_setattr(self, "cause", edited(from_stored(self.cause), without_secrets))
+        force_setattr(self, "remedy", from_stored(self.remedy))
+
+    @property
+    def explanation(self) -> str:
+        """The cause and the remedy."""
+        return joined((self.cause, self.remedy))
 
     def __str__(self) -> str:
         place = str(self.origin or "")
         if self.sku:
-            place = f"{place} (SKU {self.sku})" if place else f"SKU {self.sku}"
-        place = ", ".join(filter(None, (place, self.field)))
-        text = f"{self.cause} {self.remedy}".strip()
-        return f"{place}: {text}" if place else text
+            place = joined((place, f"(SKU {self.sku})")) if place else f"SKU {self.sku}"
+        return joined((joined((place, self.field), ", "), self.explanation), ": ")
 
 
 class ProblemError(Exception):

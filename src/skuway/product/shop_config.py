@@ -2,6 +2,7 @@
 
 from datetime import tzinfo
 
+from skuway.product.message import Message
 from skuway.product.problem import Problem, Refused
 
 PRICE_SCOPE = "catalog/price/scope"
@@ -30,9 +31,12 @@ DEFAULTS = {
 def guessed_setting(path: str, field: str | None) -> Problem:
     return Problem(
         "locked_setting",
-        f"This depends on Magento's setting {path},"
-        " and the shop has locked settings that Skuway cannot see.",
-        f'Set shop.command, or give "{path}" under [shop.config].',
+        Message(
+            "This depends on Magento's setting %(path)s, and the shop has locked settings that"
+            " Skuway cannot see.",
+            path=path,
+        ),
+        Message('Set shop.command, or give "%(path)s" under [shop.config].', path=path),
         field,
     )
 

@@ -2,6 +2,7 @@
 
 import re
 
+from skuway.product.message import Message
 from skuway.product.problem import Problem
 from skuway.product.values import shown
 
@@ -36,19 +37,25 @@ def damage(text: str, *, is_sku: bool = False) -> Problem | None:
 
     text = text.strip()
     if _ERROR.fullmatch(text):
-        cause = f"{shown(text)} is a spreadsheet's error value."
-        return Problem("cell_error", cause, "Correct its formula.")
+        cause = Message("%(text)s is a spreadsheet's error value.", text=shown(text))
+        return Problem("cell_error", cause, Message("Correct its formula."))
 
     rounded = _ROUNDED.fullmatch(text)
     if rounded and (is_sku or int(rounded[1]) >= _LONG_NUMBER_DIGITS):
-        cause = f"{shown(text)} is a long number that a spreadsheet has rounded."
-        return Problem("rounded_number", cause, "Format the column as text, and enter it again.")
+        cause = Message(
+            "%(text)s is a long number that a spreadsheet has rounded.", text=shown(text)
+        )
+        return Problem(
+            "rounded_number", cause, Message("Format the column as text, and enter it again.")
+        )
     return sku_as_date(text) if is_sku and _DATE.fullmatch(text) else None
 
 
 def sku_as_date(text: str) -> Problem:
-    cause = f"{shown(text)} is a SKU that a spreadsheet has turned into a date."
-    return Problem("sku_as_date", cause, "Format the column as text, and enter it again.")
+    cause = Message(
+        "%(text)s is a SKU that a spreadsheet has turned into a date.", text=shown(text)
+    )
+    return Problem("sku_as_date", cause, Message("Format the column as text, and enter it again."))
 
 
 def says_total(text: str) -> bool:
@@ -64,5 +71,7 @@ def is_row_of_totals(sku: str, name: str) -> bool:
 
 def row_of_totals() -> Problem:
     return Problem(
-        "total_row", "This row holds totals, and no product.", "Delete it from the file."
+        "total_row",
+        Message("This row holds totals, and no product."),
+        Message("Delete it from the file."),
     )

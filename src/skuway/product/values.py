@@ -5,8 +5,9 @@ from datetime import datetime
 from decimal import ROUND_HALF_UP, Decimal, InvalidOperation
 from functools import lru_cache, partial
 
-from skuway.product import limits
+from skuway.product import limits, remedies
 from skuway.product.change import Reference, Value
+from skuway.product.message import Message, joined
 from skuway.product.problem import Problem, Refused
 from skuway.product.structure import Attribute, Option, name_key
 
@@ -54,26 +55,36 @@ def checked_sku(sku: str, field: str = "sku") -> str:
     """Return the SKU without the spaces around it, or raise Refused."""
     sku = sku.strip()
     if not sku:
-        raise refusal("missing_sku", field, "The SKU is empty.", "Give every product a SKU.")
+        raise refusal(
+            "missing_sku", field, Message("The SKU is empty."), Message("Give every product a SKU.")
+        )
     if not sku.isprintable() and any(character < " " for character in sku):
-        raise refusal("bad_sku", field, "The SKU holds a line break or a control character.")
+        raise refusal(
+            "bad_sku", field, Message("The SKU holds a line break or a control character.")
+        )
     return text(field, sku, longest=limits.SKU_CHARACTERS)
 
 
 def text(field: str, value: Value, longest: int = limits.VARCHAR_CHARACTERS) -> str:
     if not isinstance(value, str):
         if isinstance(value, list | dict):
-            raise refusal("not_text", field, "A list is given where one text is needed.")
+            raise refusal("not_text", field, Message("A list is given where one text is needed."))
         value = f"{value:f}" if isinstance(value, Decimal) else str(value)
     if len(value) > longest:
         raise refusal(
             "too_long",
             field,
-            f"The text has {len(value):,} characters, and at most {longest:,} fit.",
-            "Shorten it.",
+            Message(
+                "The text has %(count)s characters, and at most %(longest)s fit.",
+                count=f"{len(value):,}",
+                longest=f"{longest:,}",
+            ),
+            Message("Shorten it."),
         )
     if "\0" in value:
-        raise refusal("not_text", field, "The text holds a NUL character.", "Take it out.")
+        raise refusal(
+            "not_text", field, Message("The text holds a NUL character."), Message("Take it out.")
+        )
     return value
 
 
@@ -88,11 +99,23 @@ def number(field: str, value: Value, signed: bool = False) -> Decimal:
         return amount
 
     if not amount.is_finite():
-        raise refusal("not_a_number", field, f"{shown(value)} is not a number.", "Write as 12.50.")
+        raise refusal(
+            "not_a_number",
+            field,
+            Message("%(value)s is not a number.", value=shown(value)),
+            Message("Write as 12.50."),
+        )
     if amount < 0 and not signed:
-        raise refusal("negative", field, f"{amount} is negative.", "Give 0 or more.")
+        raise refusal(
+            "negative",
+            field,
+            Message("%(amount)s is negative.", amount=amount),
+            Message("Give 0 or more."),
+        )
     if not -LARGEST_DECIMAL < amount < LARGEST_DECIMAL:
-        raise refusal("too_large", field, f"{shown(value)} is too large for the shop.")
+        raise refusal(
+            "too_large", field, Message("%(value)s is too large for the shop.", value=shown(value))
+        )
 
     return amount.quantize(SMALLEST_STEP, ROUND_HALF_UP).normalize() + 0
 
@@ -100,16 +123,25 @@ def number(field: str, value: Value, signed: bool = False) -> Decimal:
 def whole_number(field: str, value: Value, signed: bool = True) -> int:
     amount = number(field, value, signed)
     if amount != int(amount):
-        raise refusal("not_a_whole_number", field, f"{amount} is not a whole number.")
+        raise refusal(
+            "not_a_whole_number", field, Message("%(amount)s is not a whole number.", amount=amount)
+        )
     if abs(amount) > LARGEST_INTEGER:
-        raise refusal("too_large", field, f"{amount} is too large for the shop.")
+        raise refusal(
+            "too_large", field, Message("%(amount)s is too large for the shop.", amount=amount)
+        )
     return int(amount)
 
 
 def yes_or_no(field: str, value: Value) -> int:
     answer = _YES_NO.get(str(value).strip().lower())
     if answer is None:
-        raise refusal("not_yes_or_no", field, f"{shown(value)} is not yes or no.", "Give 1 or 0.")
+        raise refusal(
+            "not_yes_or_no",
+            field,
+            Message("%(value)s is not yes or no.", value=shown(value)),
+            Message("Give 1 or 0."),
+        )
     return answer
 
 
@@ -126,10 +158,14 @@ def shown(value: object) -> str:
 def choices(names: list[str]) -> str:
     """Say what the shop has, for a message about something that it lacks."""
     if not names:
-        return "The shop has none."
+        return Message("The shop has none.")
     more = len(names) - OPTIONS_SHOWN
     listed = ", ".join(names[:OPTIONS_SHOWN])
-    return f"The shop has {listed} and {more} more." if more > 0 else f"The shop has {listed}."
+    return (
+        Message("The shop has %(listed)s and %(more)s more.", listed=listed, more=more)
+        if more > 0
+        else Message("The shop has %(listed)s.", listed=listed)
+    )
 
 
 def options_with_store_label(attribute: Attribute, label: Reference) -> list[Option]:
@@ -155,13 +191,22 @@ def _option(attribute: Attribute, value: Value) -> Reference:
 
     if sharing := options_with_store_label(attribute, reference):
         labels = " and ".join(option.label for option in sharing)
-        cause = f"{shown(value)} is a store view's label for several options: {labels}."
-        raise refusal("ambiguous_option", attribute.code, cause, "Give the default label.")
+        cause = Message(
+            "%(value)s is a store view's label for several options: %(labels)s.",
+            value=shown(value),
+            labels=labels,
+        )
+        raise refusal("ambiguous_option", attribute.code, cause, Message("Give the default label."))
 
     remedy = choices([option.label for option in attribute.options])
     if attribute.editable_options and isinstance(reference, str):
-        remedy += " Pass --create-options to add it."
-    raise refusal("unknown_option", attribute.code, f"{shown(value)} is not an option.", remedy)
+        remedy = joined((remedy, remedies.CREATE_OPTION))
+    raise refusal(
+        "unknown_option",
+        attribute.code,
+        Message("%(value)s is not an option.", value=shown(value)),
+        remedy,
+    )
 
 
 def _options(attribute: Attribute, value: Value) -> Value:
@@ -174,8 +219,8 @@ def _moment(field: str, has_time: bool, value: Value) -> str:
     try:
         return _iso(str(value), has_time)
     except ValueError:
-        cause = f"{shown(value)} is not a date."
-        raise refusal("not_a_date", field, cause, "Write as 2026-01-31.") from None
+        cause = Message("%(value)s is not a date.", value=shown(value))
+        raise refusal("not_a_date", field, cause, Message("Write as 2026-01-31.")) from None
 
 
 @lru_cache(maxsize=4096)

@@ -4,7 +4,9 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import BigInteger, DateTime, Dialect, Integer, MetaData, TypeDecorator
+from sqlalchemy import BigInteger, DateTime, Dialect, Integer, MetaData, Text, TypeDecorator
+
+from skuway.product.message import edited, from_stored, to_stored
 
 metadata = MetaData()
 
@@ -18,7 +20,7 @@ def now() -> datetime:
 
 def storable(text: str) -> str:
     """PostgreSQL takes no NUL, and neither database the bytes of a file name that is not UTF-8."""
-    return text.replace("\0", "").encode(errors="replace").decode()
+    return edited(text, lambda one: one.replace("\0", "").encode(errors="replace").decode())
 
 
 class UtcTime(TypeDecorator[datetime]):
@@ -37,3 +39,16 @@ class UtcTime(TypeDecorator[datetime]):
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
         return value and value.replace(tzinfo=UTC)
+
+
+class StoredMessage(TypeDecorator[str]):
+    """A text for people. A Message comes back as one, so that it can be translated."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return None if value is None else to_stored(value)
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and from_stored(value)

@@ -1,5 +1,6 @@
 """Taking back what a job changed, in the hub's catalog or straight in the shop."""
 
+from skuway.product.message import Message
 from skuway.product.problem import Problem, Refused
 from skuway.runtime.jobs.control import is_undone, mark_undone
 from skuway.runtime.jobs.records import JobRecord, get_job
@@ -20,21 +21,32 @@ def start_undo(tenant: Tenant, job_id: int, actor: str) -> int:
     """Queue the job that takes back another, and return its id."""
     job = get_job(tenant, job_id)
     if not job.ended_at:
-        remedy = "Let it end, or cancel it, and then undo it."
-        raise Refused(Problem("cannot_undo", f"Job {job_id} is {job.state}.", remedy))
+        remedy = Message("Let it end, or cancel it, and then undo it.")
+        raise Refused(
+            Problem(
+                "cannot_undo",
+                Message("Job %(job_id)s is %(state)s.", job_id=job_id, state=Message(job.state)),
+                remedy,
+            )
+        )
     if not job.undone_by and not _has_changes(tenant, job_id):
         raise Refused(
             Problem(
                 "cannot_undo",
-                f"Job {job_id} has changed no product, or kept no earlier values.",
-                "Undo the supplier file, grid save, bulk action, import or bulk request itself.",
+                Message(
+                    "Job %(job_id)s has changed no product, or kept no earlier values.",
+                    job_id=job_id,
+                ),
+                Message(
+                    "Undo the supplier file, grid save, bulk action, import or bulk request itself."
+                ),
             )
         )
 
     # An undo that waits for its own shop's address holds up none for another shop.
     loaded = loaded_shop(tenant, job_id)
     kind, lane = (undo_in_shop, f"undo in {loaded.shop}") if loaded else (undo_in_hub, None)
-    title = f"Undo job {job_id}"
+    title = Message("Undo job %(job_id)s", job_id=job_id)
     with tenant.database.write():
         undo_id = kind.enqueue(tenant, job_id, title=title, actor=actor, key=str(job_id), lane=lane)
         mark_undone(tenant, job_id, undo_id)

@@ -16,6 +16,7 @@ from skuway.product.change import ProductChange, sku_key
 from skuway.product.counts import quantities_of
 from skuway.product.encoding import from_json
 from skuway.product.fields import Fields, flatten
+from skuway.product.message import Message
 from skuway.product.observation import OwnWrite
 from skuway.product.problem import Problem, Refused
 from skuway.runtime.jobs.job import Job, Wait
@@ -38,13 +39,19 @@ def loaded_shop(tenant: Tenant, job_id: int) -> Row[Any] | None:
 def undo_in_shop(job: Job, undone: int) -> None:
     loaded = loaded_shop(job.tenant, undone)
     if loaded is None:
-        raise Refused(Problem("cannot_undo", f"Job {undone} is no longer kept."))
+        raise Refused(
+            Problem("cannot_undo", Message("Job %(undone)s is no longer kept.", undone=undone))
+        )
 
     with open_destination(job.tenant.shop) as shop:
         if portable(job.tenant, shop.name) != loaded.shop:
             raise Wait(
-                f"Job {undone} wrote to {loaded.shop}, which is not the shop of the settings. "
-                "Undo it on the command line, where that shop's address can be given."
+                Message(
+                    "Job %(undone)s wrote to %(shop)s, which is not the shop of the settings. Undo"
+                    " it on the command line, where that shop's address can be given.",
+                    undone=undone,
+                    shop=loaded.shop,
+                )
             )
         media = loaded.media and str(job.tenant.installation.folder / loaded.media)
         _undo(job, undone, shop, media or job.tenant.shop_media)

@@ -17,6 +17,7 @@ from skuway.product.fields import (
     split_field,
     unflatten,
 )
+from skuway.product.message import Message
 from skuway.product.outcome import Result
 from skuway.product.pending import DISABLED
 from skuway.product.problem import Problem
@@ -44,9 +45,11 @@ def plan_undo(sku: str, steps: Sequence[Step], current: ProductChange | None) ->
     if created and (deleted or current is None):
         return Plan(sku, None, [])
     if deleted and current:
-        return Plan(sku, None, [_kept(sku, None, "The product has been created again since.")])
+        return Plan(
+            sku, None, [_kept(sku, None, Message("The product has been created again since."))]
+        )
     if not deleted and current is None:
-        return Plan(sku, None, [_kept(sku, None, "The product has been deleted since.")])
+        return Plan(sku, None, [_kept(sku, None, Message("The product has been deleted since."))])
 
     changes = _net_changes(steps)
     if current is None:
@@ -100,13 +103,17 @@ def _revert(sku: str, changes: list[FieldChange], current: Fields, effect: str) 
         if is_same(current.get(change.field), change.before) and change.was_known:
             continue
         if change in moved:
-            kept.append(_kept(sku, change.field, "It has been changed again since."))
+            kept.append(_kept(sku, change.field, Message("It has been changed again since.")))
         elif not change.was_known:
-            kept.append(_kept(sku, change.field, "The hub did not know its earlier value."))
+            kept.append(
+                _kept(sku, change.field, Message("The hub did not know its earlier value."))
+            )
         elif not (has_sold and change.field in COUNTS):
             untouched.append(change)
     return Plan(sku, as_plain_count(reverting(sku, untouched)) if untouched else None, kept, effect)
 
 
 def _kept(sku: str, field: str | None, cause: str) -> Problem:
-    return Problem("changed_since", cause, "It was left as it is.", field, sku, warning=True)
+    return Problem(
+        "changed_since", cause, Message("It was left as it is."), field, sku, warning=True
+    )

@@ -43,3 +43,15 @@ def translations(language: str, feature: str) -> Translations:
     write_mo(compiled, merged)
     compiled.seek(0)
     return Translations(compiled)
+
+
+@cache
+def message_translations(language: str) -> dict[str, str]:
+    """For each Message, whichever package makes it, and for Magento's own labels."""
+    stored = map(read_catalog, sorted(WEB.glob(f"stored_texts/{language}/*.po")))
+    return {
+        message.id: str(message.string)
+        for catalog in (*catalogs(language).values(), *stored)
+        for message in catalog
+        if message.id and isinstance(message.id, str)
+    }

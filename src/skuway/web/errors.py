@@ -11,6 +11,7 @@ from fastapi.responses import JSONResponse, RedirectResponse, Response
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 
+from skuway.product.message import english
 from skuway.product.problem import NotFound, Problem, ProblemError
 from skuway.runtime.jobs.failures import is_transient
 from skuway.runtime.jobs.records import UnknownJob
@@ -69,7 +70,7 @@ def reply_to(request: Request, raised: Exception) -> Response:
 
     message = translate_sentence(error.detail, language_of(request))
     if not is_page(request):
-        problems = msgspec.to_builtins(error.problems)
+        problems = msgspec.to_builtins(error.problems, enc_hook=english)
         refusal = Refusal(code=error.code, message=message, problems=problems)
         return JSONResponse(refusal.model_dump(), error.status_code, error.headers)
 
@@ -90,7 +91,7 @@ def as_api_error(request: Request, raised: Exception) -> ApiError:
         case ApiError():
             return raised
         case ProblemError(problem=problem):
-            message = f"{problem.cause} {problem.remedy}".strip()
+            message = problem.explanation
             status = 404 if isinstance(raised, NotFound | UnknownJob) else invalid
             return ApiError(status, problem.code, message, problems=[problem])
         case RequestValidationError():

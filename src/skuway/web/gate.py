@@ -7,9 +7,11 @@ import re
 
 from fastapi import Request, params
 from starlette.concurrency import run_in_threadpool
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import Message as AsgiMessage
 
 from skuway.product import limits
+from skuway.product.message import Message
 from skuway.runtime.jobs.failures import is_transient
 from skuway.runtime.storage.installation import Installation
 from skuway.web.authentication import authenticate
@@ -66,7 +68,7 @@ def limited(request: Request, receive: Receive) -> Receive:
     stated = stated_bytes(request)
     received = 0
 
-    async def receive_within_limit() -> Message:
+    async def receive_within_limit() -> AsgiMessage:
         nonlocal received
         most_bytes = body_limit(request)
         if stated <= most_bytes:
@@ -75,7 +77,10 @@ def limited(request: Request, receive: Receive) -> Receive:
             if received <= most_bytes:
                 return message
 
-        cause = f"The request is larger than the limit of {most_bytes:,} bytes. Send it in parts."
+        cause = Message(
+            "The request is larger than the limit of %(bytes)s bytes. Send it in parts.",
+            bytes=f"{most_bytes:,}",
+        )
         raise ApiError(413, "too_large", cause)
 
     return receive_within_limit

@@ -8,13 +8,12 @@ from fastapi import Request
 from msgspec.structs import replace
 from starlette.requests import HTTPConnection
 
+from skuway.product.message import Message, Template
 from skuway.product.problem import Problem
-from skuway.web import sentences
+from skuway.web.catalogs import message_translations
 
 LANGUAGES = ["en", "fr"]
 LANGUAGE_COOKIE = "skuway_language"
-
-LONGEST_TEXT = 2000
 
 
 def N_(text: str) -> str:  # noqa: N802
@@ -30,10 +29,10 @@ def language_of(request: HTTPConnection) -> str:
 
 
 def translate_sentence(text: str, language: str) -> str:
-    """For a text that was put together in English. What no message matches stays English."""
-    if language == "en" or not text or len(text) > LONGEST_TEXT:
-        return text
-    return sentences.translate(str(text), language)
+    """A plain text is looked up whole, as one without values. What is not found stays English."""
+    known = message_translations(language)
+    template = text.template if isinstance(text, Message) else Template(str(text))
+    return template.render(lambda english: known.get(english, english))
 
 
 def translated(request: Request, problems: Iterable[Problem]) -> list[Problem]:

@@ -6,6 +6,7 @@ from fastapi import Request
 from fastapi.dependencies.models import Dependant
 from pydantic import BaseModel
 
+from skuway.product.message import Message
 from skuway.product.problem import Problem, Refused
 from skuway.product.values import shown
 
@@ -18,8 +19,12 @@ async def refuse_unknown_parameters(request: Request) -> None:
     known = sorted(set(_names(request.scope["route"].dependant)))
     for name in given:
         if name not in known:
-            cause = f"This route has no parameter {shown(name)}."
-            remedy = f"It takes {', '.join(known)}." if known else "It takes none."
+            cause = Message("This route has no parameter %(name)s.", name=shown(name))
+            remedy = (
+                Message("It takes %(known)s.", known=", ".join(known))
+                if known
+                else "It takes none."
+            )
             raise Refused(Problem("unknown_parameter", cause, remedy, field=name))
 
 

@@ -4,10 +4,10 @@ from ftplib import FTP
 from urllib.parse import unquote, urlsplit
 
 import pytest
-from skuway.hub.intake.taking import preview
 
 from skuway.hub.catalog.history import history
 from skuway.hub.intake.job import submit
+from skuway.hub.intake.taking import preview
 from skuway.hub.publish.trace import trace
 from skuway.runtime.jobs.control import retry
 from tests.support.exchange_servers import free_port, serve_ftp

@@ -9,6 +9,7 @@ from skuway.formats.magento_csv.columns import ADDITIONAL, COLUMN_OF, NOT_ATTRIB
 from skuway.formats.magento_csv.context import Rows, Spelling
 from skuway.formats.numbers import plain, without_zero_fraction
 from skuway.product.change import ProductChange, Reference, Value
+from skuway.product.message import Message, either
 from skuway.product.structure import Attribute, Structure
 from skuway.product.values import refusal, shown
 
@@ -105,7 +106,12 @@ def _status(spelling: Spelling, text: str) -> int:
     if word in ("2", "disabled", "désactivé"):
         return 2
     if word.isdecimal() and word != "0":
-        raise refusal("unknown_status", None, f"{shown(text)} is not a status.", "Give 1 or 2.")
+        raise refusal(
+            "unknown_status",
+            None,
+            Message("%(text)s is not a status.", text=shown(text)),
+            Message("Give 1 or 2."),
+        )
     return 1 if spelling.flag(text) else 2
 
 
@@ -115,7 +121,11 @@ def _word_or_flag(words: dict[str, int], spelling: Spelling, text: str) -> int:
         return words[word]
     if word in ("0", "1", "yes", "no"):
         return spelling.flag(word)
-    raise refusal("unknown_option", None, f"{shown(text)} is not {' or '.join(words)}.")
+    raise refusal(
+        "unknown_option",
+        None,
+        Message("%(text)s is not %(words)s.", text=shown(text), words=either(words)),
+    )
 
 
 def _label_or_id(attribute: Attribute, text: str) -> Reference:
@@ -132,8 +142,10 @@ def _labels(attribute: Attribute, separator: str, text: str) -> Value:
     if attribute.option(text):
         return [text.strip()]
     if CLEAR in text:
-        cause = f"{CLEAR} stands among other options."
-        raise refusal("bad_list", None, cause, "Give it alone, or give only the options to keep.")
+        cause = Message("%(clear)s stands among other options.", clear=CLEAR)
+        raise refusal(
+            "bad_list", None, cause, Message("Give it alone, or give only the options to keep.")
+        )
     splits = [_split_labels(attribute, text, mark) for mark in ("|", separator) if mark in text]
     known = (labels for labels in splits if all(map(attribute.option, labels)))
     labels = next(known, splits[0] if splits else split_list(text))

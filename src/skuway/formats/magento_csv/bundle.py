@@ -14,6 +14,7 @@ from skuway.formats.magento_csv.context import (
 )
 from skuway.formats.magento_csv.records import Record, records
 from skuway.product.change import ADMIN, BundleOption, BundleSelection, ProductChange
+from skuway.product.message import Message
 from skuway.product.structure import Structure
 
 VALUES, POSITIONS = columns.BUNDLE
@@ -72,7 +73,11 @@ def _options(cells: Mapping[str, str], row: RowReading) -> Iterator[BundleOption
         if title in options:
             options[title].position = row.spelling.whole_number(position) if position else None
         elif entry:
-            row.warn("key_not_imported", POSITIONS, f'"{entry}" names no option of this bundle.')
+            row.warn(
+                "key_not_imported",
+                POSITIONS,
+                Message('"%(entry)s" names no option of this bundle.', entry=entry),
+            )
     yield from options.values()
 
 

@@ -35,6 +35,7 @@ from skuway.formats.numbers import Numbers
 from skuway.formats.options import DecimalMark
 from skuway.product import limits
 from skuway.product.change import ADMIN, Members, ProductChange, Value
+from skuway.product.message import Message
 from skuway.product.problem import Problem
 from skuway.product.structure import Structure
 
@@ -92,15 +93,22 @@ class Chain:
             try:
                 convert(change, rows, self._structure)
             except Exception as error:
-                cause = f"The site's converter {convert!r} failed: {error!r}."
+                cause = Message(
+                    "The site's converter %(convert)s failed: %(error)s.",
+                    convert=f"{convert!r}",
+                    error=f"{error!r}",
+                )
                 return self._refusal(change, Problem("converter_failed", cause))
 
         if (
             max(max(map(len, row.values()), default=0) for row in rows.values())
             > limits.CELL_CHARACTERS
         ):
-            cause = f"A value is longer than {limits.CELL_CHARACTERS:,} characters."
-            return self._refusal(change, Problem("too_long", cause, "Shorten it."))
+            cause = Message(
+                "A value is longer than %(cell_characters)s characters.",
+                cell_characters=f"{limits.CELL_CHARACTERS:,}",
+            )
+            return self._refusal(change, Problem("too_long", cause, Message("Shorten it.")))
         return list(rows.values())
 
     def _converted(self, change: ProductChange, shown: ProductChange) -> Rows:

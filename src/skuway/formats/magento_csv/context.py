@@ -12,6 +12,7 @@ from skuway.formats.currencies import price_currencies
 from skuway.formats.dates import Dates
 from skuway.formats.numbers import Numbers, plain, without_zero_fraction
 from skuway.product.change import Members, ProductChange
+from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem
 from skuway.product.structure import Structure
 from skuway.product.values import refusal, shown, whole_number, yes_or_no
@@ -60,8 +61,15 @@ class Spelling:
             return [CLEAR] * count
         members = split_list(text, self.separator) if count != 1 else [text.strip(", ")]
         if any(members[count:]):
-            cause = f"{shown(text)} has {len(members)} entries for a list of {count}."
-            raise refusal("lists_differ", None, cause, "Give one for each, in the same order.")
+            cause = Message(
+                "%(text)s has %(count)s entries for a list of %(other)s.",
+                text=shown(text),
+                count=len(members),
+                other=count,
+            )
+            raise refusal(
+                "lists_differ", None, cause, Message("Give one for each, in the same order.")
+            )
         return [member or "" for member, _ in zip_longest(members[:count], range(count))]
 
 
@@ -84,15 +92,19 @@ class RowReading(Struct):
     def warn_if_alone(self, cells: Mapping[str, str], column: str, beside: str) -> None:
         """A list of positions or labels says nothing without the list that it stands beside."""
         if beside not in cells and cells.get(column, CLEAR) != CLEAR:
-            cause = f"Not imported: it describes {beside}, which this row leaves empty."
-            self.warn("list_missing", column, cause, "Fill in both.")
+            cause = Message(
+                "Not imported: it describes %(beside)s, which this row leaves empty.", beside=beside
+            )
+            self.warn("list_missing", column, cause, Message("Fill in both."))
 
     def warn_of_global_clear(self, column: str) -> None:
-        cause = "All store views share this value, so one view cannot clear it. It stays."
-        self.warn("not_by_store", column, cause, "Clear it as the default.")
+        cause = Message("All store views share this value, so one view cannot clear it. It stays.")
+        self.warn("not_by_store", column, cause, Message("Clear it as the default."))
 
     def warn_of_two_values(self, column: str) -> None:
-        cause = "The product is given two different values for this. The later one is used."
+        cause = Message(
+            "The product is given two different values for this. The later one is used."
+        )
         self.warn("repeated_value", column, cause)
 
 

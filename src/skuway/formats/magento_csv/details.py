@@ -16,6 +16,7 @@ from skuway.formats.magento_csv.columns import DETAILS
 from skuway.product.change import Members, ProductChange
 from skuway.product.compounds import fold_compounds, only_adds
 from skuway.product.encoding import from_json, to_json
+from skuway.product.message import Message
 from skuway.product.problem import Problem
 
 _FIELDS = [one for one in ProductChange.__struct_fields__ if one not in ("values", "origin")]
@@ -42,9 +43,9 @@ def apply_details(cell: str, change: ProductChange) -> None:
     try:
         details = from_json(cell, Details)
     except (MsgspecError, RecursionError, ArithmeticError):
-        cause = "The cell is not as Skuway wrote it."
+        cause = Message("The cell is not as Skuway wrote it.")
         change.problems.append(
-            Problem("bad_details", cause, "Empty it.", DETAILS, change.sku, change.origin)
+            Problem("bad_details", cause, Message("Empty it."), DETAILS, change.sku, change.origin)
         )
         return
 
@@ -55,7 +56,10 @@ def apply_details(cell: str, change: ProductChange) -> None:
         else:
             edited.append(key)
     if edited:
-        cause = f"Its word on {', '.join(edited)} is set aside, since those cells were edited."
+        cause = Message(
+            "Its word on %(edited)s is set aside, since those cells were edited.",
+            edited=", ".join(edited),
+        )
         change.problems.append(
             Problem("details_set_aside", cause, "", DETAILS, change.sku, change.origin, True)
         )

@@ -16,6 +16,7 @@ from skuway.formats.magento_csv.fingerprints import SOURCES, Fingerprint, pairs_
 from skuway.formats.magento_csv.plan import RowReader
 from skuway.formats.table import Row, Table
 from skuway.product.change import ADMIN, DEFAULT_SOURCE, Action, ProductChange, SourceItem
+from skuway.product.message import Message
 from skuway.product.problem import Problem, Refused
 
 _NAMES_THE_ROW = (columns.SKU, columns.STORE, columns.ITEM, columns.DETAILS, columns.EXPORT)
@@ -68,8 +69,10 @@ class Edits:
         try:
             fingerprint = Fingerprint(cells[columns.EXPORT], self._spelling)
         except ValueError:
-            cause = "The cell is not as Skuway wrote it, so the row's edits cannot be told."
-            remedy = "Export again, or empty the cell to import the whole row."
+            cause = Message(
+                "The cell is not as Skuway wrote it, so the row's edits cannot be told."
+            )
+            remedy = Message("Export again, or empty the cell to import the whole row.")
             raise Refused(
                 Problem("bad_export_cell", cause, remedy, columns.EXPORT, change.sku, origin)
             ) from None
@@ -81,8 +84,10 @@ class Edits:
             return _Exported(row, store, None if is_moved else fingerprint)
 
         if not fingerprint.is_edited(columns.SKU, cells[columns.SKU]):
-            cause = "A spreadsheet has made a number of the exported SKU, and changed its digits."
-            remedy = "Type the SKU again as text, or edit an XLSX export."
+            cause = Message(
+                "A spreadsheet has made a number of the exported SKU, and changed its digits."
+            )
+            remedy = Message("Type the SKU again as text, or edit an XLSX export.")
             raise Refused(Problem("damaged_sku", cause, remedy, columns.SKU, change.sku, origin))
         # The row is a copy, and the URL key that came with it belongs to the original.
         if "url_key" in cells and not fingerprint.is_edited("url_key", cells["url_key"]):

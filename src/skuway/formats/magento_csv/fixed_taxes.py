@@ -13,6 +13,7 @@ from skuway.formats.magento_csv.records import Record, records
 from skuway.formats.magento_csv.scoped import view_of
 from skuway.product.change import ADMIN, Action, FixedTax, Members, ProductChange, TaxRate
 from skuway.product.compounds import fold_compounds
+from skuway.product.message import Message
 from skuway.product.structure import Structure
 from skuway.product.validation.fixed_taxes import tax_attributes
 from skuway.product.values import refusal, shown
@@ -35,8 +36,8 @@ def read(cells: Mapping[str, str], row: RowReading) -> None:
         tax = FixedTax(code, replaces_in=[website]) if row.store != ADMIN else FixedTax(code)
         tax.whole = row.store == ADMIN
     elif "=" not in cell:
-        cause = f"{shown(cell)} does not say in which country the tax is due."
-        raise refusal("bad_fixed_tax", code, cause, "Write it like country=FR,value=1.50.")
+        cause = Message("%(cell)s does not say in which country the tax is due.", cell=shown(cell))
+        raise refusal("bad_fixed_tax", code, cause, Message("Write it like country=FR,value=1.50."))
     else:
         tax = FixedTax(code, [_rate(record, website) for record in records(code, cell, row)])
     _add(tax, row.change)
@@ -80,7 +81,12 @@ def _rate(record: Record, website: str) -> TaxRate:
     record.text("website_value")
     amount = Decimal(0) if "value" in record.cleared else record.number("value", "price")
     if amount is None:
-        raise refusal("missing_value", None, "An entry has no value.", "Give value for each.")
+        raise refusal(
+            "missing_value",
+            None,
+            Message("An entry has no value."),
+            Message("Give value for each."),
+        )
 
     website_id = record.whole_number("website_id")
     return TaxRate(

@@ -8,6 +8,7 @@ from skuway.formats.cells import CLEAR, split_list
 from skuway.formats.magento_csv import columns
 from skuway.formats.magento_csv.context import Aspect, RowReading, Rows, Spelling, side_list
 from skuway.product.change import ADMIN, Image, Members, ProductChange
+from skuway.product.message import Message
 from skuway.product.structure import Structure
 
 IMAGES, LABELS, POSITIONS, HIDDEN, DISABLED = columns.GALLERY
@@ -81,8 +82,10 @@ def _read_hidden(
         for image in gallery.of_view():
             image.hidden = False
         if not gallery.of_view() and not (row.change.images and row.change.images.exact):
-            cause = "No image is shown again, since the row names none."
-            row.warn("list_missing", column, cause, f"Name them in {IMAGES}.")
+            cause = Message("No image is shown again, since the row names none.")
+            row.warn(
+                "list_missing", column, cause, Message("Name them in %(images)s.", images=IMAGES)
+            )
     elif cell in ("0", "1"):
         # Magento's older form has one image on a row, and a flag beside it.
         for image in listed:

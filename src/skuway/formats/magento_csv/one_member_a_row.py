@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from skuway.formats.magento_csv.context import Aspect, RowReading
 from skuway.formats.magento_csv.records import Record
 from skuway.product.change import ADMIN, Axis, CustomOption, CustomOptionChoice, Members, Variant
+from skuway.product.message import Message
 from skuway.product.values import refusal
 
 _VARIANT = ("_super_products_sku", "_super_attribute_code", "_super_attribute_option")
@@ -37,15 +38,22 @@ def _read_option(cells: Mapping[str, str], row: RowReading) -> None:
     """A row with a title starts an option. A row with only a choice continues the last one."""
     record = Record({key.removeprefix(_OPTION_PREFIX): text for key, text in cells.items()}, row)
     if record.text("store") or row.store != ADMIN:
-        cause = "These columns are read for the default scope only."
-        row.warn("translation_not_imported", "custom_options", cause, "Use custom_options.")
+        cause = Message("These columns are read for the default scope only.")
+        row.warn(
+            "translation_not_imported", "custom_options", cause, Message("Use custom_options.")
+        )
         return
 
     options = row.change.custom_options = row.change.custom_options or Members()
     if "title" in record.pairs:
         options.put.append(_option(record, row))
     if not options.put:
-        raise refusal("missing_title", None, "One of these has no title.", "Give each a title.")
+        raise refusal(
+            "missing_title",
+            None,
+            Message("One of these has no title."),
+            Message("Give each a title."),
+        )
 
     if title := record.text("row_title"):
         choice = CustomOptionChoice(title, sku=record.text("row_sku"))

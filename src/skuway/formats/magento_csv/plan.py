@@ -38,6 +38,7 @@ from skuway.formats.magento_csv.context import Aspect, RowReading, Spelling
 from skuway.formats.numbers import NumberCell
 from skuway.formats.table.rows import PROBLEM, DateCell
 from skuway.product.change import ADMIN, Value
+from skuway.product.message import Message
 from skuway.product.problem import Refused
 from skuway.product.spreadsheet_damage import damage, may_hold_damage, sku_as_date
 from skuway.product.values import shown
@@ -101,7 +102,7 @@ class RowReader:
             self.read(plan, list(pairs.values()), row)
             for code in plan.unknown:
                 if pairs[code] and code not in attributes.KEPT_BY_THE_SHOP:
-                    cause = "The attribute is not imported. The shop has no such one."
+                    cause = Message("The attribute is not imported. The shop has no such one.")
                     row.warn("unknown_attribute", code, cause)
 
     def _plan(self, columns: tuple[str, ...], in_additional: bool = False) -> Plan:

@@ -20,6 +20,7 @@ from skuway.formats.options import DecimalMark, ReadOptions
 from skuway.formats.table import Row, Table
 from skuway.formats.table.grouping import Groups
 from skuway.product.change import ADMIN, Action, Members, ProductChange, sku_key
+from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem
 from skuway.product.store_rows import only_a_store_view
 from skuway.product.structure import Structure
@@ -112,7 +113,10 @@ class ProductTable:
             if column not in idle
         ]
         if unused := [column for column in not_read if column in idle]:
-            cause = f"Not imported, as the shop works them out or has no use: {', '.join(unused)}."
+            cause = Message(
+                "Not imported, as the shop works them out or has no use: %(unused)s.",
+                unused=", ".join(unused),
+            )
             found.append(
                 Problem("column_not_needed", cause, origin=Origin(self.name), warning=True)
             )
@@ -194,8 +198,10 @@ def _unknown_column(column: str, origin: Origin, structure: Structure) -> Proble
     close = [name for name in get_close_matches(column, names, cutoff=0.8) if name != column]
     return Problem(
         "unknown_column",
-        "Not imported: the shop has no such attribute, or it has no place in this kind of file.",
-        f"Did you mean {close[0]}?" if close else "",
+        Message(
+            "Not imported: the shop has no such attribute, or it has no place in this kind of file."
+        ),
+        Message("Did you mean %(close)s?", close=close[0]) if close else "",
         field=column,
         origin=origin,
         warning=True,

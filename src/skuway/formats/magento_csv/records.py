@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from skuway.formats.cells import CLEAR, split_records
 from skuway.formats.magento_csv.context import RowReading
+from skuway.product.message import Message
 from skuway.product.values import refusal, shown
 
 # Magento takes a semicolon for a comma here.
@@ -37,7 +38,12 @@ class Record:
     def needed(self, key: str) -> str:
         if text := self.text(key):
             return text
-        raise refusal("missing_value", None, f"An entry has no {key}.", f"Give {key} for each.")
+        raise refusal(
+            "missing_value",
+            None,
+            Message("An entry has no %(key)s.", key=key),
+            Message("Give %(key)s for each.", key=key),
+        )
 
     def number(self, *keys: str) -> Decimal | None:
         text = self.text(*keys)
@@ -56,8 +62,10 @@ class Record:
         if word is None:
             return default
         if (kind := word.strip().lower()) not in ("fixed", "percent", "discount"):
-            cause = f"{shown(word)} is not a kind of price."
-            raise refusal("unknown_price_type", None, cause, "Write fixed, percent or discount.")
+            cause = Message("%(word)s is not a kind of price.", word=shown(word))
+            raise refusal(
+                "unknown_price_type", None, cause, Message("Write fixed, percent or discount.")
+            )
         return kind != "fixed"
 
 
@@ -68,4 +76,8 @@ def records(column: str, cell: str, row: RowReading) -> Iterator[Record]:
         record = Record(pairs, row)
         yield record
         for key in record.pairs:
-            row.warn("key_not_imported", column, f'"{key}" in this cell is not imported.')
+            row.warn(
+                "key_not_imported",
+                column,
+                Message('"%(key)s" in this cell is not imported.', key=key),
+            )

@@ -14,6 +14,7 @@ from skuway.formats.magento_csv.context import RowReading, Rows
 from skuway.formats.magento_csv.records import Record
 from skuway.product.change import ADMIN, Members, StoreTitles, WebsitePrice, WebsitePrices
 from skuway.product.compounds import as_translation, parts, translated, with_parts
+from skuway.product.message import Message
 from skuway.product.structure import Structure
 
 _PRICE, _PRICE_TYPE = "price_website_", "price_type_website_"
@@ -50,8 +51,8 @@ def added(
 def clear_view(members: list[Any], column: str, row: RowReading) -> None:
     """Make the row's store view show the default titles and prices of these members."""
     if not members:
-        cause = f"Nothing was cleared in the store view {row.store}."
-        row.warn("nothing_to_clear", column, cause, "Give the default row's cell too.")
+        cause = Message("Nothing was cleared in the store view %(store)s.", store=row.store)
+        row.warn("nothing_to_clear", column, cause, Message("Give the default row's cell too."))
 
     view = view_of(row.store, row.spelling.structure)
     for member in flattened(members):

@@ -2,6 +2,7 @@
 
 from skuway.formats.magento_csv import columns
 from skuway.formats.table import Row, Table
+from skuway.product.message import Message
 from skuway.product.problem import Problem
 from skuway.product.structure import Structure
 from skuway.product.values import shown
@@ -43,9 +44,11 @@ class Synonyms:
                 cells[first] = cells[other]
             elif cells[other].strip() not in ("", cells[first].strip()):
                 titles = self._table.titles
-                cause = (
-                    f"The columns {shown(titles[first])} and {shown(titles[other])}"
-                    " mean the same, and hold different values."
+                cause = Message(
+                    "The columns %(titles)s and %(other)s mean the same, and hold different"
+                    " values.",
+                    titles=shown(titles[first]),
+                    other=shown(titles[other]),
                 )
                 origin = self._table.origin(row)
-                row.fault = Problem("repeated_column", cause, "Keep one.", origin=origin)
+                row.fault = Problem("repeated_column", cause, Message("Keep one."), origin=origin)

@@ -33,6 +33,7 @@ from skuway.product.change import (
     TierPrice,
     Variant,
 )
+from skuway.product.message import Message
 from skuway.product.problem import Problem
 
 ALL_GROUPS = 32000
@@ -91,7 +92,7 @@ def _read_links(product: Product, change: ProductChange) -> None:
     for link in product.product_links:
         kind = needed_text("link_type", link.link_type)
         if kind not in change.links:
-            cause = f"{values.shown(kind)} is not a link type."
+            cause = Message("%(kind)s is not a link type.", kind=values.shown(kind))
             remedy = values.choices(list(change.links))
             raise values.refusal("unknown_link_type", "link_type", cause, remedy)
         quantity = link.extension_attributes and link.extension_attributes.qty
@@ -129,7 +130,7 @@ def _read_gallery(product: Product, change: ProductChange) -> None:
     # Magento keeps the images that a list leaves out, if the list brings a new one.
     change.images = Members(images, exact=not any(image.content for image in images))
     if any(entry.media_type == "external-video" for entry in entries):
-        cause = "A video's preview image is imported, and the video is not."
+        cause = Message("A video's preview image is imported, and the video is not.")
         field = "media_gallery_entries"
         change.problems.append(Problem("video_not_imported", cause, field=field, warning=True))
 
@@ -150,7 +151,9 @@ def _image(entry: shapes.MediaEntry) -> Image:
         try:
             image.content = b64decode("".join(str(encoded).split()), validate=True)
         except (binascii.Error, ValueError):
-            raise values.refusal("not_base64", field, "The image is not valid base64.") from None
+            raise values.refusal(
+                "not_base64", field, Message("The image is not valid base64.")
+            ) from None
     return image
 
 
@@ -278,8 +281,8 @@ def _id(field: str, given: Any) -> int | None:
 
 def _refuse_content(field: str, content: object) -> None:
     if content:
-        cause = "A download's file cannot be sent inside the product."
-        remedy = "Give its URL, or the path of a file that the shop has."
+        cause = Message("A download's file cannot be sent inside the product.")
+        remedy = Message("Give its URL, or the path of a file that the shop has.")
         raise values.refusal("download_content", field, cause, remedy)
 
 
@@ -299,6 +302,10 @@ READERS = (
 def _is_percent(price_type: Any) -> bool:
     kind = (text("price_type", price_type) or "fixed").strip().lower()
     if kind not in ("fixed", "percent"):
-        cause = f"{values.shown(price_type)} is not a kind of price."
-        raise values.refusal("unknown_price_type", "price_type", cause, "Write fixed or percent.")
+        cause = Message(
+            "%(price_type)s is not a kind of price.", price_type=values.shown(price_type)
+        )
+        raise values.refusal(
+            "unknown_price_type", "price_type", cause, Message("Write fixed or percent.")
+        )
     return kind == "percent"

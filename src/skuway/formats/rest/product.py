@@ -17,6 +17,7 @@ from skuway.formats.rest import lists, scalars, store_view
 from skuway.formats.rest.fixed_taxes import fixed_tax
 from skuway.formats.rest.shapes import Product, RestItem
 from skuway.product.change import ADMIN, Category, Members, ProductChange, Reference, Value
+from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem, Refused
 from skuway.product.structure import Attribute, Structure
 from skuway.product.validation.fixed_taxes import TAX_INPUT
@@ -78,8 +79,12 @@ def _read_values(scope: str, structure: Structure, product: Product, change: Pro
             if code not in _ECHOED:
                 values[attribute.code] = _value(attribute, value)
         elif code not in _ECHOED:
-            cause = "It is set through another field." if attribute else "The shop has no such one."
-            cause = f"The attribute is not imported. {cause}"
+            cause = (
+                Message("It is set through another field.")
+                if attribute
+                else Message("The shop has no such one.")
+            )
+            cause = Message("The attribute is not imported. %(cause)s", cause=cause)
             change.problems.append(Problem("unknown_attribute", cause, field=code, warning=True))
     if values:
         change.values[scope] = values

@@ -5,6 +5,7 @@ from typing import Any
 
 from skuway.formats.numbers import without_zero_fraction
 from skuway.product import values
+from skuway.product.message import Message
 
 
 def text(field: str, value: Any) -> str | None:
@@ -38,5 +39,7 @@ def as_whole(value: Any) -> Any:
 
 def needed(field: str, value: Any) -> Any:
     if value is None or value == "":
-        raise values.refusal("missing_value", field, "It is required, and is missing or empty.")
+        raise values.refusal(
+            "missing_value", field, Message("It is required, and is missing or empty.")
+        )
     return value

@@ -9,6 +9,7 @@ from typing import Any
 
 from msgspec import UNSET, Struct, ValidationError, convert
 
+from skuway.product.message import Message
 from skuway.product.problem import Problem, Refused
 
 
@@ -254,14 +255,26 @@ def _letters(key: str) -> str:
 def _problem(message: str) -> Problem:
     fault, _, path = message.partition(" - at `$")
     place = path.strip(".`")
-    within = f" in {place}" if place else ""
+    within = Message(" in %(place)s", place=place) if place else ""
     if match := re.fullmatch(r"Object contains unknown field `(.*)`", fault, re.DOTALL):
-        cause = f'"{match[1][:80]}" is not a field that Magento has{within}.'
-        return Problem("unknown_field", cause, "Correct its name.", match[1][:80])
+        cause = Message(
+            '"%(match)s" is not a field that Magento has%(within)s.',
+            match=match[1][:80],
+            within=within,
+        )
+        return Problem("unknown_field", cause, Message("Correct its name."), match[1][:80])
     if match := re.fullmatch(r"Object missing required field `(.*)`", fault):
-        return Problem("missing_field", f'"{match[1]}" is required{within}.', field=match[1])
+        return Problem(
+            "missing_field",
+            Message('"%(match)s" is required%(within)s.', match=match[1], within=within),
+            field=match[1],
+        )
     name = re.sub(r"\[\d+\]", "", place).rpartition(".")[2] or "product"
-    return Problem("wrong_type", f"{fault.replace('`', '')}{within}.", field=name)
+    return Problem(
+        "wrong_type",
+        Message("%(fault)s%(within)s.", fault=fault.replace("`", ""), within=within),
+        field=name,
+    )
 
 
 def _keys_of(shape: type[Shape]) -> set[str]:

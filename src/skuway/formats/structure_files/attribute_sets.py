@@ -6,6 +6,7 @@ from skuway.formats.options import ReadOptions
 from skuway.formats.structure_files.rows import Cells, need_default_row
 from skuway.formats.table import Table
 from skuway.product.change import Action, Value
+from skuway.product.message import Message
 from skuway.product.structure import name_key
 from skuway.product.structure_change import PRODUCT, AttributeSetChange, GroupChange
 from skuway.product.values import refusal
@@ -32,7 +33,9 @@ def read_attribute_sets(table: Table, options: ReadOptions) -> Iterable[Attribut
 
 def _read_row(change: AttributeSetChange, cells: Cells) -> None:
     if not change.name:
-        raise refusal("missing_name", "attribute_set_name", "The row names no attribute set.")
+        raise refusal(
+            "missing_name", "attribute_set_name", Message("The row names no attribute set.")
+        )
 
     change.based_on = cells.take("based_on", cleared="") or change.based_on
     if (position := cells.take_number("sort_order")) is not None:

@@ -7,6 +7,7 @@ from skuway.formats.options import ReadOptions
 from skuway.formats.structure_files.rows import Cells, need_default_row
 from skuway.formats.table import Table
 from skuway.product.change import ADMIN
+from skuway.product.message import Message
 from skuway.product.structure_change import (
     PRODUCT,
     AttributeChange,
@@ -40,7 +41,9 @@ def read_attributes(table: Table, options: ReadOptions) -> Iterable[AttributeCha
 
         with cells.reading_into(change):
             if not code:
-                raise refusal("missing_name", "attribute_code", "The row names no attribute.")
+                raise refusal(
+                    "missing_name", "attribute_code", Message("The row names no attribute.")
+                )
             if store == ADMIN:
                 _read_default_row(change, cells, options.list_separator)
             else:
@@ -51,7 +54,7 @@ def read_attributes(table: Table, options: ReadOptions) -> Iterable[AttributeCha
 def _read_default_row(change: AttributeChange, cells: Cells, separator: str) -> None:
     labels = _list(cells, _LABELS, separator)
     if not all(labels) or CLEAR in labels:
-        raise refusal("empty_option", _LABELS, "One of the options has no label.")
+        raise refusal("empty_option", _LABELS, Message("One of the options has no label."))
     added = [OptionChange({ADMIN: label}) for label in labels]
     change.options += added
 
@@ -76,7 +79,7 @@ def _read_store_row(change: AttributeChange, cells: Cells, store: str, separator
 
     all_cleared = separator.join([CLEAR] * len(change.options))
     if labels := _list(cells, _LABELS, separator, all_cleared):
-        _check_count(_LABELS, labels, change.options, "options on the default row")
+        _check_count(_LABELS, labels, change.options, Message("options on the default row"))
         for option, label in zip(change.options, labels, strict=True):
             if label:
                 option.labels[store] = "" if label == CLEAR else label
@@ -85,8 +88,8 @@ def _read_store_row(change: AttributeChange, cells: Cells, store: str, separator
     # Such rows often repeat the default row's type.
     for column, value in change.settings.items():
         if cells.take(column, cleared="") not in ("", value):
-            cause = "A store view cannot have its own value for this."
-            raise refusal("not_by_store", column, cause, "Leave the cell empty.")
+            cause = Message("A store view cannot have its own value for this.")
+            raise refusal("not_by_store", column, cause, Message("Leave the cell empty."))
 
 
 def _read_swatches(options: list[OptionChange], cells: Cells, store: str, separator: str) -> None:
@@ -94,8 +97,12 @@ def _read_swatches(options: list[OptionChange], cells: Cells, store: str, separa
         _check_count(_SWATCHES, records, options, "options")
         for option, record in zip(options, records, strict=True):
             if record.get("type") not in ("0", "1", "2", "3"):
-                remedy = "Write type=0 for text, 1 for a colour, 2 for an image or 3 for none."
-                raise refusal("bad_swatch", _SWATCHES, "A swatch has no known type.", remedy)
+                remedy = Message(
+                    "Write type=0 for text, 1 for a colour, 2 for an image or 3 for none."
+                )
+                raise refusal(
+                    "bad_swatch", _SWATCHES, Message("A swatch has no known type."), remedy
+                )
             option.swatches[store] = Swatch(int(record["type"]), record.get("value") or None)
 
 
@@ -120,6 +127,11 @@ def _list(cells: Cells, column: str, separator: str, cleared: str | None = None)
 
 def _check_count(column: str, entries: Sized, others: Sized, what: str) -> None:
     if len(entries) != len(others):
-        cause = f"The cell has {len(entries)} entries for {len(others)} {what}."
-        remedy = "Give one for each, and put quotes around one that holds a comma."
+        cause = Message(
+            "The cell has %(count)s entries for %(other)s %(what)s.",
+            count=len(entries),
+            other=len(others),
+            what=what,
+        )
+        remedy = Message("Give one for each, and put quotes around one that holds a comma.")
         raise refusal("uneven_lists", column, cause, remedy)

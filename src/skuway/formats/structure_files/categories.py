@@ -11,6 +11,7 @@ from skuway.formats.options import ReadOptions
 from skuway.formats.structure_files.rows import Cells, need_default_row
 from skuway.formats.table import Table
 from skuway.product.change import Value
+from skuway.product.message import Message
 from skuway.product.problem import Refused
 from skuway.product.structure import name_key
 from skuway.product.structure_change import CategoryChange
@@ -44,8 +45,8 @@ def read_categories(table: Table, options: ReadOptions) -> Iterable[CategoryChan
 
         with cells.reading_into(change):
             if not path:
-                remedy = "Write it from the root category down: Default Category/Chairs."
-                raise refusal("missing_name", "path", "The row has no path.", remedy)
+                remedy = Message("Write it from the root category down: Default Category/Chairs.")
+                raise refusal("missing_name", "path", Message("The row has no path."), remedy)
             if (position := cells.take_number("position")) is not None:
                 change.position = position
 

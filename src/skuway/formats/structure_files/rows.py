@@ -11,6 +11,7 @@ from skuway.formats.options import ReadOptions
 from skuway.formats.table import Row, Table
 from skuway.formats.table.rows import PROBLEM
 from skuway.product.change import ADMIN, Action
+from skuway.product.message import Message
 from skuway.product.problem import Problem, Refused
 from skuway.product.spreadsheet_damage import damage, says_total
 from skuway.product.store_rows import only_a_store_view
@@ -67,7 +68,7 @@ class Cells:
             return
 
         for column in self._cells:
-            cause = "The column has no meaning on this row, and is left out."
+            cause = Message("The column has no meaning on this row, and is left out.")
             problem = Problem("unknown_column", cause, "", column, origin=self.origin, warning=True)
             change.problems.append(problem)
 
@@ -89,6 +90,8 @@ def _sums(table: Table, row: Row) -> Problem | None:
     """A name is all that a set, attribute or category needs, so a row of sums would make one."""
     first, *others = [cell for cell in row.cells if cell.strip()] or row.cells
     if says_total(first) and not any(map(str.isalpha, "".join(others))):
-        remedy = "Delete it from the file, or fill in another of its texts."
-        return Problem("total_row", "This row holds totals.", remedy, origin=table.origin(row))
+        remedy = Message("Delete it from the file, or fill in another of its texts.")
+        return Problem(
+            "total_row", Message("This row holds totals."), remedy, origin=table.origin(row)
+        )
     return None

@@ -10,6 +10,7 @@ from skuway.formats.magento_csv.attributes import attribute_of
 from skuway.formats.magento_csv.columns import SKU
 from skuway.formats.supplier.layout import LISTS, Column, offered_fields
 from skuway.formats.table import Table, open_table
+from skuway.product.message import Message
 from skuway.product.structure import Structure
 
 EXAMPLE_CHARACTERS = 60
@@ -64,7 +65,7 @@ def _open_sample(path: Path, name: str, encoding: str, fields: dict[str, str]) -
         named = {_field_of(column, fields) for column in filled[:200]} - {None}
         return 1 + len(named) if len(filled) > 1 or named == {SKU} else 0
 
-    expected = "at least two columns"
+    expected = Message("at least two columns")
     return open_table(path, name=name, encoding=encoding, is_header=is_header, expected=expected)
 
 

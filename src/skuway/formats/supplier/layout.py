@@ -9,6 +9,7 @@ from skuway.formats.magento_csv import columns
 from skuway.formats.magento_csv.attributes import attribute_of
 from skuway.formats.options import DateOrder, DecimalMark
 from skuway.formats.table import column_name
+from skuway.product.message import Message
 from skuway.product.structure import Structure
 from skuway.product.values import choices, refusal, shown
 
@@ -69,7 +70,9 @@ def check_layout(layout: Layout, structure: Structure) -> None:
     """Raise Refused for a mapping that could not be followed. One without a SKU may be saved."""
     codec(layout.encoding, "The mapping")
     if len(layout.list_separator) != 1 or layout.list_separator in '"/\r\n':
-        cause = "The list separator must be one character, such as a comma, a semicolon or a bar."
+        cause = Message(
+            "The list separator must be one character, such as a comma, a semicolon or a bar."
+        )
         raise refusal("bad_separator", "list_separator", cause)
 
     mapped = [column for column in layout.columns if column.field]
@@ -84,7 +87,9 @@ def check_layout(layout: Layout, structure: Structure) -> None:
 def _check_field(field: str, structure: Structure) -> None:
     is_column = field in columns.NOT_ATTRIBUTES and field not in (columns.ITEM, columns.DETAILS)
     if not (is_column or field in OWN_FIELDS or attribute_of(field, structure)):
-        cause = f"{shown(field)} is neither an attribute nor a column of Magento's CSV."
+        cause = Message(
+            "%(field)s is neither an attribute nor a column of Magento's CSV.", field=shown(field)
+        )
         raise refusal("unknown_field", None, cause, choices(list(offered_fields(structure))))
 
 
@@ -92,33 +97,40 @@ def _check_store(column: Column, structure: Structure) -> None:
     if column.store is None:
         return
     if structure.store(column.store) is None:
-        cause = f"{shown(column.store)} is not a store view."
+        cause = Message("%(store)s is not a store view.", store=shown(column.store))
         remedy = choices([store.code for store in structure.stores])
         raise refusal("unknown_store", column.header, cause, remedy)
     attribute = attribute_of(str(column.field), structure)
     if attribute is None or attribute.scope == "global":
-        cause = f"{shown(column.field)} is the same in all store views."
-        raise refusal("not_by_store", column.header, cause, "Map it without a store view.")
+        cause = Message("%(field)s is the same in all store views.", field=shown(column.field))
+        raise refusal("not_by_store", column.header, cause, Message("Map it without a store view."))
 
 
 def _check_repeats(layout: Layout, mapped: list[Column]) -> None:
     for header, count in Counter(column_name(one.header) for one in layout.columns).items():
         if count > 1 or not header:
-            cause = f"Each column needs a header of its own, and {shown(header)} is not one."
+            cause = Message(
+                "Each column needs a header of its own, and %(header)s is not one.",
+                header=shown(header),
+            )
             raise refusal("repeated_column", None, cause)
     for (field, _), count in Counter((one.field, one.store) for one in mapped).items():
         if count > 1 and field not in LISTS:
-            cause = f"{count} columns are mapped to {shown(field)}."
-            raise refusal("repeated_field", None, cause, "Keep one.")
+            cause = Message(
+                "%(count)s columns are mapped to %(field)s.", count=count, field=shown(field)
+            )
+            raise refusal("repeated_field", None, cause, Message("Keep one."))
 
 
 def _check_variation(layout: Layout, structure: Structure) -> None:
     for code in layout.vary_by:
         attribute = structure.attributes.get(code)
         if attribute is None or attribute.input != "select" or not layout.header_of(code):
-            cause = f"Variants cannot differ by {shown(code)}."
-            remedy = "Name a select attribute that a column is mapped to."
+            cause = Message("Variants cannot differ by %(code)s.", code=shown(code))
+            remedy = Message("Name a select attribute that a column is mapped to.")
             raise refusal("bad_axis", "vary_by", cause, remedy)
     if bool(layout.vary_by) != bool(layout.header_of(PARENT_SKU)):
-        cause = "Configurable products need a column for their SKU, and attributes to vary by."
-        raise refusal("bad_axis", "vary_by", cause, "Give both, or neither.")
+        cause = Message(
+            "Configurable products need a column for their SKU, and attributes to vary by."
+        )
+        raise refusal("bad_axis", "vary_by", cause, Message("Give both, or neither."))

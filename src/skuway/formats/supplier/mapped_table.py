@@ -9,6 +9,7 @@ from skuway.formats.magento_csv import columns
 from skuway.formats.supplier.layout import LISTS, PARENT_NAME, PARENT_SKU, Column, Layout
 from skuway.formats.table import Row, Table, column_name
 from skuway.product.change import sku_key
+from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem
 from skuway.product.spreadsheet_damage import damage
 
@@ -169,12 +170,12 @@ class MappedTable(Table):
         origin = Origin(self.name, self.header_row)
         for header, column in zip(self._source.titles, self._source.columns, strict=True):
             if column and not self._column_for(column):
-                cause = "Not imported: the supplier's mapping does not know this column."
-                remedy = "Map it, or mark it as left out."
+                cause = Message("Not imported: the supplier's mapping does not know this column.")
+                remedy = Message("Map it, or mark it as left out.")
                 yield Problem("unmapped_column", cause, remedy, header, None, origin, warning=True)
         for mapped in self._layout.columns:
             if mapped.field and column_name(mapped.header) not in self._source.columns:
-                cause = "The supplier's mapping has this column, and the file does not."
+                cause = Message("The supplier's mapping has this column, and the file does not.")
                 yield Problem(
                     "missing_column", cause, "", mapped.header, None, origin, warning=True
                 )

@@ -13,6 +13,7 @@ from skuway.formats.supplier.layout import Layout
 from skuway.formats.supplier.mapped_table import MappedTable
 from skuway.formats.table import column_name, open_table
 from skuway.product.change import ADMIN, ProductChange
+from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem, Unreadable
 from skuway.product.spreadsheet_damage import is_row_of_totals, row_of_totals
 from skuway.product.structure import Structure
@@ -24,15 +25,17 @@ class SupplierFile:
     def __init__(self, path: Path, name: str, layout: Layout) -> None:
         sku_header = layout.header_of(SKU)
         if sku_header is None:
-            cause = "None of the supplier's columns is mapped to the SKU."
-            raise Unreadable(Problem("no_sku_column", cause, "Map one.", origin=Origin(name)))
+            cause = Message("None of the supplier's columns is mapped to the SKU.")
+            raise Unreadable(
+                Problem("no_sku_column", cause, Message("Map one."), origin=Origin(name))
+            )
 
         table = open_table(
             path,
             name=name,
             encoding=layout.encoding,
             is_header=lambda columns: column_name(sku_header) in columns,
-            expected=f'the column "{sku_header}"',
+            expected=Message('the column "%(sku_header)s"', sku_header=sku_header),
         )
         options = ReadOptions(
             layout.encoding, layout.decimal_mark, layout.date_order, layout.list_separator
@@ -69,7 +72,7 @@ class SupplierFile:
 
     def _in_suppliers_words(self, problem: Problem) -> Problem:
         if problem.code.startswith("ambiguous_"):
-            problem = replace(problem, remedy="Say which in the supplier's mapping.")
+            problem = replace(problem, remedy=Message("Say which in the supplier's mapping."))
         return replace(problem, field=self._layout.header_of(problem.field or "") or problem.field)
 
 

@@ -15,6 +15,7 @@ from skuway.formats.table.headers import HeaderTest, find_header, no_header
 from skuway.formats.table.rows import Row, Table
 from skuway.formats.table.writing import write_csv_table
 from skuway.product import limits
+from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem, Unreadable
 
 SEPARATORS = ",;\t|"
@@ -47,7 +48,7 @@ class CsvTable(Table):
             yield row
 
         if last and any(self.columns[last_count:]) and not _ends_with_line_break(self._file):
-            raise _cut_short(self.origin(last), "in the middle of this row")
+            raise _cut_short(self.origin(last), Message("in the middle of this row"))
 
     def _write(self, path: Path, header: list[str], rows: Iterable[list[str]]) -> None:
         encoding = codec(self._file.encoding, self.name)
@@ -107,12 +108,15 @@ def _lines(file: CsvFile) -> Generator[str, None, None]:
         with file.path.open(encoding=codec(file.encoding, file.name), newline="") as text:
             while line := text.readline(limits.ROW_CHARACTERS + 1):
                 if len(line) > limits.ROW_CHARACTERS:
-                    cause = f"A row is longer than {limits.ROW_CHARACTERS:,} characters."
+                    cause = Message(
+                        "A row is longer than %(row_characters)s characters.",
+                        row_characters=f"{limits.ROW_CHARACTERS:,}",
+                    )
                     raise Unreadable(Problem("row_too_long", cause, origin=Origin(file.name)))
                 yield line
     except UnicodeError as error:
         if getattr(error, "reason", "") == "unexpected end of data":
-            raise _cut_short(Origin(file.name), "in the middle of a character") from error
+            raise _cut_short(Origin(file.name), Message("in the middle of a character")) from error
         raise wrong_encoding(file.name, file.encoding) from error
 
 
@@ -125,20 +129,27 @@ def _ends_with_line_break(file: CsvFile) -> bool:
 
 def _malformed(error: str, origin: Origin) -> Unreadable:
     if "unexpected end" in error:
-        return _cut_short(origin, "inside a quoted cell that starts in this row")
+        return _cut_short(origin, Message("inside a quoted cell that starts in this row"))
     if "field limit" in error:
-        cause = f"A cell is longer than {limits.CELL_CHARACTERS:,} characters."
-        return _Malformed(Problem("cell_too_long", cause, "Look for a lone quote.", origin=origin))
+        cause = Message(
+            "A cell is longer than %(cell_characters)s characters.",
+            cell_characters=f"{limits.CELL_CHARACTERS:,}",
+        )
+        return _Malformed(
+            Problem("cell_too_long", cause, Message("Look for a lone quote."), origin=origin)
+        )
     return _Malformed(
         Problem(
             "bad_quotes",
-            "A quoted cell goes on after its closing quote.",
-            'Write a quote inside a cell twice, as in "30"" wide".',
+            Message("A quoted cell goes on after its closing quote."),
+            Message('Write a quote inside a cell twice, as in "30"" wide".'),
             origin=origin,
         )
     )
 
 
 def _cut_short(origin: Origin, where: str) -> Unreadable:
-    cause = f"The file is cut short: it ends {where}."
-    return Unreadable(Problem("cut_short", cause, "Send the whole file again.", origin=origin))
+    cause = Message("The file is cut short: it ends %(where)s.", where=where)
+    return Unreadable(
+        Problem("cut_short", cause, Message("Send the whole file again."), origin=origin)
+    )

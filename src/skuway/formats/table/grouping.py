@@ -8,6 +8,7 @@ from itertools import groupby, islice
 
 from skuway.formats.table.rows import Row, Table
 from skuway.product import limits
+from skuway.product.message import Message
 from skuway.product.problem import Problem, Unreadable
 
 _SLOTS = 1 << 25
@@ -69,9 +70,14 @@ class Groups:
             yield key, together, seen.add(key)
 
     def _too_many(self, rows: list[Row]) -> Unreadable:
-        cause = f"One product has more than {limits.PRODUCT_ROWS:,} rows."
+        cause = Message(
+            "One product has more than %(product_rows)s rows.",
+            product_rows=f"{limits.PRODUCT_ROWS:,}",
+        )
         origin = self._table.origin(rows[0])
-        return Unreadable(Problem("too_many_rows", cause, "Check the SKUs.", origin=origin))
+        return Unreadable(
+            Problem("too_many_rows", cause, Message("Check the SKUs."), origin=origin)
+        )
 
     def _take_waiting(self, key: str) -> list[Row]:
         found = self._waiting.execute(

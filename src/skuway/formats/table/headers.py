@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from skuway.formats.table.rows import Row, column_name
 from skuway.product import limits
+from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem, Unreadable
 
 HeaderTest: TypeAlias = Callable[[list[str]], int]
@@ -47,12 +48,19 @@ def _name_score(cell: str) -> float:
 
 def no_header(name: str, first_row: str, expected: str) -> Unreadable:
     if not first_row.strip():
-        return Unreadable(Problem("empty_file", "The file is empty.", origin=Origin(name)))
+        return Unreadable(Problem("empty_file", Message("The file is empty."), origin=Origin(name)))
     return Unreadable(
         Problem(
             "no_header",
-            f'No header was found. The file starts with "{" ".join(first_row[:80].split())}".',
-            f"One of its first {limits.HEADER_SEARCH_ROWS} rows must name {expected}.",
+            Message(
+                'No header was found. The file starts with "%(names)s".',
+                names=" ".join(first_row[:80].split()),
+            ),
+            Message(
+                "One of its first %(header_search_rows)s rows must name %(expected)s.",
+                header_search_rows=limits.HEADER_SEARCH_ROWS,
+                expected=expected,
+            ),
             origin=Origin(name),
         )
     )

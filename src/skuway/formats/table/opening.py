@@ -6,6 +6,7 @@ from skuway.formats.files import first_bytes
 from skuway.formats.table.csv_table import open_csv
 from skuway.formats.table.headers import HeaderTest
 from skuway.formats.table.rows import Table
+from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem, Unreadable
 
 _ZIP = b"PK\x03\x04"
@@ -22,14 +23,14 @@ def open_table(
     name: str | None = None,
     encoding: str = "utf-8",
     is_header: HeaderTest = _has_sku,
-    expected: str = "a sku column",
+    expected: str = Message("a sku column"),
 ) -> Table:
     """Find a file's header. `expected` says in words what `is_header` looks for."""
     name = name or path.name
     start = first_bytes(path, name)
     if start.startswith(_OLD_EXCEL):
-        cause = "This is an old .xls workbook, or one that is locked with a password."
-        remedy = "Save it as .xlsx or CSV, without a password."
+        cause = Message("This is an old .xls workbook, or one that is locked with a password.")
+        remedy = Message("Save it as .xlsx or CSV, without a password.")
         raise Unreadable(Problem("unsupported_file", cause, remedy, origin=Origin(name)))
     if start.startswith(_ZIP):
         # openpyxl takes longer to import than a small CSV file takes to load.

@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from skuway.product import limits
+from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem, Unreadable
 
 PROBLEM = "skuway_problem"
@@ -56,9 +57,13 @@ class Table(ABC):
         """Raise Unreadable if the header names one of these columns twice."""
         for column in sorted(set(used).intersection(self.repeated.values())):
             count = 1 + list(self.repeated.values()).count(column)
-            cause = f'The header names the column "{column}" {count} times.'
+            cause = Message(
+                'The header names the column "%(column)s" %(count)s times.',
+                column=column,
+                count=count,
+            )
             origin = Origin(self.name, self.header_row)
-            raise Unreadable(Problem("repeated_column", cause, "Keep one.", origin=origin))
+            raise Unreadable(Problem("repeated_column", cause, Message("Keep one."), origin=origin))
 
     def rows(self) -> Iterator[Row]:
         """Yield the rows that are not empty. A file that is not whole raises before the first."""
@@ -129,23 +134,36 @@ class Table(ABC):
         if any(self.columns[count:]) or any(map(str.strip, row.cells[width:])):
             return Problem(
                 "wrong_cell_count",
-                f"The header has {width} cells and the row has {count}.",
-                "Give each column one cell, and put quotes around a cell that holds the separator.",
+                Message(
+                    "The header has %(width)s cells and the row has %(count)s.",
+                    width=width,
+                    count=count,
+                ),
+                Message(
+                    "Give each column one cell, and put quotes around a cell that holds the"
+                    " separator."
+                ),
                 origin=self.origin(row),
             )
         for index in unnamed:
             if index < count and row.cells[index].strip():
                 return Problem(
                     "unnamed_column",
-                    f'"{row.cells[index][:80]}" stands in column {index + 1}, which has no name.',
-                    "Name the column or empty it.",
+                    Message(
+                        '"%(cells)s" stands in column %(index)s, which has no name.',
+                        cells=row.cells[index][:80],
+                        index=index + 1,
+                    ),
+                    Message("Name the column or empty it."),
                     origin=self.origin(row),
                 )
         return None
 
     def _check_width(self) -> None:
         if len(self.headers) > limits.COLUMNS:
-            cause = f"The header has more than {limits.COLUMNS:,} columns."
+            cause = Message(
+                "The header has more than %(columns)s columns.", columns=f"{limits.COLUMNS:,}"
+            )
             origin = Origin(self.name, self.header_row)
             raise Unreadable(Problem("too_many_columns", cause, origin=origin))
 

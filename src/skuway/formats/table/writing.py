@@ -11,6 +11,7 @@ from skuway.formats.spool import Spool
 from skuway.formats.spreadsheet import as_text
 from skuway.formats.table.rows import CONTINUED
 from skuway.product import limits
+from skuway.product.message import Message
 from skuway.product.values import refusal
 
 XLSX_CELL_CHARACTERS = 32_767
@@ -50,8 +51,11 @@ def write_xlsx_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[
     spool: Spool[list[list[str]]] = Spool()
     for number, cells in enumerate(rows, 2):
         if number > limits.XLSX_ROWS:
-            cause = f"A worksheet holds {limits.XLSX_ROWS:,} rows, and there are more."
-            raise refusal("too_many_rows", None, cause, "Choose CSV, or fewer products.")
+            cause = Message(
+                "A worksheet holds %(xlsx_rows)s rows, and there are more.",
+                xlsx_rows=f"{limits.XLSX_ROWS:,}",
+            )
+            raise refusal("too_many_rows", None, cause, Message("Choose CSV, or fewer products."))
         pieces = list(map(_pieces, cells))
         widths[: len(pieces)] = map(max, [*widths, *[1] * len(pieces)], map(len, pieces))
         spool.append(pieces)

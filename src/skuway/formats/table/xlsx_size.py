@@ -5,6 +5,7 @@ from typing import IO
 from zipfile import ZipFile
 
 from skuway.product import limits
+from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem, Unreadable
 
 _PICTURES = "xl/media/"
@@ -16,7 +17,12 @@ def check_size(archive: ZipFile, name: str) -> None:
     members = archive.infolist()
     if sum(member.file_size for member in members) > limits.XLSX_EXPANDED_BYTES:
         megabytes = limits.XLSX_EXPANDED_BYTES // limits.MEGABYTE
-        raise _too_large(f"The workbook unpacks to more than {megabytes:,} MB.", name)
+        raise _too_large(
+            Message(
+                "The workbook unpacks to more than %(megabytes)s MB.", megabytes=f"{megabytes:,}"
+            ),
+            name,
+        )
 
     for member in members:
         if member.filename.startswith(_PICTURES):
@@ -24,7 +30,10 @@ def check_size(archive: ZipFile, name: str) -> None:
         is_held_whole = not member.filename.startswith(_SHEETS)
         with archive.open(member) as part:
             if (is_held_whole and member.file_size > limits.XLSX_PART_BYTES) or _is_dense(part):
-                cause = f'A row or a list in the workbook\'s "{member.filename}" is too large.'
+                cause = Message(
+                    'A row or a list in the workbook\'s "%(filename)s" is too large.',
+                    filename=member.filename,
+                )
                 raise _too_large(cause, name)
 
 
@@ -42,4 +51,6 @@ def _is_dense(part: IO[bytes]) -> bool:
 
 
 def _too_large(cause: str, name: str) -> Unreadable:
-    return Unreadable(Problem("file_too_large", cause, "Save it as CSV.", origin=Origin(name)))
+    return Unreadable(
+        Problem("file_too_large", cause, Message("Save it as CSV."), origin=Origin(name))
+    )

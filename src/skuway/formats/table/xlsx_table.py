@@ -23,6 +23,7 @@ from skuway.formats.table.rows import CONTINUED, DateCell, Row, Table
 from skuway.formats.table.writing import write_xlsx_table
 from skuway.formats.table.xlsx_size import check_size
 from skuway.product import limits
+from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem, Unreadable
 
 # Programs that write formulas cannot compute them. They store 0 or nothing, and set this.
@@ -71,8 +72,10 @@ def open_xlsx(path: Path, name: str, is_header: HeaderTest, expected: str) -> Ta
         raise
     except Exception as error:
         # A damaged workbook raises whatever the zip, XML or openpyxl code trips over.
-        cause = "The file is not a whole XLSX workbook: it is cut short, damaged or another kind."
-        remedy = "Save it again as .xlsx or CSV."
+        cause = Message(
+            "The file is not a whole XLSX workbook: it is cut short, damaged or another kind."
+        )
+        remedy = Message("Save it again as .xlsx or CSV.")
         raise Unreadable(Problem("bad_workbook", cause, remedy, origin=Origin(name))) from error
 
 
@@ -88,8 +91,12 @@ def _first_table(sheets: list[Any], name: str, is_header: HeaderTest, expected: 
             table.warnings = [
                 Problem(
                     "sheet_not_read",
-                    f'Only the sheet "{sheet.title}" was read, not "{other.title}".',
-                    "Save that sheet as a file of its own if it is needed.",
+                    Message(
+                        'Only the sheet "%(title)s" was read, not "%(other)s".',
+                        title=sheet.title,
+                        other=other.title,
+                    ),
+                    Message("Save that sheet as a file of its own if it is needed."),
                     origin=Origin(name),
                     warning=True,
                 )
@@ -108,14 +115,23 @@ def _rows(sheet: Any, name: str) -> Iterator[Row]:
         row = Row(number, [_text(cell) for cell in cells])
         origin = Origin(name, number)
         if number > limits.XLSX_ROWS:
-            cause = f"A worksheet holds {limits.XLSX_ROWS:,} rows, and there are more."
+            cause = Message(
+                "A worksheet holds %(xlsx_rows)s rows, and there are more.",
+                xlsx_rows=f"{limits.XLSX_ROWS:,}",
+            )
             raise Unreadable(Problem("too_many_rows", cause, origin=origin))
         if any(len(text) > limits.CELL_CHARACTERS for text in row.cells):
-            cause = f"A cell is longer than {limits.CELL_CHARACTERS:,} characters."
+            cause = Message(
+                "A cell is longer than %(cell_characters)s characters.",
+                cell_characters=f"{limits.CELL_CHARACTERS:,}",
+            )
             raise Unreadable(Problem("cell_too_long", cause, origin=origin))
         if formula := next((cell for cell in cells if cell.data_type == "f"), None):
-            cause = f"Cell {formula.coordinate} holds a formula that has never been computed."
-            remedy = "Open the workbook in a spreadsheet program and save it."
+            cause = Message(
+                "Cell %(coordinate)s holds a formula that has never been computed.",
+                coordinate=formula.coordinate,
+            )
+            remedy = Message("Open the workbook in a spreadsheet program and save it.")
             row.fault = Problem("cell_error", cause, remedy, origin=origin)
         if any(map(str.strip, row.cells)):
             yield row

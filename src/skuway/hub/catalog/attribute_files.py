@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from msgspec.structs import replace
 
 from skuway.product.change import ProductChange
+from skuway.product.message import Message
 from skuway.product.problem import Problem
 from skuway.product.slug import slug
 from skuway.product.stored_images import file_value
@@ -46,7 +47,7 @@ def _download(tenant: Tenant, urls: list[str]) -> dict[str, str | Problem]:
             tenant.files.put(got.content, keep=True)
             found[url] = file_value(got.digest, f"{_stem(url)}.{got.extension}")
         elif got.code == "image_too_large":
-            found[url] = replace(got, remedy="Send a smaller file.")
+            found[url] = replace(got, remedy=Message("Send a smaller file."))
         else:
             found[url] = got
     return found

@@ -5,6 +5,7 @@ from hashlib import sha256
 
 from skuway.product.change import ADMIN, ProductChange
 from skuway.product.encoding import to_json
+from skuway.product.message import Message
 from skuway.product.pending import DISABLED
 from skuway.product.problem import Problem
 from skuway.product.structure import AttributeSet, Structure
@@ -48,13 +49,17 @@ class Completeness:
 
         defaults = product.values.get(ADMIN, {})
         if in_shop is None and not str(defaults.get("name") or "").strip():
-            cause = "The product has no name."
-            return Problem("no_name", cause, "Give it one.", "name", product.sku)
+            cause = Message("The product has no name.")
+            return Problem("no_name", cause, Message("Give it one."), "name", product.sku)
         needs_price = self._applies("price", product.type_id or "simple")
         if in_shop is None and needs_price and defaults.get("price") is None:
-            cause = "The product has no price."
+            cause = Message("The product has no price.")
             return Problem(
-                "no_price", cause, "Approve the held one, or give it one.", "price", product.sku
+                "no_price",
+                cause,
+                Message("Approve the held one, or give it one."),
+                "price",
+                product.sku,
             )
 
         # Taking a product off sale must never wait for its description.
@@ -65,9 +70,21 @@ class Completeness:
         for store in (ADMIN, *self._stores_selling(product)):
             percentage, missing = self._measure(product, store)
             if percentage < minimum:
-                where = "" if store == ADMIN else f" in the store view {store}"
-                cause = f"The product is {percentage}% complete{where}, and needs {minimum}%."
-                return Problem("incomplete", cause, f"Add {', '.join(missing)}.", sku=product.sku)
+                where = (
+                    "" if store == ADMIN else Message(" in the store view %(store)s", store=store)
+                )
+                cause = Message(
+                    "The product is %(percentage)s%% complete%(where)s, and needs %(minimum)s%%.",
+                    percentage=percentage,
+                    where=where,
+                    minimum=minimum,
+                )
+                return Problem(
+                    "incomplete",
+                    cause,
+                    Message("Add %(missing)s.", missing=", ".join(missing)),
+                    sku=product.sku,
+                )
         return None
 
     def _family_needs(self, family: AttributeSet) -> list[str]:

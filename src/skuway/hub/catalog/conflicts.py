@@ -8,6 +8,7 @@ from skuway.hub.catalog.history import versions_of
 from skuway.hub.catalog.records import Conflict, Kind, Product, Saved, Version
 from skuway.hub.catalog.tables import versions
 from skuway.product.change import ProductChange
+from skuway.product.message import Message
 from skuway.product.outcome import Result
 from skuway.product.problem import Problem
 from skuway.runtime.storage.installation import Tenant
@@ -58,8 +59,12 @@ def can_write_the_rest(saved: Saved, basis: Basis) -> bool:
 def conflict_problem(conflict: Conflict, change: ProductChange, *, warning: bool) -> Problem:
     return Problem(
         "conflict",
-        f"{conflict.who} changed this on {conflict.at:%Y-%m-%d at %H:%M} UTC, and that was kept.",
-        "Make the change again to overwrite it.",
+        Message(
+            "%(who)s changed this on %(at)s UTC, and that was kept.",
+            who=conflict.who,
+            at=f"{conflict.at:%Y-%m-%d at %H:%M}",
+        ),
+        Message("Make the change again to overwrite it."),
         conflict.field,
         change.sku,
         change.origin,

@@ -11,7 +11,7 @@ from skuway.hub.catalog.completeness import Completeness
 from skuway.hub.catalog.records import Notes, Pending, Product, State
 from skuway.hub.catalog.tables import products
 from skuway.product.change import ADMIN, ProductChange, sku_key
-from skuway.product.encoding import from_json, to_json
+from skuway.product.encoding import from_json, to_stored_json
 from skuway.product.pending import DISABLED
 from skuway.product.problem import Problem
 from skuway.runtime.storage.database import lock
@@ -96,7 +96,7 @@ def product_of(row: Sequence[Any]) -> Product:
 
 
 def json_text(record: object) -> str:
-    return to_json(record).decode()
+    return to_stored_json(record)
 
 
 def product_row(product: Product, default_set: int, completeness: Completeness) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from skuway.hub.catalog.rows import lock_catalog
 from skuway.hub.catalog.waiting import nudge_waiting
 from skuway.magento.destination import ShopUnavailable, open_destination
 from skuway.product.encoding import from_json, to_json
+from skuway.product.message import Message
 from skuway.product.structure import Structure
 from skuway.runtime.storage.database import upsert
 from skuway.runtime.storage.installation import Tenant
@@ -87,8 +88,12 @@ def _published_structure(tenant: Tenant) -> Structure:
             return from_json(content.getvalue(), Structure)
         except (FileNotFoundError, DecodeError):
             raise ExchangeUnavailable(
-                f"The shop side has not published the shop's structure as {path} on {tree.label}."
-                " Start it, or set shop.database."
+                Message(
+                    "The shop side has not published the shop's structure as %(path)s on"
+                    " %(label)s. Start it, or set shop.database.",
+                    path=path,
+                    label=tree.label,
+                )
             ) from None
 
 

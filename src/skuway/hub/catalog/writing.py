@@ -23,6 +23,7 @@ from skuway.product.change import Action, ProductChange, sku_key
 from skuway.product.counts import as_plain_count
 from skuway.product.encoding import to_json
 from skuway.product.fields import flatten, without
+from skuway.product.message import Message
 from skuway.product.pending import for_existing
 from skuway.product.problem import Problem, Refused
 from skuway.product.structure import Structure
@@ -154,8 +155,10 @@ class Catalog:
 
 
 def _not_enough_to_create(problem: Problem) -> Problem:
-    cause = "The product has been deleted from the shop, and this is not enough to create it again."
-    return replace(problem, cause=cause, remedy="Send the whole product.")
+    cause = Message(
+        "The product has been deleted from the shop, and this is not enough to create it again."
+    )
+    return replace(problem, cause=cause, remedy=Message("Send the whole product."))
 
 
 def _refuse_nul(change: ProductChange) -> None:
@@ -164,7 +167,9 @@ def _refuse_nul(change: ProductChange) -> None:
         return
     for field, value in flatten(change).items():
         if b"\\u0000" in to_json(value).replace(b"\\\\", b""):
-            cause = "The text holds a NUL character."
+            cause = Message("The text holds a NUL character.")
             raise Refused(
-                Problem("not_text", cause, "Take it out.", field, change.sku, change.origin)
+                Problem(
+                    "not_text", cause, Message("Take it out."), field, change.sku, change.origin
+                )
             )

@@ -17,6 +17,7 @@ from skuway.hub.editing.edits import Edit, Editing, cause_of, record_results
 from skuway.product import values
 from skuway.product.change import ADMIN, Action, Category, Members, ProductChange, Value
 from skuway.product.fields import FieldChange, split_field
+from skuway.product.message import Message
 from skuway.product.outcome import Difference, Result
 from skuway.product.pending import DISABLED, ENABLED
 from skuway.product.problem import Problem, Refused
@@ -70,17 +71,17 @@ class CountChanged(Refused):
 
 
 _TITLES = {
-    Operation.SET: "Set {field}",
-    Operation.CLEAR: "Clear {field}",
-    Operation.CHANGE_BY_PERCENT: "Change {field} by {value}%",
-    Operation.CHANGE_BY_AMOUNT: "Change {field} by {value}",
-    Operation.ADD_CATEGORY: "Add to a category",
-    Operation.REMOVE_CATEGORY: "Remove from a category",
-    Operation.ADD_WEBSITE: "Add to a website",
-    Operation.REMOVE_WEBSITE: "Remove from a website",
-    Operation.ENABLE: "Enable products",
-    Operation.DISABLE: "Disable products",
-    Operation.DELETE: "Delete products",
+    Operation.SET: Message("Set %(field)s"),
+    Operation.CLEAR: Message("Clear %(field)s"),
+    Operation.CHANGE_BY_PERCENT: Message("Change %(field)s by %(value)s%%"),
+    Operation.CHANGE_BY_AMOUNT: Message("Change %(field)s by %(value)s"),
+    Operation.ADD_CATEGORY: Message("Add to a category"),
+    Operation.REMOVE_CATEGORY: Message("Remove from a category"),
+    Operation.ADD_WEBSITE: Message("Add to a website"),
+    Operation.REMOVE_WEBSITE: Message("Remove from a website"),
+    Operation.ENABLE: Message("Enable products"),
+    Operation.DISABLE: Message("Disable products"),
+    Operation.DELETE: Message("Delete products"),
 }
 
 
@@ -124,7 +125,7 @@ class Changer:
     @property
     def _value(self) -> Value:
         if self._action.value in (None, "", []):
-            raise values.refusal("missing_value", "value", "This action needs a value.")
+            raise values.refusal("missing_value", "value", Message("This action needs a value."))
         return self._action.value
 
     def _member_of(self, code: str) -> int:
@@ -144,7 +145,9 @@ class Changer:
     def _repricing(self, product: ProductChange) -> ProductChange:
         field, step = self._field, values.number("value", self._value, signed=True)
         if field.kind is not FieldKind.PRICE:
-            raise values.refusal("not_a_price", field.code, f"{field.code} is not a price.")
+            raise values.refusal(
+                "not_a_price", field.code, Message("%(code)s is not a price.", code=field.code)
+            )
 
         price = value_in(product, self._store, field.code)
         if price is None:
@@ -210,11 +213,17 @@ def start(
             count += len(skus)
 
         if expected_count not in (None, count):
-            cause = f"{count} products match now, and the preview showed {expected_count}."
-            raise CountChanged(Problem("count_changed", cause, "Preview the action again."))
+            cause = Message(
+                "%(count)s products match now, and the preview showed %(expected_count)s.",
+                count=count,
+                expected_count=expected_count,
+            )
+            raise CountChanged(
+                Problem("count_changed", cause, Message("Preview the action again."))
+            )
         file = tenant.files.put(listed)
 
-    title = _TITLES[action.operation].format(field=action.field, value=action.value)
+    title = Message(_TITLES[action.operation], field=action.field, value=action.value)
     work = Work(action, file.digest, count)
     return run_bulk_action.enqueue(tenant, work, title=title, actor=actor, files={"skus.txt": file})
 

@@ -16,6 +16,7 @@ from skuway.hub.follow.catching_up import refresh_if_possible
 from skuway.product.change import ADMIN, ProductChange, Value, sku_key
 from skuway.product.encoding import from_json, to_json
 from skuway.product.fields import FieldChange
+from skuway.product.message import Message
 from skuway.product.problem import Problem
 from skuway.product.structure import Scope
 from skuway.runtime.jobs.job import Job
@@ -101,20 +102,22 @@ class Editing:
     def _set(self, change: ProductChange, store: str, code: str, value: Value) -> None:
         field = self.fields.get(code)
         if field is None or not field.is_attribute:
-            cause = f'There is no attribute "{code[:80]}" that can be edited.'
+            cause = Message('There is no attribute "%(code)s" that can be edited.', code=code[:80])
             change.problems.append(Problem("unknown_attribute", cause, field=code[:80]))
             return
 
         if field.scope is Scope.GLOBAL:
             store = ADMIN
         if field.required and store == ADMIN and value in (None, "", []):
-            change.problems.append(Problem("required", "This value is required.", field=code))
+            change.problems.append(
+                Problem("required", Message("This value is required."), field=code)
+            )
         change.values.setdefault(store, {})[code] = value
 
 
 def unknown_product(sku: str) -> Problem:
-    cause = "No product has this SKU."
-    return Problem("unknown_product", cause, "It may have been deleted.", sku=sku)
+    cause = Message("No product has this SKU.")
+    return Problem("unknown_product", cause, Message("It may have been deleted."), sku=sku)
 
 
 def cause_of(job: Job, kind: Kind) -> Cause:
@@ -162,7 +165,11 @@ def save_edits(job: Job, edits: list[Edit]) -> None:
 
 def queue_edits(tenant: Tenant, edits: list[Edit], actor: str) -> int:
     count = len({sku_key(edit.sku) for edit in edits})
-    title = f"Edit of {edits[0].sku}" if count == 1 else f"Edit of {count} products"
+    title = (
+        Message("Edit of %(sku)s", sku=edits[0].sku)
+        if count == 1
+        else Message("Edit of %(count)s products", count=count)
+    )
     return save_edits.enqueue(tenant, edits, title=title, actor=actor)
 
 

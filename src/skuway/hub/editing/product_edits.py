@@ -14,6 +14,7 @@ from skuway.hub.follow.catching_up import refresh_if_possible
 from skuway.product.change import ADMIN, Members, ProductChange, sku_key
 from skuway.product.fields import reverting
 from skuway.product.folding import member_key
+from skuway.product.message import Message
 from skuway.product.pending import DISABLED
 from skuway.product.references import referenced_keys, without_references
 from skuway.product.values import refusal
@@ -28,7 +29,7 @@ def create_product(catalog: Catalog, change: ProductChange, who: str) -> Saved:
     """It is on the main website, and not enabled unless the change says so."""
     defaults = change.values.setdefault(ADMIN, {})
     if defaults.get("price") is None and change.type_id not in _PRICED_BY_CHILDREN:
-        raise refusal("required", "price", "A product of this type needs a price.")
+        raise refusal("required", "price", Message("A product of this type needs a price."))
 
     websites = [one.id for one in catalog.structure.websites if one.is_default]
     change.websites = Members(list(websites))
@@ -39,7 +40,12 @@ def create_product(catalog: Catalog, change: ProductChange, who: str) -> Saved:
         lock_catalog(connection, catalog.tenant)
         taken = get_product(catalog.tenant, change.sku)
         if taken and not taken.deleted:
-            raise refusal("sku_taken", "sku", "A product has this SKU already.", "Choose another.")
+            raise refusal(
+                "sku_taken",
+                "sku",
+                Message("A product has this SKU already."),
+                Message("Choose another."),
+            )
         return catalog.save([change], Cause(Kind.EDIT, who))[0]
 
 
@@ -68,7 +74,7 @@ def restore_version(
         current, earlier = get_product(tenant, sku), product_at(tenant, sku, number)
         if current is None or number > current.version or earlier is None:
             raise refusal(
-                "unknown_version", "version", "The product did not exist in this version."
+                "unknown_version", "version", Message("The product did not exist in this version.")
             )
 
         if current.deleted:

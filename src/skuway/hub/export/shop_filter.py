@@ -11,6 +11,7 @@ from skuway.hub.catalog.search.fields import DATE_KINDS, NUMBER_KINDS, Field, Fi
 from skuway.hub.catalog.search.filters import known_option, parse_filter
 from skuway.hub.catalog.search.finder import Selection, known_store
 from skuway.product.change import ADMIN, ProductChange
+from skuway.product.message import Message
 from skuway.product.structure import Structure
 from skuway.product.values import number, refusal, shown
 
@@ -58,7 +59,7 @@ class ShopFilter:
 
     def _test(self, field: Field, sign: str, text: str) -> Test:
         if field.code in _ONLY_IN_THE_HUB:
-            cause = "Only the hub's products can be filtered by this."
+            cause = Message("Only the hub's products can be filtered by this.")
             raise refusal("bad_filter", field.code, cause)
         if sign == "=" and not text:
             return lambda value: value in (None, "", [])
@@ -81,7 +82,11 @@ class ShopFilter:
             return lambda value: (
                 not chosen.isdisjoint(value if isinstance(value, list) else [value])
             )
-        raise refusal("bad_filter", field.code, f"{field.code} cannot be filtered with {sign}.")
+        raise refusal(
+            "bad_filter",
+            field.code,
+            Message("%(code)s cannot be filtered with %(sign)s.", code=field.code, sign=sign),
+        )
 
     def _day_in_shop(self, value: str) -> date:
         moment = datetime.fromisoformat(value)
@@ -92,5 +97,5 @@ def _day(field: Field, text: str) -> date:
     try:
         return date.fromisoformat(text)
     except ValueError:
-        cause = f"{shown(text)} is not a date."
-        raise refusal("not_a_date", field.code, cause, "Write as 2026-01-31.") from None
+        cause = Message("%(text)s is not a date.", text=shown(text))
+        raise refusal("not_a_date", field.code, cause, Message("Write as 2026-01-31.")) from None

@@ -12,6 +12,7 @@ from skuway.hub.follow.follower import follow
 from skuway.hub.follow.looking import look_through_shop
 from skuway.hub.follow.settling import Settlement, Winner, settle
 from skuway.hub.publish.overview import state_counts
+from skuway.product.message import Message
 from skuway.product.problem import Problem, ProblemError
 from skuway.runtime.jobs import control
 from skuway.runtime.jobs.heartbeat import run_one_job
@@ -83,18 +84,22 @@ def _on_schedule(tenant: Tenant) -> None:
 
 
 def start_pull(tenant: Tenant, actor: str) -> int:
-    return _pull.enqueue(tenant, None, title="Pull the shop", actor=actor, merge=True)
+    return _pull.enqueue(tenant, None, title=Message("Pull the shop"), actor=actor, merge=True)
 
 
 def start_check(tenant: Tenant, actor: str, skus: list[str] | None = None) -> int:
-    title = "Look for drift"
+    title = Message("Look for drift")
     if skus is None:
         return _check.enqueue(tenant, None, title=title, actor=actor, merge=True)
     return _check_products.enqueue(tenant, _Products(skus), title=title, actor=actor)
 
 
 def start_settling(tenant: Tenant, actor: str, winner: Winner, selection: DriftSelection) -> int:
-    title = "Publish ours again" if winner is Winner.OURS else "Take the shop's values"
+    title = (
+        Message("Publish ours again")
+        if winner is Winner.OURS
+        else Message("Take the shop's values")
+    )
     return _settle.enqueue(tenant, Settlement(winner, selection), title=title, actor=actor)
 
 
@@ -129,4 +134,9 @@ def run_now(tenant: Tenant, job_id: int) -> JobRecord:
     reason = next(filter(None, (one.reason for one in (job, *unended_jobs(tenant)))), "")
     if not job.ended_at:
         control.cancel(tenant, job.id, job.actor)
-    raise ProblemError(Problem("job_stopped", f"Job {job.id} did not finish. {reason}"))
+    raise ProblemError(
+        Problem(
+            "job_stopped",
+            Message("Job %(id)s did not finish. %(reason)s", id=job.id, reason=reason),
+        )
+    )

@@ -12,6 +12,7 @@ from skuway.hub.catalog.writing import Catalog
 from skuway.hub.follow.catching_up import ShopView, take_reports
 from skuway.magento.destination import BATCH, BATCHES_PER_TURN, Destination, Look
 from skuway.product.change import sku_key
+from skuway.product.message import Message
 from skuway.product.outcome import Result
 from skuway.product.problem import Problem
 from skuway.runtime.jobs.job import Job
@@ -99,8 +100,12 @@ def _repeated_skus(shop: Destination, ids: list[int]) -> list[Problem]:
     return [
         Problem(
             "repeated_sku",
-            f"The shop has this SKU twice, as products {first_id} and {product_id}.",
-            "The older is used. Rename or delete the other in the shop.",
+            Message(
+                "The shop has this SKU twice, as products %(first_id)s and %(product_id)s.",
+                first_id=first_id,
+                product_id=product_id,
+            ),
+            Message("The older is used. Rename or delete the other in the shop."),
             sku=sku,
             warning=True,
         )

@@ -25,6 +25,7 @@ from skuway.hub.follow.findings import (
 )
 from skuway.product.change import ProductChange, sku_key
 from skuway.product.folding import fold
+from skuway.product.message import Message
 from skuway.product.outcome import Result
 from skuway.product.problem import Problem
 from skuway.runtime.jobs.job import Job
@@ -123,7 +124,7 @@ def _publish_ours(
 
 
 def _not_ours(sku: str) -> Problem:
-    cause = "This product was created in the shop, so the hub has nothing to publish."
+    cause = Message("This product was created in the shop, so the hub has nothing to publish.")
     return Problem(
-        "missing_in_hub", cause, "Take it from the shop; then it can be deleted.", sku=sku
+        "missing_in_hub", cause, Message("Take it from the shop; then it can be deleted."), sku=sku
     )

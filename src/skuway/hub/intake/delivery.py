@@ -16,6 +16,7 @@ from skuway.product.change import ADMIN, Action, Compound, Members, ProductChang
 from skuway.product.comparing import agrees
 from skuway.product.fields import COUNTS, Fields, flatten, only, split_field, with_fields, without
 from skuway.product.folding import fold_members
+from skuway.product.message import Message
 from skuway.product.not_for_sale import NotForSale
 from skuway.product.outcome import Result
 from skuway.product.pending import ENABLED
@@ -24,11 +25,13 @@ from skuway.product.types import PARENT_TYPES
 
 _SUGGESTED = Problem(
     "suggested",
-    "Someone has edited this, and that was kept.",
-    "The new value waits as a suggestion.",
+    Message("Someone has edited this, and that was kept."),
+    Message("The new value waits as a suggestion."),
     warning=True,
 )
-_OVERTAKEN = Problem("overtaken", "A later change has set this, and that was kept.", warning=True)
+_OVERTAKEN = Problem(
+    "overtaken", Message("A later change has set this, and that was kept."), warning=True
+)
 _FAULTS_KEPT = 20
 
 

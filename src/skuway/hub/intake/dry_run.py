@@ -20,6 +20,7 @@ from skuway.hub.intake.job import submit
 from skuway.hub.intake.sources import find_source
 from skuway.hub.intake.taking import preview
 from skuway.product.encoding import from_json
+from skuway.product.message import Message
 from skuway.product.outcome import Result
 from skuway.product.problem import Problem, Refused
 from skuway.runtime.jobs.job import Job
@@ -118,7 +119,11 @@ def start_for_real(tenant: Tenant, job_id: int, actor: str) -> int:
     """Takes the file in, against the catalog as it is by then. Returns that job's id."""
     job = get_job(tenant, job_id)
     if (job.kind, job.state) != (dry_run.name, State.FINISHED):
-        raise Refused(Problem("job_state", f"Job {job_id} is not a finished dry run."))
+        raise Refused(
+            Problem(
+                "job_state", Message("Job %(job_id)s is not a finished dry run.", job_id=job_id)
+            )
+        )
 
     with tenant.database.read() as connection:
         payload = connection.execute(select(jobs.c.payload).filter_by(id=job.id)).scalar_one()

@@ -19,6 +19,7 @@ from skuway.hub.intake.new_categories import create_missing
 from skuway.hub.intake.sources import MAGENTO_FORM, Source, all_sources, find_source
 from skuway.hub.intake.taking import Taker, batches_of, counts_of
 from skuway.hub.publish.outbox.links import forget_unknown_targets
+from skuway.product.message import Message
 from skuway.product.problem import Refused
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import SYSTEM, job_kind
@@ -78,7 +79,7 @@ def _enqueue(
     return intake.enqueue(
         tenant,
         Intake(source, drop),
-        title=f"Take in {drop.name}",
+        title=Message("Take in %(name)s", name=drop.name),
         actor=actor,
         key=drop.path,
         lane=f"intake-{source}",

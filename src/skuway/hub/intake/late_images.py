@@ -11,6 +11,7 @@ from skuway.hub.catalog.rows import get_products, lock_catalog
 from skuway.hub.catalog.writing import Catalog
 from skuway.images.outages import is_outage, saying_it_is_retried
 from skuway.product.change import ProductChange, sku_key
+from skuway.product.message import Message
 from skuway.product.outcome import Result
 from skuway.runtime.jobs.image_waits import wait_for_images
 from skuway.runtime.jobs.job import Job
@@ -42,7 +43,10 @@ def fetch_later(
             saved.problems = saying_it_is_retried(saved.problems)
 
     if galleries:
-        title, lane = f"Fetch the late images of job {cause.job_id}", f"images-{cause.job_id}"
+        title, lane = (
+            Message("Fetch the late images of job %(job_id)s", job_id=cause.job_id),
+            f"images-{cause.job_id}",
+        )
         fetch_images.enqueue(tenant, LateImages(cause, galleries), title=title, lane=lane)
 
 

@@ -24,6 +24,7 @@ from skuway.hub.intake.taking import counts_of
 from skuway.product.change import ProductChange, sku_key
 from skuway.product.encoding import from_json
 from skuway.product.fields import without
+from skuway.product.message import Message
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import job_kind
 from skuway.runtime.jobs.scans import scan
@@ -61,7 +62,7 @@ def look_at_waiting(tenant: Tenant) -> None:
             note_blocks(connection, tenant, terms)
 
     if can_release:
-        release.enqueue(tenant, Release(), title="Release mapped products", merge=True)
+        release.enqueue(tenant, Release(), title=Message("Release mapped products"), merge=True)
 
 
 @job_kind("release", Release, lane="release")

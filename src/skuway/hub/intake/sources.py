@@ -10,6 +10,7 @@ from skuway.formats import logidav
 from skuway.formats.options import DateOrder, DecimalMark, ReadOptions
 from skuway.hub.intake.mapping.translation import Translator
 from skuway.product.change import ProductChange
+from skuway.product.message import Message
 from skuway.product.problem import Problem, Unreadable
 from skuway.runtime.jobs.modules import load_job_modules
 from skuway.runtime.storage.installation import Tenant
@@ -67,8 +68,10 @@ def all_sources(tenant: Tenant) -> list[Source]:
 def find_source(tenant: Tenant, name: str) -> Source:
     sources = {source.name: source for source in all_sources(tenant)}
     if name not in sources:
-        remedy = f"There are {', '.join(sources)}."
-        raise Unreadable(Problem("unknown_source", f'There is no source "{name}".', remedy))
+        remedy = Message("There are %(sources)s.", sources=", ".join(sources))
+        raise Unreadable(
+            Problem("unknown_source", Message('There is no source "%(name)s".', name=name), remedy)
+        )
     return sources[name]
 
 

@@ -30,6 +30,7 @@ from skuway.hub.intake.sources import MAGENTO_FORM, Contents, find_source
 from skuway.product.batches import change_bytes, sized_batches
 from skuway.product.change import ADMIN, ProductChange, sku_key
 from skuway.product.fields import flatten, only, without
+from skuway.product.message import Message
 from skuway.product.outcome import Result
 from skuway.product.pending import for_existing
 from skuway.product.problem import Problem
@@ -191,5 +192,7 @@ def _only_updates(change: ProductChange) -> bool:
 
 
 def _behind(change: ProductChange) -> Problem:
-    cause = "The line that creates this product waits for a mapping, so this one waits with it."
+    cause = Message(
+        "The line that creates this product waits for a mapping, so this one waits with it."
+    )
     return Problem("unmapped", cause, sku=change.sku, origin=change.origin)

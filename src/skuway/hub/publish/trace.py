@@ -15,6 +15,7 @@ from skuway.hub.intake.mapping.tables import blocks
 from skuway.hub.publish.outbox.tables import deliveries
 from skuway.product.change import ProductChange, sku_key
 from skuway.product.encoding import from_json
+from skuway.product.message import Message, joined
 from skuway.product.outcome import Result
 from skuway.product.problem import Problem
 from skuway.runtime.jobs.records import list_jobs, list_scans
@@ -89,9 +90,9 @@ def _time(step: Step) -> datetime:
 
 def _reason(tenant: Tenant, product: Product) -> str | None:
     if product.state not in (State.SAVED, State.SENT):
-        return " ".join(f"{one.cause} {one.remedy}".strip() for one in product.problems) or None
+        return joined(one.explanation for one in product.problems) or None
     if product.state is State.SAVED and not tenant.settings.menzzo.enabled:
-        return "The Menzzo connector is switched off."
+        return Message("The Menzzo connector is switched off.")
 
     stalled = list_jobs(tenant, states=[JobState.WAITING], kinds=_ON_THE_WAY)
     errors = [scan.error for scan in list_scans(tenant) if scan.name in _ON_THE_WAY]
@@ -135,7 +136,12 @@ def _waiting_steps(tenant: Tenant, sku: str) -> list[Step]:
         for row in connection.execute(query.order_by(waiting.c.id)).all():
             terms = connection.execute(select(blocks).filter_by(waiting_id=row.id))
             named = ", ".join(f'{term.attribute or term.kind} "{term.value}"' for term in terms)
-            step = Step(row.at, "waiting", job_id=row.job_id, detail=f"Not mapped: {named}.")
+            step = Step(
+                row.at,
+                "waiting",
+                job_id=row.job_id,
+                detail=Message("Not mapped: %(named)s.", named=named),
+            )
             if origin := from_json(row.change, ProductChange).origin:
                 step.file, step.position = origin.file, origin.row
             steps.append(step)
@@ -162,7 +168,7 @@ def _refusal_steps(tenant: Tenant, sku: str) -> list[Step]:
     for row in reversed(rows):
         problem = from_json(row.problem, Problem)
         if sku_key(problem.sku or "") == sku_key(sku):
-            detail = f"{problem.cause} {problem.remedy}".strip()
+            detail = problem.explanation
             step = Step(row.started_at, "turned_away", job_id=row.id, detail=detail)
             step.fields = [problem.field] if problem.field else []
             if problem.origin:

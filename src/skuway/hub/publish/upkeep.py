@@ -18,6 +18,7 @@ from skuway.hub.catalog.tables import outbox, products
 from skuway.hub.publish.outbox.links import resend_for_late_targets
 from skuway.hub.publish.outbox.tables import exports
 from skuway.product.change import sku_key
+from skuway.product.message import Message
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import job_kind
 from skuway.runtime.jobs.scans import scan, wake_scan
@@ -38,7 +39,9 @@ def follow_structure(tenant: Tenant) -> None:
             select(structures.c.measured_by).filter_by(tenant=tenant.name)
         )
     if measured_by != rules:
-        remeasure.enqueue(tenant, Remeasure(), title="Work out completeness again", key="all")
+        remeasure.enqueue(
+            tenant, Remeasure(), title=Message("Work out completeness again"), key="all"
+        )
 
     resend_for_late_targets(tenant)
 

@@ -20,6 +20,7 @@ from skuway.importer.bulk.tables import items, requests
 from skuway.product import limits
 from skuway.product.change import sku_key
 from skuway.product.encoding import to_json
+from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem, Refused
 from skuway.runtime.jobs.tables import jobs
 from skuway.runtime.storage.database import lock
@@ -62,7 +63,7 @@ def accept_request(
         job_id = consume.enqueue(
             tenant,
             Queued(uuid),
-            title=f"Bulk request {uuid}",
+            title=Message("Bulk request %(uuid)s", uuid=uuid),
             actor=sender.name,
             files={BODY_NAME: stored},
         )
@@ -98,7 +99,7 @@ def _copy_items(body: IO[bytes], method: str, copy: IO[bytes]) -> Iterator[_Line
             problem = replace(refused.problem, origin=Origin(REQUEST, number, "item"))
             raise Refused(problem) from None
         except UnicodeEncodeError:
-            cause = "It holds half of a surrogate pair."
+            cause = Message("It holds half of a surrogate pair.")
             raise Refused(
                 Problem("bad_json", cause, origin=Origin(REQUEST, number, "item"))
             ) from None

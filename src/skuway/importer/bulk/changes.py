@@ -9,6 +9,7 @@ from skuway.importer.bulk.records import BulkRequest
 from skuway.importer.bulk.stores import scope_of
 from skuway.product.change import Action, ProductChange
 from skuway.product.encoding import from_json
+from skuway.product.message import Message
 from skuway.product.problem import Problem, Refused
 from skuway.product.structure import Structure
 from skuway.runtime.storage.installation import Tenant
@@ -20,7 +21,7 @@ def checked_item_sku(item: Any, method: str) -> str:
         shaped = check_item(item)
         return _text(shaped.sku) or _text(shaped.product.sku)
     if not isinstance(item, dict) or "sku" not in item:
-        raise Refused(Problem("missing_field", '"sku" is required.', field="sku"))
+        raise Refused(Problem("missing_field", Message('"sku" is required.'), field="sku"))
     return _text(item["sku"])
 
 

@@ -14,6 +14,7 @@ from skuway.importer.bulk.records import BulkRequest, get_request
 from skuway.importer.pipelines.definitions import LANE
 from skuway.importer.pipelines.running import clean_up_pipeline, run_pipeline
 from skuway.importer.pipelines.states import reopen_pipeline
+from skuway.product.message import Message
 from skuway.product.problem import Problem, ProblemError
 from skuway.runtime.jobs.control import wake_aside
 from skuway.runtime.jobs.failures import describe, is_transient
@@ -76,6 +77,6 @@ def _expiring(job: Job, request: BulkRequest) -> Iterator[None]:
         if would_wait and get_request(job.tenant, request.uuid).expires_at <= now():
             reason = str(error) if isinstance(error, Wait) else describe(error)
             raise ProblemError(
-                Problem("request_expired", "The request expired.", reason)
+                Problem("request_expired", Message("The request expired."), reason)
             ) from error
         raise

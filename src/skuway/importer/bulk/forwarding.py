@@ -32,6 +32,7 @@ from skuway.magento.rest.bulk_client import (
 )
 from skuway.product.change import sku_key
 from skuway.product.encoding import from_json, to_json
+from skuway.product.message import Message, joined
 from skuway.product.outcome import Result
 from skuway.product.problem import Problem, Refused
 from skuway.product.values import checked_sku
@@ -40,7 +41,7 @@ from skuway.runtime.tables import now
 
 SHORTEST_WAIT_SECONDS = 0.2
 LONGEST_WAIT_SECONDS = 30
-SENT_TWICE = "Magento's first answer was lost, so this item was sent twice."
+SENT_TWICE = Message("Magento's first answer was lost, so this item was sent twice.")
 
 
 class Round(Struct):
@@ -56,7 +57,9 @@ class Round(Struct):
 def forward(job: Job, request: BulkRequest) -> None:
     shop = job.tenant.settings.shop
     if not (shop.url and shop.token):
-        cause = "This request is for Magento's API, and shop.url or shop.token is no longer set."
+        cause = Message(
+            "This request is for Magento's API, and shop.url or shop.token is no longer set."
+        )
         raise Refused(Problem("cannot_forward", cause))
 
     with RestClient(shop.url, **shop.api_keys) as client:
@@ -102,7 +105,11 @@ class _Forwarder:
             return
 
         rejected = [
-            _failure(chosen[one.id], Status.REJECTED, one.error_message or "Magento rejected it.")
+            _failure(
+                chosen[one.id],
+                Status.REJECTED,
+                one.error_message or Message("Magento rejected it."),
+            )
             for one in queued.request_items
             if one.status != "accepted"
         ]
@@ -136,7 +143,9 @@ class _Forwarder:
         if left:
             quiet_seconds = (now() - (sent.progress_at or now())).total_seconds()
             seconds = min(max(quiet_seconds, SHORTEST_WAIT_SECONDS), LONGEST_WAIT_SECONDS)
-            raise Wait("Magento's consumer async.operations.all has yet to write it.", seconds)
+            raise Wait(
+                Message("Magento's consumer async.operations.all has yet to write it."), seconds
+            )
 
     def _note_ids(self, by_position: dict[int, int]) -> None:
         rows = [{"at": position, "product_id": id} for position, id in by_position.items()]
@@ -176,8 +185,8 @@ def _mirrored(item: Item, operation: Operation, *, sent_twice: bool) -> Verdict:
     if operation.status == Status.COMPLETE:
         return Verdict(item.position, Status.COMPLETE, message=operation.result_message)
 
-    said = operation.result_message or "Magento gave no cause."
-    verdict = _failure(item, operation.status, f"{said} {SENT_TWICE}" if sent_twice else said)
+    said = operation.result_message or Message("Magento gave no cause.")
+    verdict = _failure(item, operation.status, joined((said, SENT_TWICE)) if sent_twice else said)
     verdict.error_code = operation.error_code
     return verdict
 

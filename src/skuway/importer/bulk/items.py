@@ -10,6 +10,7 @@ from msgspec import Struct
 from sqlalchemy import bindparam, func, select, update
 
 from skuway.importer.bulk.tables import items, requests
+from skuway.product.message import Message
 from skuway.product.outcome import Result
 from skuway.product.problem import Origin, Problem
 from skuway.runtime.jobs.job import Job
@@ -144,7 +145,9 @@ def in_words(problems: Sequence[Problem]) -> str | None:
 
 def give_up_items(tenant: Tenant, request_id: int, reason: str) -> None:
     """Close what is still open in a request that has stopped."""
-    message = f"{reason} This item was not confirmed in the shop, and can be sent again."
+    message = Message(
+        "%(reason)s This item was not confirmed in the shop, and can be sent again.", reason=reason
+    )
     left = update(items).filter_by(tenant=tenant.name, request_id=request_id, status=Status.OPEN)
     with tenant.database.write() as connection:
         connection.execute(left.values(status=Status.RETRIABLE, message=message, error_code=0))

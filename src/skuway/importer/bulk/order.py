@@ -12,6 +12,7 @@ from skuway.importer.bulk.tables import items, requests
 from skuway.importer.pipelines.definitions import LANE
 from skuway.importer.pipelines.overtaking import overtaken
 from skuway.importer.pipelines.running import LOOK_AGAIN_SECONDS
+from skuway.product.message import Message
 from skuway.runtime.jobs.job import Job, Wait
 from skuway.runtime.jobs.tables import jobs
 
@@ -37,7 +38,11 @@ def wait_for_earlier_requests(job: Job) -> None:
         ).first()
 
     if shared:
-        reason = f"Job {shared.request_id} has an earlier change to the SKU {shared.sku}."
+        reason = Message(
+            "Job %(request_id)s has an earlier change to the SKU %(sku)s.",
+            request_id=shared.request_id,
+            sku=shared.sku,
+        )
         raise Wait(reason, LOOK_AGAIN_SECONDS, aside=True)
 
 

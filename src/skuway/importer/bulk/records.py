@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Select, func, select
 from skuway.importer.bulk.decision import Topic, Way
 from skuway.importer.bulk.tables import requests
 from skuway.importer.pipelines.tables import pipelines
+from skuway.product.message import Message
 from skuway.product.problem import NotFound, Problem
 from skuway.runtime.jobs.tables import State, jobs
 from skuway.runtime.storage.installation import Tenant
@@ -49,14 +50,18 @@ class BulkRequest(Struct):
 def get_request(tenant: Tenant, uuid: str) -> BulkRequest:
     found = uuid.isprintable() and _read(tenant, _query(tenant, requests.c.uuid == uuid.lower()))
     if not found:
-        raise NotFound(Problem("unknown_bulk", f"There is no bulk request {uuid}."))
+        raise NotFound(
+            Problem("unknown_bulk", Message("There is no bulk request %(uuid)s.", uuid=uuid))
+        )
     return found[0]
 
 
 def request_of_job(tenant: Tenant, job_id: int) -> BulkRequest:
     found = _read(tenant, _query(tenant, requests.c.id == job_id))
     if not found:
-        raise NotFound(Problem("unknown_bulk", f"Job {job_id} is no bulk request."))
+        raise NotFound(
+            Problem("unknown_bulk", Message("Job %(job_id)s is no bulk request.", job_id=job_id))
+        )
     return found[0]
 
 

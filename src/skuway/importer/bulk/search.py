@@ -11,6 +11,7 @@ from sqlalchemy import ColumnElement, String, cast, func, or_, select
 from skuway.importer.bulk.items import ITEM_COLUMNS, Item
 from skuway.importer.bulk.tables import items, requests
 from skuway.product import limits
+from skuway.product.message import Message
 from skuway.product.problem import Problem, Refused
 from skuway.runtime.jobs.tables import jobs
 from skuway.runtime.storage.installation import Tenant
@@ -100,13 +101,22 @@ def _matching(wanted: Filter) -> ColumnElement[bool]:
     if condition in ("null", "notnull"):
         return column.is_(None) if condition == "null" else column.is_not(None)
     if condition not in (*_COMPARISONS, "in", "nin"):
-        raise _bad_search(f'"{wanted.condition_type}" is not a condition that can be used here.')
+        raise _bad_search(
+            Message(
+                '"%(condition_type)s" is not a condition that can be used here.',
+                condition_type=wanted.condition_type,
+            )
+        )
 
     texts = wanted.value.split(",") if condition in ("in", "nin") else [wanted.value]
     try:
         values = [read(text.strip()) for text in texts]
     except (ValueError, OverflowError):
-        raise _bad_search(f'"{wanted.value}" is not a value of {wanted.field}.') from None
+        raise _bad_search(
+            Message(
+                '"%(value)s" is not a value of %(field)s.', value=wanted.value, field=wanted.field
+            )
+        ) from None
 
     if wanted.field == "start_time" and condition in ("eq", "gt", "lteq", "to"):
         # Replies give whole seconds, and a client compares with what it was given.
@@ -131,7 +141,13 @@ def _ordering(order: SortOrder) -> ColumnElement[Any]:
 
 def _field(name: str) -> tuple[ColumnElement[Any], Callable[[str], object]]:
     if name not in _FIELDS:
-        raise _bad_search(f'"{name}" cannot be searched. There are {", ".join(_FIELDS)}.')
+        raise _bad_search(
+            Message(
+                '"%(name)s" cannot be searched. There are %(fields)s.',
+                name=name,
+                fields=", ".join(_FIELDS),
+            )
+        )
     return _FIELDS[name]
 
 

@@ -2,7 +2,7 @@
 
 from sqlalchemy import BigInteger, Boolean, Column, ForeignKey, Index, Integer, String, Table, Text
 
-from skuway.runtime.tables import RowId, UtcTime, metadata
+from skuway.runtime.tables import RowId, StoredMessage, UtcTime, metadata
 
 requests = Table(
     "bulk_request",
@@ -39,7 +39,7 @@ items = Table(
     Column("start", BigInteger, nullable=False),
     Column("status", Integer, nullable=False),
     Column("result", String),
-    Column("message", Text),
+    Column("message", StoredMessage),
     Column("error_code", BigInteger),
     Column("product_id", BigInteger),
     Index("bulk_item_by_sku", "tenant", "sku_key", "request_id"),

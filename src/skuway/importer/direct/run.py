@@ -14,6 +14,7 @@ from skuway.formats.table import Table
 from skuway.importer.direct.receipt import Receipt
 from skuway.magento.destination import Destination, LoadOptions, NotForSaleTally
 from skuway.product.change import Action, ProductChange, sku_key
+from skuway.product.message import joined
 from skuway.product.outcome import Outcome, Result
 from skuway.product.problem import Problem
 from skuway.product.structure import Structure
@@ -85,7 +86,7 @@ class Import:
             if not one.warning and one.origin and one.origin.row:
                 reasons, row = self._reasons[one.origin.file], one.origin.row
                 reason = Problem(one.code, one.cause, one.remedy, one.field)
-                reasons[row] = f"{reasons.get(row, '')} {reason}".lstrip()
+                reasons[row] = joined((reasons.get(row, ""), reason))
 
     def write_refused(self, folder: Path) -> list[Path]:
         """Write each file's refused rows, in that file's form, under a name that is free."""

@@ -10,6 +10,7 @@ from skuway.importer.bulk.tables import requests
 from skuway.importer.pipelines.definitions import LANE
 from skuway.importer.pipelines.records import DONE, Pipeline, PipelineState, Step, StepState
 from skuway.importer.pipelines.tables import pipelines
+from skuway.product.message import Message
 from skuway.runtime.jobs.tables import State, jobs
 from skuway.runtime.storage.installation import Tenant
 from skuway.runtime.tables import now
@@ -54,25 +55,25 @@ def unmet_conditions(tenant: Tenant, pipeline: Pipeline, step: Step) -> list[Unm
 
 def _pause(pipeline: Pipeline) -> Unmet | None:
     if pipeline.state is PipelineState.PAUSED:
-        return Unmet(PAUSE, "The pipeline is paused.")
+        return Unmet(PAUSE, Message("The pipeline is paused."))
     return None
 
 
 def _earlier_steps(pipeline: Pipeline, step: Step) -> Unmet | None:
     if any(other.id < step.id and other.state not in DONE for other in pipeline.steps):
-        return Unmet("previous_steps_completed", "The steps before it come first.")
+        return Unmet("previous_steps_completed", Message("The steps before it come first."))
     return None
 
 
 def _cron(pipeline: Pipeline) -> Unmet | None:
     if pipeline.not_before > now():
-        return Unmet("cron", "Its time has not come.", pipeline.not_before)
+        return Unmet("cron", Message("Its time has not come."), pipeline.not_before)
     return None
 
 
 def _time_between_attempts(step: Step) -> Unmet | None:
     if step.next_attempt_at and step.next_attempt_at > now():
-        return Unmet(ATTEMPT, "The last attempt failed.", step.next_attempt_at)
+        return Unmet(ATTEMPT, Message("The last attempt failed."), step.next_attempt_at)
     return None
 
 
@@ -100,4 +101,6 @@ def _conflicting_import(tenant: Tenant, pipeline: Pipeline) -> Unmet | None:
     )
     with tenant.database.read() as connection:
         job_id = connection.scalar(query.limit(1))
-    return job_id and Unmet("no_conflicting_import", f"The import of job {job_id} comes first.")
+    return job_id and Unmet(
+        "no_conflicting_import", Message("The import of job %(job_id)s comes first.", job_id=job_id)
+    )

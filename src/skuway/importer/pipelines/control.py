@@ -21,6 +21,7 @@ from skuway.importer.pipelines.states import (
     reopen_pipeline,
     stop_pipeline,
 )
+from skuway.product.message import Message
 from skuway.product.problem import Problem, Refused
 from skuway.runtime.jobs import control as job_control
 from skuway.runtime.jobs.records import get_job
@@ -52,7 +53,12 @@ def control_pipeline(tenant: Tenant, pipeline_id: int, command: Command, actor: 
         pipeline = get_pipeline(tenant, pipeline_id)
         if command not in allowed_commands(pipeline):
             state = "undone" if pipeline.undone_by else pipeline.state
-            cause = f"You cannot {command} pipeline {pipeline.id}: its state is {state}."
+            cause = Message(
+                "You cannot %(command)s pipeline %(id)s: its state is %(state)s.",
+                command=command,
+                id=pipeline.id,
+                state=state,
+            )
             raise Refused(Problem("pipeline_state", cause))
         _COMMANDS[command](tenant, pipeline, actor)
         return get_pipeline(tenant, pipeline_id)
@@ -64,18 +70,18 @@ def _cancel(tenant: Tenant, pipeline: Pipeline, actor: str) -> None:
     stop_pipeline(tenant, pipeline.job_id, PipelineState.CANCELED)
     # A running job has yet to stop, and its clean-up sees to the items then.
     if get_job(tenant, pipeline.job_id).state is not State.RUNNING:
-        give_up_items(tenant, pipeline.job_id, f"Cancelled by {actor}.")
+        give_up_items(tenant, pipeline.job_id, Message("Cancelled by %(actor)s.", actor=actor))
 
 
 def _pause(tenant: Tenant, pipeline: Pipeline, actor: str) -> None:
     move_pipeline(tenant, pipeline.job_id, UNDER_WAY, state=PipelineState.PAUSED)
-    _note(tenant, pipeline, f"Paused by {actor}.")
+    _note(tenant, pipeline, Message("Paused by %(actor)s.", actor=actor))
     _wake(tenant, pipeline)
 
 
 def _resume(tenant: Tenant, pipeline: Pipeline, actor: str) -> None:
     move_pipeline(tenant, pipeline.job_id, [PipelineState.PAUSED], state=PipelineState.PENDING)
-    _note(tenant, pipeline, f"Resumed by {actor}.")
+    _note(tenant, pipeline, Message("Resumed by %(actor)s.", actor=actor))
     job_control.wake_aside(tenant, LANE)
 
 
@@ -84,13 +90,15 @@ def _retry(tenant: Tenant, pipeline: Pipeline, actor: str) -> None:
     if pipeline.state in UNDER_WAY:
         _wake(tenant, pipeline)
     elif get_job(tenant, pipeline.job_id).ended_at is None:
-        cause = f"Pipeline {pipeline.id} is still stopping."
-        raise Refused(Problem("pipeline_state", cause, "Retry it after the next heartbeat."))
+        cause = Message("Pipeline %(id)s is still stopping.", id=pipeline.id)
+        raise Refused(
+            Problem("pipeline_state", cause, Message("Retry it after the next heartbeat."))
+        )
     else:
         job_control.retry(tenant, pipeline.job_id)
         reopen_pipeline(tenant, pipeline.job_id)
         reopen_items(tenant, pipeline.job_id)
-    _note(tenant, pipeline, f"Retried by {actor}.")
+    _note(tenant, pipeline, Message("Retried by %(actor)s.", actor=actor))
 
 
 def _note(tenant: Tenant, pipeline: Pipeline, line: str) -> None:

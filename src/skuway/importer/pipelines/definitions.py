@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from skuway.product.message import Message
 from skuway.product.problem import Problem, Refused
 
 LANE = "bulk"
@@ -65,8 +66,10 @@ def pipeline_named(name: str) -> str:
     """Return our name for a pipeline, which Pacemaker's clients know with a prefix."""
     known = name.strip().lower().removeprefix("pacemaker_")
     if known not in PIPELINES:
-        remedy = f"There are {', '.join(PIPELINES)}."
-        raise Refused(Problem("unknown_pipeline", f'"{name}" is not a pipeline.', remedy))
+        remedy = Message("There are %(pipelines)s.", pipelines=", ".join(PIPELINES))
+        raise Refused(
+            Problem("unknown_pipeline", Message('"%(name)s" is not a pipeline.', name=name), remedy)
+        )
     return known
 
 
@@ -81,6 +84,10 @@ def destination_of(file_name: str, pipeline: str, step: str | None = None) -> De
         step = PRODUCT_IMPORT if pipeline == CATALOG else steps[0]
 
     if step not in steps:
-        cause = f'"{step}" is not an import step of {pipeline}.'
-        raise Refused(Problem("unknown_step", cause, f"It has {', '.join(steps)}."))
+        cause = Message(
+            '"%(step)s" is not an import step of %(pipeline)s.', step=step, pipeline=pipeline
+        )
+        raise Refused(
+            Problem("unknown_step", cause, Message("It has %(steps)s.", steps=", ".join(steps)))
+        )
     return Destination(pipeline, step)

@@ -27,6 +27,7 @@ from skuway.importer.pipelines.tables import uploads
 from skuway.importer.pipelines.uploads.records import Upload, find_uploads
 from skuway.magento.destination import open_destination
 from skuway.product.change import Action, ProductChange
+from skuway.product.message import Message
 from skuway.product.outcome import Outcome
 from skuway.runtime.jobs.control import wake_aside
 from skuway.runtime.jobs.job import Job
@@ -58,7 +59,9 @@ def start_pipeline(
         if files is None:
             waiting = (uploads.c.pipeline_id.is_(None), uploads.c.pipeline_name == name)
             files = find_uploads(tenant, *waiting)
-        job_id = import_files.enqueue(tenant, Started(name), title=f"Pipeline {name}", actor=actor)
+        job_id = import_files.enqueue(
+            tenant, Started(name), title=Message("Pipeline %(name)s", name=name), actor=actor
+        )
         return create_pipeline(tenant, name, job_id, files, not_before)
 
 
@@ -91,7 +94,7 @@ def _import(run: StepRun, files: list[Upload], mode: Action, done: list[int]) ->
             paths[name] = stack.enter_context(tenant.files.local_copy(file.digest, name))
 
         files_import = Import(paths, ReadOptions(action=mode))
-        run.log(f"Importing {', '.join(paths)}.")
+        run.log(Message("Importing %(paths)s.", paths=", ".join(paths)))
         shop = stack.enter_context(open_destination(tenant.shop))
         ledger, images = Ledger(job), ImageWatch(job)
         refused_before = iter_problems(tenant, job.id)
@@ -133,5 +136,7 @@ def _settle(ledger: Ledger, images: ImageWatch, outcomes: list[Outcome]) -> None
 
 def _commonest_problems(receipt: Receipt) -> Iterator[str]:
     for group in receipt.problems[:LOGGED_PROBLEMS]:
-        others = f" Others like it: {group.count - 1}." if group.count > 1 else ""
+        others = (
+            Message(" Others like it: %(count)s.", count=group.count - 1) if group.count > 1 else ""
+        )
         yield f"{group.examples[0]}{others}"

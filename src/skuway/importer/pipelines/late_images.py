@@ -10,6 +10,7 @@ from skuway.importer.pipelines.overtaking import without_overtaken
 from skuway.magento.destination import open_destination
 from skuway.magento.media import is_url
 from skuway.product.change import Image, Members, ProductChange
+from skuway.product.message import Message
 from skuway.product.outcome import Outcome, Result
 from skuway.product.problem import Origin
 from skuway.runtime.jobs.image_waits import wait_for_images
@@ -53,7 +54,10 @@ class ImageWatch:
 
         if late:
             job = self._job
-            title, lane = f"Fetch the late images of job {job.id}", f"images-{job.id}"
+            title, lane = (
+                Message("Fetch the late images of job %(id)s", id=job.id),
+                f"images-{job.id}",
+            )
             add_images.enqueue(job.tenant, LateImages(job.id, late), title=title, lane=lane)
 
 

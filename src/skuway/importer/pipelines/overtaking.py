@@ -10,6 +10,7 @@ from skuway.magento.destination import Destination
 from skuway.product.batches import change_bytes, sized_batches
 from skuway.product.change import Action, Members, ProductChange, sku_key
 from skuway.product.encoding import from_json
+from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem
 from skuway.runtime.jobs.job import Job
 
@@ -56,8 +57,8 @@ def without_overtaken(
 
 
 def overtaken(sku: str | None = None, origin: Origin | None = None) -> Problem:
-    cause = "A later request changed this SKU before this one was retried."
-    remedy = "Send the item again if it is still wanted."
+    cause = Message("A later request changed this SKU before this one was retried.")
+    remedy = Message("Send the item again if it is still wanted.")
     return Problem("overtaken", cause, remedy, sku=sku, origin=origin)
 
 
@@ -68,9 +69,9 @@ def _give_way(
     if change.action is not Action.UPSERT or written is None or (earlier is None and would_create):
         change.problems = [overtaken(), *change.problems]
     elif earlier:
-        cause = "A job that arrived later has changed it."
+        cause = Message("A job that arrived later has changed it.")
         change.problems = change.problems + [
-            Problem("overtaken", cause, "It was left as it is.", field, warning=True)
+            Problem("overtaken", cause, Message("It was left as it is."), field, warning=True)
             for field in _drop_changed_fields(change, earlier, written)
         ]
 

@@ -12,6 +12,7 @@ from skuway.importer.bulk.tables import requests
 from skuway.importer.pipelines.tables import pipelines, steps, uploads
 from skuway.importer.pipelines.uploads.records import Upload, find_uploads
 from skuway.product.encoding import from_json
+from skuway.product.message import Message
 from skuway.product.problem import NotFound, Problem
 from skuway.runtime.jobs.tables import jobs
 from skuway.runtime.storage.installation import Tenant
@@ -79,7 +80,12 @@ class Pipeline(Struct):
 def get_pipeline(tenant: Tenant, pipeline_id: int) -> Pipeline:
     found = _find(tenant, pipelines.c.id == pipeline_id)
     if not found:
-        raise NotFound(Problem("unknown_pipeline", f"There is no pipeline {pipeline_id}."))
+        raise NotFound(
+            Problem(
+                "unknown_pipeline",
+                Message("There is no pipeline %(pipeline_id)s.", pipeline_id=pipeline_id),
+            )
+        )
     return found[0]
 
 
@@ -91,7 +97,9 @@ def pipeline_of_step(tenant: Tenant, step_id: int) -> Pipeline:
     owner = select(steps.c.pipeline_id).filter_by(id=step_id)
     found = _find(tenant, pipelines.c.id.in_(owner))
     if not found:
-        raise NotFound(Problem("unknown_step", f"There is no step {step_id}."))
+        raise NotFound(
+            Problem("unknown_step", Message("There is no step %(step_id)s.", step_id=step_id))
+        )
     return found[0]
 
 

@@ -11,6 +11,7 @@ from datetime import timedelta
 from pathlib import Path
 from tempfile import TemporaryFile
 
+from skuway.product.message import Message
 from skuway.product.problem import Problem, ProblemError
 from skuway.product.secrets import without_secrets
 
@@ -28,7 +29,7 @@ def reindex(
 ) -> list[str]:
     """Run the command without a shell, and return the end of its output."""
     if not command:
-        raise ReindexFailed("The settings no longer have pipelines.reindex_command.")
+        raise ReindexFailed(Message("The settings no longer have pipelines.reindex_command."))
 
     with TemporaryFile("w+", encoding="utf-8", errors="replace") as output:
         try:
@@ -41,16 +42,20 @@ def reindex(
                 start_new_session=True,
             )
         except OSError as error:
-            raise ReindexFailed(f"The reindex command cannot start: {error}.") from error
+            raise ReindexFailed(
+                Message("The reindex command cannot start: %(error)s.", error=error)
+            ) from error
 
         status = _await_end(process, limit, check_go_on)
         output.seek(0)
         lines = [without_secrets(line.rstrip()) for line in deque(output, LOGGED_LINES)]
 
     if status is None:
-        raise ReindexFailed("The reindex command ran past the pipeline's lifetime.", lines)
+        raise ReindexFailed(Message("The reindex command ran past the pipeline's lifetime."), lines)
     if status:
-        raise ReindexFailed(f"The reindex command ended with status {status}.", lines)
+        raise ReindexFailed(
+            Message("The reindex command ended with status %(status)s.", status=status), lines
+        )
     return lines
 
 

@@ -21,6 +21,7 @@ from skuway.importer.pipelines.reindex import ReindexFailed, reindex
 from skuway.importer.pipelines.states import change_step, lifetime, move_pipeline, stop_pipeline
 from skuway.importer.pipelines.tables import pipelines
 from skuway.importer.pipelines.uploads.records import Upload
+from skuway.product.message import Message
 from skuway.product.problem import Problem, ProblemError
 from skuway.runtime.jobs.control import wake_aside
 from skuway.runtime.jobs.failures import describe, is_transient
@@ -28,7 +29,7 @@ from skuway.runtime.jobs.job import Job, Wait
 from skuway.runtime.jobs.tables import State
 from skuway.runtime.tables import now
 
-EXPIRED = "The pipeline expired."
+EXPIRED = Message("The pipeline expired.")
 LOOK_AGAIN_SECONDS = 30
 """A job that stands aside is woken when its turn comes. This covers a wake-up that it missed."""
 
@@ -95,9 +96,10 @@ def clean_up_pipeline(job: Job) -> None:
 def counted(counts: Mapping[str, int]) -> str:
     """Return a line of a log, such as "Created: 498. Refused: 2."."""
     parts = [
-        f"{result.replace('_', ' ').capitalize()}: {count}." for result, count in counts.items()
+        Message("%(result)s: %(count)s.", result=result.replace("_", " ").capitalize(), count=count)
+        for result, count in counts.items()
     ]
-    return " ".join(parts) or "No rows."
+    return " ".join(parts) or Message("No rows.")
 
 
 def _waiting(pipeline: Pipeline, step: Step, unmet: Unmet) -> Exception:
@@ -122,12 +124,12 @@ def _attempt(run: StepRun, importer: Importer) -> None:
         if not move_pipeline(tenant, run.job.id, UNDER_WAY, state=PipelineState.RUNNING):
             return
         if not run.files and step.name != REINDEX:
-            change_step(tenant, step, "No file to import.", state=StepState.SKIPPED)
+            change_step(tenant, step, Message("No file to import."), state=StepState.SKIPPED)
             return
         change_step(
             tenant,
             step,
-            f"Attempt {step.attempts + 1}.",
+            Message("Attempt %(attempts)s.", attempts=step.attempts + 1),
             state=StepState.RUNNING,
             attempts=step.attempts + 1,
             started_at=step.started_at or now(),
@@ -144,7 +146,7 @@ def _attempt(run: StepRun, importer: Importer) -> None:
             return
         if is_transient(error):
             # A job waits an outage out for ever, but this step has had its attempts.
-            spent = Problem("attempts_spent", describe(error), "No attempt is left.")
+            spent = Problem("attempts_spent", describe(error), Message("No attempt is left."))
             raise ProblemError(spent) from error
         raise
 

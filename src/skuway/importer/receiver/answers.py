@@ -6,6 +6,7 @@ from skuway.formats.feedback import Answer, Verdict
 from skuway.formats.numbers import plain
 from skuway.magento.destination import Destination, ShopProduct
 from skuway.product.change import ADMIN, Value, sku_key
+from skuway.product.message import joined, template_json
 from skuway.product.outcome import Outcome, Result
 from skuway.product.structure import Structure
 from skuway.runtime.settings.menzzo import MenzzoSettings
@@ -17,12 +18,13 @@ _ERROR_CHARACTERS = 4000
 def answer_of(outcome: Outcome, version: int | None) -> Answer:
     is_refused = outcome.result is Result.REFUSED
     told = [problem for problem in outcome.problems if not (is_refused and problem.warning)]
-    error = " ".join(str(replace(problem, sku=None, origin=None)) for problem in told)
+    error = joined(replace(problem, sku=None, origin=None) for problem in told) if told else ""
     return Answer(
         outcome.sku,
         version=version,
         result=Verdict(outcome.result),
         error=error[:_ERROR_CHARACTERS],
+        error_template=template_json(error) if len(error) <= _ERROR_CHARACTERS else "",
     )
 
 

@@ -16,6 +16,7 @@ from skuway.formats.spreadsheet import write_rows
 from skuway.importer.receiver.loading import load_publications
 from skuway.importer.receiver.tables import answered_files
 from skuway.magento.destination import open_destination
+from skuway.product.message import Message
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import job_kind
 from skuway.runtime.jobs.scans import scan, wake_scan
@@ -46,7 +47,7 @@ def _count_lines(path: Path, name: str) -> int:
 
 
 def _enqueue(tenant: Tenant, drop: Drop) -> None:
-    receive.enqueue(tenant, drop, title=f"Load {drop.name}", key=drop.path)
+    receive.enqueue(tenant, drop, title=Message("Load %(name)s", name=drop.name), key=drop.path)
 
 
 def _fail(job: Job, drop: Drop) -> None:

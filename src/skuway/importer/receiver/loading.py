@@ -24,6 +24,7 @@ from skuway.magento.destination import (
 )
 from skuway.product.batches import change_bytes, sized_batches
 from skuway.product.change import ProductChange, sku_key
+from skuway.product.message import Message
 from skuway.product.outcome import Outcome, Result
 from skuway.product.pending import PendingChange
 from skuway.product.problem import Problem
@@ -216,7 +217,7 @@ def _choose_due(line: _Line, last: memory.Answered) -> None:
             publication.change.sku,
             version=publication.version,
             result=Verdict.SUPERSEDED,
-            error=f"The shop has already been sent version {applied}.",
+            error=Message("The shop has already been sent version %(applied)s.", applied=applied),
         )
     elif publication.version == applied and last.outcome:
         line.results, line.problems = [last.outcome.result], last.outcome.problems

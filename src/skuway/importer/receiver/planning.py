@@ -12,13 +12,16 @@ from skuway.product.comparing import agrees
 from skuway.product.counts import OUTDATED, quantities_of
 from skuway.product.fields import COUNTS, Fields, flatten, names_counts, only, without
 from skuway.product.folding import fold
+from skuway.product.message import Message
 from skuway.product.pending import PendingChange, after_change, for_existing
 from skuway.product.problem import Problem
 
 LOST = Problem(
     "lost_in_shop",
-    "The shop no longer has this product, and this change is not enough to create it again.",
-    "Send the whole product.",
+    Message(
+        "The shop no longer has this product, and this change is not enough to create it again."
+    ),
+    Message("Send the whole product."),
     "sku",
 )
 _LINK_FIELDS = ("links.related", "links.crosssell", "links.upsell")
@@ -123,5 +126,5 @@ def _changed_between(before: ProductChange, now: ProductChange, named: Fields) -
 
 
 def _kept(field: str) -> Problem:
-    cause = "It has been changed in the shop meanwhile, and that was kept."
+    cause = Message("It has been changed in the shop meanwhile, and that was kept.")
     return Problem("changed_in_shop", cause, field=field, warning=True)

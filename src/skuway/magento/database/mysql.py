@@ -20,6 +20,7 @@ from skuway.magento.database.connection import (
     ShopUnavailable,
 )
 from skuway.magento.database.url_options import url_options
+from skuway.product.message import Message
 
 Answer = TypeVar("Answer")
 
@@ -77,7 +78,13 @@ class Server:
             if code in _REJECTED:
                 raise RowRejected(message) from None
             kind = ShopBusy if code in _BUSY else ShopUnavailable
-            raise kind(f"The shop's database at {self.name} cannot be used: {message}") from None
+            raise kind(
+                Message(
+                    "The shop's database at %(name)s cannot be used: %(message)s",
+                    name=self.name,
+                    message=message,
+                )
+            ) from None
 
     def close(self) -> None:
         if not self._loop.is_closed():
@@ -115,7 +122,9 @@ class MysqlConnection(Connection):
         calls = " AND ".join(f"GET_LOCK('skuway {key}', {LOCK_WAIT_SECONDS})" for key in keys)
         self._holds_names = True
         if not self._run(f"SELECT {calls}")[0][0]:
-            raise ShopBusy(f"Another import keeps the shop at {self._server.name} locked.")
+            raise ShopBusy(
+                Message("Another import keeps the shop at %(name)s locked.", name=self._server.name)
+            )
 
     def table_names(self) -> list[str]:
         return [name for (name,) in self.rows("SHOW TABLES")]
@@ -144,7 +153,9 @@ class MysqlConnection(Connection):
     def _wait_for(self, work: Coroutine[Any, Any, Answer]) -> Answer:
         if not self.is_open:
             work.close()
-            raise ShopUnavailable(f"The connection to {self._server.name} was lost.")
+            raise ShopUnavailable(
+                Message("The connection to %(name)s was lost.", name=self._server.name)
+            )
         try:
             return self._server.wait_for(work)
         except (RowRejected, ShopBusy):

@@ -13,6 +13,7 @@ from skuway.magento.access import AddressOnly, ShopAccess
 from skuway.magento.database.connection import Connection, ShopBusy
 from skuway.magento.database.connection import ShopUnavailable as ShopUnavailable
 from skuway.magento.database.url_options import url_options
+from skuway.product.message import Message
 from skuway.product.problem import Problem, ProblemError
 
 Answer = TypeVar("Answer")
@@ -121,16 +122,20 @@ def open_shop(access: ShopAccess | str, *, table_prefix: str | None = None) -> S
     if not url.startswith("sqlite:///") and not _is_server_address(url):
         raise _unsupported(
             "bad_shop_address",
-            "The shop's address cannot be read.",
-            "Write mysql://user:password@host:3306/database, or sqlite:///file for a sandbox."
-            " In a password, write / as %2F, ? as %3F and # as %23.",
+            Message("The shop's address cannot be read."),
+            Message(
+                "Write mysql://user:password@host:3306/database, or sqlite:///file for a sandbox."
+                " In a password, write / as %2F, ? as %3F and # as %23."
+            ),
         )
 
     options = url_options(url)
     if table_prefix is None:
         table_prefix = options.table_prefix
     if table_prefix and not re.fullmatch(r"\w+", table_prefix, re.ASCII):
-        raise _unsupported("bad_table_prefix", "A table prefix has only letters, digits and _.")
+        raise _unsupported(
+            "bad_table_prefix", Message("A table prefix has only letters, digits and _.")
+        )
 
     shop = Shop(access, _database(url), table_prefix or "")
     try:
@@ -176,14 +181,23 @@ def _find_prefix(shop: Shop, wanted: str | None) -> str:
     if not prefixes:
         raise _unsupported(
             "not_a_shop",
-            f"{shop.name} has no table {wanted or ''}{PRODUCT_TABLE}.",
-            "Give the database and table prefix that Magento's app/etc/env.php names.",
+            Message(
+                "%(name)s has no table %(wanted)s%(product_table)s.",
+                name=shop.name,
+                wanted=wanted or "",
+                product_table=PRODUCT_TABLE,
+            ),
+            Message("Give the database and table prefix that Magento's app/etc/env.php names."),
         )
     if len(prefixes) > 1:
         raise _unsupported(
             "several_shops",
-            f"{shop.name} holds several shops, with the table prefixes {prefixes}.",
-            "End the address with ?table_prefix= and the one to use.",
+            Message(
+                "%(name)s holds several shops, with the table prefixes %(prefixes)s.",
+                name=shop.name,
+                prefixes=prefixes,
+            ),
+            Message("End the address with ?table_prefix= and the one to use."),
         )
     return prefixes[0]
 
@@ -194,8 +208,11 @@ def _refuse_row_ids(shop: Shop) -> None:
     if has_row_id:
         raise _unsupported(
             "row_id_schema",
-            f"{shop.name} is an Adobe Commerce database: its products have a row_id for staging.",
-            "Skuway writes to Magento Open Source and Mage-OS only.",
+            Message(
+                "%(name)s is an Adobe Commerce database: its products have a row_id for staging.",
+                name=shop.name,
+            ),
+            Message("Skuway writes to Magento Open Source and Mage-OS only."),
         )
 
 

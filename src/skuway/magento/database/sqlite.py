@@ -13,6 +13,7 @@ from skuway.magento.database.connection import (
     ShopUnavailable,
 )
 from skuway.magento.sandbox import create_sandbox
+from skuway.product.message import Message
 
 LOCK_WAIT_SECONDS = 20
 
@@ -27,7 +28,13 @@ class File:
         try:
             create_sandbox(Path(self.name))
         except (OSError, sqlite3.Error) as error:
-            raise ShopUnavailable(f"No sandbox shop can be made at {self.name}: {error}") from None
+            raise ShopUnavailable(
+                Message(
+                    "No sandbox shop can be made at %(name)s: %(error)s",
+                    name=self.name,
+                    error=error,
+                )
+            ) from None
 
     def connect(self, table_prefix: str) -> Connection:
         return SqliteConnection(Path(self.name), table_prefix)
@@ -83,7 +90,13 @@ class SqliteConnection(Connection):
             return RowRejected(str(error))
         is_busy = getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
         kind = ShopBusy if is_busy else ShopUnavailable
-        return kind(f"The sandbox shop at {self._path} cannot be used: {error}")
+        return kind(
+            Message(
+                "The sandbox shop at %(path)s cannot be used: %(error)s",
+                path=self._path,
+                error=error,
+            )
+        )
 
     def _literal(self, value: object) -> str:
         if isinstance(value, int):

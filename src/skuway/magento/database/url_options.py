@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from urllib.parse import parse_qsl
 
+from skuway.product.message import Message
 from skuway.product.problem import Problem, ProblemError
 
 _OF_A_SERVER = ("table_prefix", "unix_socket", "ssl_ca", "ssl_check_hostname")
@@ -31,22 +32,28 @@ def url_options(url: str) -> UrlOptions:
         if name not in known:
             shown = re.split(r"[^\w-]", name)[0][:40]
             raise BadUrlOption(
-                f'The shop\'s address has the unknown option "{shown}".',
-                f"It may have: {', '.join(known)}.",
+                Message('The shop\'s address has the unknown option "%(shown)s".', shown=shown),
+                Message("It may have: %(known)s.", known=", ".join(known)),
             )
         if name in given:
-            raise BadUrlOption(f"The shop's address has the option {name} twice.")
+            raise BadUrlOption(
+                Message("The shop's address has the option %(name)s twice.", name=name)
+            )
         if re.search(r"[?;]\w+=", value):
-            raise BadUrlOption("The options of the shop's address must be joined by &.")
+            raise BadUrlOption(Message("The options of the shop's address must be joined by &."))
         if not value and name != "table_prefix":
-            raise BadUrlOption(f"The option {name} of the shop's address has no value.")
+            raise BadUrlOption(
+                Message("The option %(name)s of the shop's address has no value.", name=name)
+            )
         given[name] = value
 
     checks_hostname = given.get("ssl_check_hostname", "true").lower()
     if checks_hostname not in ("true", "false"):
-        raise BadUrlOption("The option ssl_check_hostname is either true or false.")
+        raise BadUrlOption(Message("The option ssl_check_hostname is either true or false."))
     if "ssl_check_hostname" in given and "ssl_ca" not in given:
-        raise BadUrlOption("The option ssl_check_hostname needs ssl_ca, which turns TLS on.")
+        raise BadUrlOption(
+            Message("The option ssl_check_hostname needs ssl_ca, which turns TLS on.")
+        )
 
     return UrlOptions(
         given.get("table_prefix"),

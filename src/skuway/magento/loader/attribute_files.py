@@ -14,6 +14,7 @@ from skuway.magento.database.shop import Shop
 from skuway.magento.loader.options import LoadOptions
 from skuway.magento.media import FOLDER, open_media
 from skuway.product.change import ProductChange
+from skuway.product.message import Message
 from skuway.product.problem import Problem, Refused
 from skuway.product.stored_images import file_sources
 
@@ -38,12 +39,12 @@ def _place(media: Tree | None, value: str, source: str, options: LoadOptions) ->
     from skuway.images.document import check_document
 
     if media is None:
-        return "The file cannot be stored: the shop's media folder is not known."
+        return Message("The file cannot be stored: the shop's media folder is not known.")
     if media.entry(FOLDER + value):
         return None
     content = options.read_image(source) if options.read_image else None
     if content is None:
-        return "The file is neither in the shop's media nor in the exchange."
+        return Message("The file is neither in the shop's media nor in the exchange.")
 
     # The line may come from a sender that is not our hub.
     try:
@@ -51,7 +52,7 @@ def _place(media: Tree | None, value: str, source: str, options: LoadOptions) ->
     except Refused:
         is_as_named = False
     if not is_as_named:
-        return "The file is not of the type that its name says."
+        return Message("The file is not of the type that its name says.")
 
     if not options.dry_run:
         media.upload(FOLDER + value, BytesIO(content), overwrite=True)
@@ -60,7 +61,7 @@ def _place(media: Tree | None, value: str, source: str, options: LoadOptions) ->
 
 def _without(change: ProductChange, value: str, cause: str) -> ProductChange:
     codes = [code for view in change.values.values() for code in view if view[code] == value]
-    remedy = "Send the product again."
+    remedy = Message("Send the product again.")
     problems = [Problem("file_not_placed", cause, remedy, code, warning=True) for code in codes]
     values = {
         store: {code: one for code, one in view.items() if one != value}

@@ -8,6 +8,7 @@ from skuway.magento.loader.batch import Batch, PendingProduct, located, refused
 from skuway.magento.loader.draft import Draft, Entity
 from skuway.product.change import Action, sku_key
 from skuway.product.counts import OUTDATED
+from skuway.product.message import Message
 from skuway.product.outcome import Difference, Outcome, Result
 from skuway.product.problem import Problem
 from skuway.product.skus import shop_key
@@ -15,7 +16,7 @@ from skuway.product.skus import shop_key
 _SELECT = "SELECT entity_id, sku, type_id, attribute_set_id FROM "
 _BY_SKU = _SELECT + "{catalog_product_entity by sku} WHERE sku IN ?"
 _BY_ID = _SELECT + "{catalog_product_entity by entity_id} WHERE entity_id IN ?"
-_ABSENT = "The shop has no product with this SKU."
+_ABSENT = Message("The shop has no product with this SKU.")
 _ALWAYS_WITH_OPTIONS = ("configurable", "bundle")
 _OPTION_ASPECTS = {"type_id", "custom_options", "download_links", "links_purchased_separately"}
 
@@ -62,7 +63,9 @@ def gather(batch: Batch, drafts: Sequence[Draft]) -> None:
         elif entity and entity.sku != change.sku and sku_key(entity.sku) != sku_key(change.sku):
             batch.settled.append(refused(change, [_too_alike(entity)], None))
         elif entity is None and change.must_exist:
-            batch.settled.append(refused(change, [unknown_sku("Import the product first.")], None))
+            batch.settled.append(
+                refused(change, [unknown_sku(Message("Import the product first."))], None)
+            )
         elif change.action is not Action.DELETE:
             batch.products.append(PendingProduct(draft, entity))
         elif entity:
@@ -128,7 +131,7 @@ def _lock(batch: Batch, drafts: Sequence[Draft], found: dict[str, Entity]) -> di
         )
     )
     if locked.keys() != found.keys():
-        raise ShopBusy("Another writer keeps deleting or renaming these products.")
+        raise ShopBusy(Message("Another writer keeps deleting or renaming these products."))
     return locked
 
 
@@ -137,8 +140,11 @@ def _by_key(rows: Sequence[Row]) -> dict[str, Entity]:
 
 
 def _too_alike(entity: Entity) -> Problem:
-    cause = f'The shop\'s database cannot tell this SKU from "{entity.sku}": it ignores accents.'
-    return Problem("sku_too_alike", cause, "Use that spelling, or another SKU.", "sku")
+    cause = Message(
+        'The shop\'s database cannot tell this SKU from "%(sku)s": it ignores accents.',
+        sku=entity.sku,
+    )
+    return Problem("sku_too_alike", cause, Message("Use that spelling, or another SKU."), "sku")
 
 
 def _note_kind(batch: Batch, product: PendingProduct) -> None:

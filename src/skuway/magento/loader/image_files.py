@@ -22,7 +22,9 @@ from skuway.magento.media import (
     read_from_media,
     stored_name,
 )
+from skuway.product import remedies
 from skuway.product.change import Image
+from skuway.product.message import Message
 from skuway.product.problem import Problem, Refused
 from skuway.product.skus import shop_key
 from skuway.product.stored_images import mark_in_name
@@ -93,9 +95,12 @@ class _Placer:
 
     def _fetch(self, sources: list[Source]) -> Iterator[tuple[Source, Found | Problem]]:
         if self._media is None and not self._options.dry_run:
-            cause = "cannot be stored: the shop's media folder is not known"
+            cause = Message("cannot be stored: the shop's media folder is not known")
             for source in sources:
-                yield source, _warning("no_media_folder", source.name, cause, "Pass --media.")
+                yield (
+                    source,
+                    _warning("no_media_folder", source.name, cause, remedies.MEDIA),
+                )
             return
 
         urls = []
@@ -127,8 +132,8 @@ class _Placer:
             file = "/" + name.lstrip("/")
             content = read_from_media(self._media, FOLDER + file)
         if content is None:
-            cause = "is neither in the images folder nor in the shop's media"
-            return _warning("image_not_found", name, cause, "Check its name, or pass --images.")
+            cause = Message("is neither in the images folder nor in the shop's media")
+            return _warning("image_not_found", name, cause, remedies.IMAGE_NAME)
 
         try:
             return Found(content, check_image(content, name).extension, file)
@@ -192,4 +197,10 @@ def _galleries(context: Context, drafts: list[Draft]) -> dict[str, list[str]]:
 def _warning(code: str, source: str, cause: str, remedy: str) -> Problem:
     # A URL may carry a password.
     name = re.sub(r"//[^/]*@", "//", source)
-    return Problem(code, f"{shown(name)} {cause}.", remedy, "images", warning=True)
+    return Problem(
+        code,
+        Message("%(name)s %(cause)s.", name=shown(name), cause=cause),
+        remedy,
+        "images",
+        warning=True,
+    )

@@ -6,6 +6,7 @@ from skuway.magento.loader import entities
 from skuway.magento.loader.batch import Batch, PendingProduct
 from skuway.magento.loader.draft import Entity
 from skuway.product.change import ProductChange, Reference
+from skuway.product.message import Message
 from skuway.product.problem import Problem
 from skuway.product.skus import shop_key
 from skuway.product.values import shown
@@ -76,18 +77,30 @@ class References:
             if found is None:
                 absent.append((field, child))
             elif found.type_id not in CHILD_TYPES:
-                cause = f'The child "{found.sku}" is a {found.type_id} product.'
-                remedy = "A child must be simple, virtual or downloadable."
+                cause = Message(
+                    'The child "%(sku)s" is a %(type_id)s product.',
+                    sku=found.sku,
+                    type_id=found.type_id,
+                )
+                remedy = Message("A child must be simple, virtual or downloadable.")
                 self._batch.refuse(product, Problem("bad_child", cause, remedy, field))
                 return
 
         if absent:
             field, child = absent[0]
-            name = f"the id {child}" if isinstance(child, int) else f"the SKU {shown(child)}"
-            more = f", nor {len(absent) - 1} more of the children" if absent[1:] else ""
-            cause = f"The shop has no product with {name}{more}."
+            name = (
+                Message("the id %(child)s", child=child)
+                if isinstance(child, int)
+                else f"the SKU {shown(child)}"
+            )
+            more = (
+                Message(", nor %(count)s more of the children", count=len(absent) - 1)
+                if absent[1:]
+                else ""
+            )
+            cause = Message("The shop has no product with %(name)s%(more)s.", name=name, more=more)
             problem = self._refused_child(absent) or Problem(
-                "unknown_child", cause, "Import the children too.", field
+                "unknown_child", cause, Message("Import the children too."), field
             )
             blockers = [shop_key(one) if isinstance(one, str) else "" for _, one in absent]
             self._batch.refuse(product, problem, blockers)
@@ -95,8 +108,8 @@ class References:
     def _refused_child(self, absent: list[tuple[str, Reference]]) -> Problem | None:
         for field, child in absent:
             if isinstance(child, str) and shop_key(child) in self._batch.context.refused_keys:
-                cause = f"Its child {shown(child)} was refused."
-                remedy = "Correct the child, and import both again."
+                cause = Message("Its child %(child)s was refused.", child=shown(child))
+                remedy = Message("Correct the child, and import both again.")
                 return Problem("unknown_child", cause, remedy, field)
         return None
 

@@ -33,6 +33,7 @@ from skuway.magento.loader.references import References
 from skuway.magento.loader.reindexing import request_reindex
 from skuway.magento.salability import not_for_sale
 from skuway.product.change import ProductChange
+from skuway.product.message import Message
 from skuway.product.observation import OwnWrite
 from skuway.product.outcome import Outcome, Result
 from skuway.product.problem import Problem
@@ -55,7 +56,10 @@ def write_drafts(
         if tries > 1:
             return write_drafts(context, drafts, may_wait_for, tries - 1)
         if len(drafts) == 1:
-            problem = Problem("rejected_by_database", f"The shop's database refused it: {error}")
+            problem = Problem(
+                "rejected_by_database",
+                Message("The shop's database refused it: %(error)s", error=error),
+            )
             return [refused(drafts[0].change, [problem], None)]
 
     middle = len(drafts) // 2

@@ -10,6 +10,7 @@ from msgspec import DecodeError, Struct
 from oauthlib import oauth1
 
 from skuway.product.encoding import from_json
+from skuway.product.message import Message
 
 Reply = TypeVar("Reply")
 
@@ -121,23 +122,41 @@ class RestClient:
         try:
             response = self._http.request(method, path, content=body)
         except (httpx.ConnectError, httpx.ConnectTimeout) as error:
-            raise NotQueued(f"Magento's API cannot be reached: {error}.") from error
+            raise NotQueued(
+                Message("Magento's API cannot be reached: %(error)s.", error=error)
+            ) from error
         except httpx.HTTPError as error:
-            raise MagentoUnavailable(f"Magento's API did not answer: {error}.") from error
+            raise MagentoUnavailable(
+                Message("Magento's API did not answer: %(error)s.", error=error)
+            ) from error
 
         status = response.status_code
         if body and status in (400, 413):
             raise MagentoRefused(_message(response))
         if status == 401:
-            raise NotAuthorized(f"Magento's API answered {status}: {_message(response)}")
+            raise NotAuthorized(
+                Message(
+                    "Magento's API answered %(status)s: %(response)s",
+                    status=status,
+                    response=_message(response),
+                )
+            )
         if not response.is_success:
             kind_of_fault = NotQueued if status < 500 or status == 503 else MagentoUnavailable
-            raise kind_of_fault(f"Magento's API answered {status}: {_message(response)}")
+            raise kind_of_fault(
+                Message(
+                    "Magento's API answered %(status)s: %(response)s",
+                    status=status,
+                    response=_message(response),
+                )
+            )
 
         try:
             return from_json(response.content, kind)
         except DecodeError as error:
-            raise MagentoUnavailable("What answers at shop.url is not Magento's API.") from error
+            raise MagentoUnavailable(
+                Message("What answers at shop.url is not Magento's API.")
+            ) from error
 
     def __enter__(self) -> Self:
         return self

@@ -11,13 +11,14 @@ from skuway.maintenance.doctor.indexing import check_caches, check_cron, check_i
 from skuway.maintenance.doctor.locked_settings import check_command, check_locked_settings
 from skuway.maintenance.doctor.media import check_media
 from skuway.maintenance.doctor.shop import check_shop
+from skuway.product.message import Message
 from skuway.runtime.storage.installation import Tenant
 
 __all__ = ["Check", "check_tenant"]
 
 Trials = dict[str, Callable[[Tenant, bool], str]]
 
-DATABASE = "Shop database"
+DATABASE = Message("Shop database")
 
 
 def check_tenant(tenant: Tenant, *, rights: bool = False) -> list[Check]:
@@ -28,16 +29,16 @@ def check_tenant(tenant: Tenant, *, rights: bool = False) -> list[Check]:
     if writes_to_shop or shop.database:
         trials[DATABASE] = check_shop
     if writes_to_shop:
-        trials["Shop media"] = check_media
+        trials[Message("Shop media")] = check_media
     if shop.url and shop.token:
         trials["Magento API"] = check_api
     if shop.command and rights:
-        trials["Shop command"] = check_command
+        trials[Message("Shop command")] = check_command
     checks = _run(trials, tenant, rights)
 
     if not tenant.is_sandbox and any(check.name == DATABASE and check.ok for check in checks):
         of_magento: Trials = {
-            "Locked settings": check_locked_settings,
+            Message("Locked settings"): check_locked_settings,
             "Indexers": check_indexers,
             "Magento's cron": check_cron,
             "Magento's caches": check_caches,

@@ -4,6 +4,7 @@ from skuway.magento.rest.bulk_client import MagentoUnavailable, NotAuthorized, R
 from skuway.magento.structure.reading.config import read_config
 from skuway.maintenance.doctor.check import failure, remedied_by
 from skuway.maintenance.doctor.shop import checked_shop
+from skuway.product.message import Message
 from skuway.product.problem import Refused
 from skuway.product.secrets import without_passwords
 from skuway.runtime.storage.installation import Tenant
@@ -17,10 +18,10 @@ def check_api(tenant: Tenant, rights: bool) -> str:
     assert shop.url
 
     if tenant.is_sandbox:
-        cause = "Small bulk requests would go to Magento, and all else to the sandbox."
-        raise failure(cause, "Set shop.database too.")
+        cause = Message("Small bulk requests would go to Magento, and all else to the sandbox.")
+        raise failure(cause, Message("Set shop.database too."))
 
-    remedy = "Check shop.url, and that shop.token may use Catalog and Bulk Actions."
+    remedy = Message("Check shop.url, and that shop.token may use Catalog and Bulk Actions.")
     with remedied_by(remedy), RestClient(shop.url, **shop.api_keys) as client:
         try:
             client.operations(_NO_BULK)
@@ -38,16 +39,25 @@ def _why_refused(tenant: Tenant, error: NotAuthorized) -> Refused:
     if tenant.settings.shop.consumer_key:
         return failure(
             str(error),
-            "Check the four keys, this machine's clock, that shop.url is the address which Magento"
-            " itself sees, and that the integration may use Catalog and Bulk Actions.",
+            Message(
+                "Check the four keys, this machine's clock, that shop.url is the address which"
+                " Magento itself sees, and that the integration may use Catalog and Bulk Actions."
+            ),
         )
 
     with checked_shop(tenant) as shop:
         takes_bearers = read_config(shop).get(_BEARER_SETTING, "0") == "1"
     if takes_bearers:
-        return failure(str(error), "Check that shop.token may use Catalog and Bulk Actions.")
+        return failure(
+            str(error), Message("Check that shop.token may use Catalog and Bulk Actions.")
+        )
     return failure(
-        f"Magento refuses an integration's token as a bearer token: {_BEARER_SETTING} is off.",
-        "Set shop.consumer_key, shop.consumer_secret and shop.token_secret, so that Skuway signs"
-        " its requests with OAuth 1.0a.",
+        Message(
+            "Magento refuses an integration's token as a bearer token: %(bearer_setting)s is off.",
+            bearer_setting=_BEARER_SETTING,
+        ),
+        Message(
+            "Set shop.consumer_key, shop.consumer_secret and shop.token_secret, so that Skuway"
+            " signs its requests with OAuth 1.0a."
+        ),
     )

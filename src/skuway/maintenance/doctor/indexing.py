@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 from skuway.maintenance.doctor.check import warning
 from skuway.maintenance.doctor.shop import checked_shop
+from skuway.product.message import Message
 from skuway.runtime.sharing.stale_caches import find_stale
 from skuway.runtime.storage.installation import Tenant
 from skuway.runtime.tables import now
@@ -33,11 +34,16 @@ def check_indexers(tenant: Tenant, rights: bool) -> str:
         )
     if on_save := [indexer for (indexer,) in rows]:
         raise warning(
-            f'These indexers are on "update on save", so a change makes Magento rebuild them whole'
-            f" and empty its page cache: {', '.join(on_save)}.",
-            f"Run: bin/magento indexer:set-mode schedule {' '.join(on_save)}",
+            Message(
+                'These indexers are on "update on save", so a change makes Magento rebuild them'
+                " whole and empty its page cache: %(on_save)s.",
+                on_save=", ".join(on_save),
+            ),
+            Message(
+                "Run: bin/magento indexer:set-mode schedule %(on_save)s", on_save=" ".join(on_save)
+            ),
         )
-    return "The catalog's indexers are on schedule."
+    return Message("The catalog's indexers are on schedule.")
 
 
 def check_cron(tenant: Tenant, rights: bool) -> str:
@@ -48,24 +54,31 @@ def check_cron(tenant: Tenant, rights: bool) -> str:
             _INDEX_JOBS,
         )
 
-    remedy = "Run bin/magento cron:install on the shop's server, and look at its var/log/cron.log."
+    remedy = Message(
+        "Run bin/magento cron:install on the shop's server, and look at its var/log/cron.log."
+    )
     if last is None:
-        cause = "Magento's cron has not run its index jobs, so shoppers do not see changes."
+        cause = Message(
+            "Magento's cron has not run its index jobs, so shoppers do not see changes."
+        )
         raise warning(cause, remedy)
     if now() - datetime.fromisoformat(last).replace(tzinfo=UTC) > CRON_SILENCE:
         raise warning(
-            f"Magento's cron last ran its index jobs at {last} UTC,"
-            " so shoppers do not see later changes.",
+            Message(
+                "Magento's cron last ran its index jobs at %(last)s UTC, so shoppers do not see"
+                " later changes.",
+                last=last,
+            ),
             remedy,
         )
-    return f"It last ran the index jobs at {last} UTC."
+    return Message("It last ran the index jobs at %(last)s UTC.", last=last)
 
 
 def check_caches(tenant: Tenant, rights: bool) -> str:
     stale = find_stale(tenant)
     if stale is None:
-        return "None waits to be cleaned."
+        return Message("None waits to be cleaned.")
     raise warning(
-        stale.error or "Shoppers do not see some changes to categories or attributes yet.",
-        f'Run "{stale.command}", and then "skuway cache done".',
+        stale.error or Message("Shoppers do not see some changes to categories or attributes yet."),
+        Message('Run "%(command)s", and then "skuway cache done".', command=stale.command),
     )

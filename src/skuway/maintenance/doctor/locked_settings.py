@@ -5,21 +5,25 @@ from skuway.magento.structure.reading.config import ShopConfig, read_config
 from skuway.magento.structure.reading.scopes import SECTIONS, Scopes, split_key
 from skuway.maintenance.doctor.check import failure, remedied_by, warning
 from skuway.maintenance.doctor.shop import checked_shop
+from skuway.product.message import Message
 from skuway.product.shop_config import DEFAULTS
 from skuway.product.structure import Store
 from skuway.runtime.storage.installation import Tenant
 
-_CHECK_COMMAND = "Check that shop.command runs bin/magento without asking for a password."
+_CHECK_COMMAND = Message("Check that shop.command runs bin/magento without asking for a password.")
 
 
 def check_command(tenant: Tenant, rights: bool) -> str:
     command = tenant.shop.command
     assert command
     if tenant.is_sandbox:
-        raise failure("shop.command is set, and the shop is the sandbox.", "Set shop.database too.")
+        raise failure(
+            Message("shop.command is set, and the shop is the sandbox."),
+            Message("Set shop.database too."),
+        )
     with remedied_by(_CHECK_COMMAND):
         command.run(["config:show"])
-    return "It runs bin/magento."
+    return Message("It runs bin/magento.")
 
 
 def check_locked_settings(tenant: Tenant, rights: bool) -> str:
@@ -41,18 +45,26 @@ def check_locked_settings(tenant: Tenant, rights: bool) -> str:
     ]
     if guessed:
         raise warning(
-            "The shop has locked settings that Skuway cannot see,"
-            " so it refuses the writes that depend on a guess.",
-            f"Set shop.command, or give these under [shop.config]: {', '.join(guessed)}.",
+            Message(
+                "The shop has locked settings that Skuway cannot see, so it refuses the writes"
+                " that depend on a guess."
+            ),
+            Message(
+                "Set shop.command, or give these under [shop.config]: %(guessed)s.",
+                guessed=", ".join(guessed),
+            ),
         )
 
     unread = [key for key in tenant.shop.config if not split_key(key)[2].startswith(SECTIONS)]
     if unread:
         raise warning(
-            f"[shop.config] has paths that Skuway does not read: {', '.join(unread)}.",
-            "Check their spelling.",
+            Message(
+                "[shop.config] has paths that Skuway does not read: %(unread)s.",
+                unread=", ".join(unread),
+            ),
+            Message("Check their spelling."),
         )
-    return "Skuway knows the settings that it writes by."
+    return Message("Skuway knows the settings that it writes by.")
 
 
 def _compare(config: ShopConfig, shown: ShopConfig, stores: list[Store]) -> None:
@@ -66,7 +78,12 @@ def _compare(config: ShopConfig, shown: ShopConfig, stores: list[Store]) -> None
     }
     if differing:
         raise failure(
-            f"bin/magento config:show differs from the shop's database in: {', '.join(differing)}.",
-            "If CONFIG__ variables set these, give them under [shop.config]."
-            " If not, check that shop.command and shop.database belong to one shop.",
+            Message(
+                "bin/magento config:show differs from the shop's database in: %(differing)s.",
+                differing=", ".join(differing),
+            ),
+            Message(
+                "If CONFIG__ variables set these, give them under [shop.config]. If not, check"
+                " that shop.command and shop.database belong to one shop."
+            ),
         )

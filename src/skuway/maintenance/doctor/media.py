@@ -13,6 +13,7 @@ from skuway.magento.structure.reading import read_stores
 from skuway.magento.structure.reading.config import read_config
 from skuway.maintenance.doctor.check import failure, remedied_by, warning
 from skuway.maintenance.doctor.folders import try_writing
+from skuway.product.message import Message
 from skuway.product.problem import ProblemError
 from skuway.product.stored_images import mark_in_name
 from skuway.runtime.storage.installation import Tenant
@@ -27,9 +28,9 @@ _BUCKET_HOST = re.compile(
     r"(^|\.)(s3[\w.-]*\.amazonaws\.com|storage\.googleapis\.com|blob\.core\.windows\.net"
     r"|digitaloceanspaces\.com)$"
 )
-_USE_FILES = (
-    "Skuway writes only to a folder, or over SFTP. Mount that storage and set shop.media to it,"
-    " or let Magento keep its media in files."
+_USE_FILES = Message(
+    "Skuway writes only to a folder, or over SFTP. Mount that storage and set shop.media to it, or"
+    " let Magento keep its media in files."
 )
 
 
@@ -47,15 +48,18 @@ def check_media(tenant: Tenant, rights: bool) -> str:
     media = tenant.shop_media
     if media is None:
         raise warning(
-            "Not set: products are loaded without their images until shop.media is.",
-            "Set shop.media to Magento's pub/media, or to its sftp:// URL.",
+            Message("Not set: products are loaded without their images until shop.media is."),
+            Message("Set shop.media to Magento's pub/media, or to its sftp:// URL."),
         )
 
-    with remedied_by("Check the address and login in shop.media."), open_tree(media) as tree:
+    with (
+        remedied_by(Message("Check the address and login in shop.media.")),
+        open_tree(media) as tree,
+    ):
         if not tenant.is_sandbox:
             if not tree.exists():
-                remedy = "Set shop.media to Magento's pub/media, or to its sftp:// URL."
-                raise failure(f"There is no folder {tree.label}.", remedy)
+                remedy = Message("Set shop.media to Magento's pub/media, or to its sftp:// URL.")
+                raise failure(Message("There is no folder %(label)s.", label=tree.label), remedy)
             _refuse_other_storage(tenant, media, tree)
         tree.files("catalog")
         if rights:
@@ -65,22 +69,32 @@ def check_media(tenant: Tenant, rights: bool) -> str:
 
 def _refuse_other_storage(tenant: Tenant, media: str, tree: Tree) -> None:
     if driver := _remote_driver(media):
-        cause = f"Magento keeps its media in remote storage ({driver}), which Skuway does not fill."
+        cause = Message(
+            "Magento keeps its media in remote storage (%(driver)s), which Skuway does not fill.",
+            driver=driver,
+        )
         raise failure(cause, _USE_FILES)
 
     images = _shop_images(tenant)
     if images.is_in_database:
-        cause = "Magento keeps its media in its database, which Skuway does not fill."
-        raise failure(cause, "Set Magento's Media Storage to File System.")
+        cause = Message("Magento keeps its media in its database, which Skuway does not fill.")
+        raise failure(cause, Message("Set Magento's Media Storage to File System."))
     if any(tree.entry(f"{FOLDER}/{file.lstrip('/')}") for file in images.files):
         return
     if images.buckets:
-        cause = f"Magento serves its media from the remote storage {images.buckets[0]}."
+        cause = Message(
+            "Magento serves its media from the remote storage %(buckets)s.",
+            buckets=images.buckets[0],
+        )
         raise failure(cause, _USE_FILES)
     if images.files:
         raise failure(
-            f"{tree.label} has none of the shop's newest images, such as {images.files[0]}."
-            " It is the wrong folder, or Magento uses remote storage.",
+            Message(
+                "%(label)s has none of the shop's newest images, such as %(files)s. It is the"
+                " wrong folder, or Magento uses remote storage.",
+                label=tree.label,
+                files=images.files[0],
+            ),
             _USE_FILES,
         )
 

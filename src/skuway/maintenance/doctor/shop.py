@@ -9,6 +9,7 @@ from skuway.magento.database.shop import Shop, ShopUnavailable, open_shop
 from skuway.magento.structure.reading import read_structure
 from skuway.magento.structure.reading.config import ShopConfig
 from skuway.maintenance.doctor.check import failure, remedied_by
+from skuway.product.message import Message
 from skuway.product.problem import ProblemError
 from skuway.runtime.storage.installation import Tenant
 
@@ -18,7 +19,7 @@ _GRANT = "Grant this user SELECT, INSERT, UPDATE and DELETE on Magento's databas
 
 @contextmanager
 def checked_shop(tenant: Tenant) -> Iterator[Shop]:
-    unreachable = "Check shop.database against Magento's app/etc/env.php."
+    unreachable = Message("Check shop.database against Magento's app/etc/env.php.")
     with remedied_by(unreachable), open_shop(tenant.shop) as shop:
         yield shop
 
@@ -28,7 +29,7 @@ def check_shop(tenant: Tenant, rights: bool) -> str:
         if rights:
             _refuse_sharing(tenant, shop)
         if shop.is_sandbox:
-            return "The sandbox. Set shop.database to reach a real shop."
+            return Message("The sandbox. Set shop.database to reach a real shop.")
         if rights:
             with remedied_by(_GRANT):
                 # Without the settings, which have a check of their own.
@@ -49,8 +50,13 @@ def _refuse_sharing(tenant: Tenant, shop: Shop) -> None:
     else:
         return
     raise failure(
-        f"The tenant {other.name} writes to the same shop, so each would undo the other's work.",
-        "Give each tenant its own shop.database. One tenant serves all of a shop's websites.",
+        Message(
+            "The tenant %(name)s writes to the same shop, so each would undo the other's work.",
+            name=other.name,
+        ),
+        Message(
+            "Give each tenant its own shop.database. One tenant serves all of a shop's websites."
+        ),
     )
 
 

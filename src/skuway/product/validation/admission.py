@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from skuway.product.change import Action, Members, ProductChange
+from skuway.product.message import Message
 from skuway.product.problem import Refused
 from skuway.product.spreadsheet_damage import damage, is_row_of_totals, row_of_totals
 from skuway.product.store_rows import only_a_store_view
@@ -93,7 +94,7 @@ class Admission:
             if product.values.get(place, 0) is None:
                 del product.values[place]
                 if not product.starts_afresh:
-                    cause = "Every product needs this value, so it was not cleared."
+                    cause = Message("Every product needs this value, so it was not cleared.")
                     product.warn("not_cleared", code, cause)
 
 
@@ -146,8 +147,12 @@ def _leave_type(product: Candidate, old_type: str) -> None:
         raise refusal(
             "type_change",
             "product_type",
-            f"The product is {old_type}, and would lose its children as {product.type_id}.",
-            "Correct the type, or import it in replace mode.",
+            Message(
+                "The product is %(old_type)s, and would lose its children as %(type_id)s.",
+                old_type=old_type,
+                type_id=product.type_id,
+            ),
+            Message("Correct the type, or import it in replace mode."),
         )
 
     for name, type_id in _TYPE_OF_PART.items():
@@ -156,8 +161,14 @@ def _leave_type(product: Candidate, old_type: str) -> None:
 
 
 def _wrong_type(product: Candidate, field: str, type_id: str) -> Refused:
-    cause = f"Only a {type_id} product can have this, and this one is {product.type_id}."
-    return refusal("wrong_type", field, cause, f"Set the product type to {type_id}.")
+    cause = Message(
+        "Only a %(type_id)s product can have this, and this one is %(other)s.",
+        type_id=type_id,
+        other=product.type_id,
+    )
+    return refusal(
+        "wrong_type", field, cause, Message("Set the product type to %(type_id)s.", type_id=type_id)
+    )
 
 
 def _drop_what_children_have(product: Candidate) -> None:
@@ -171,12 +182,19 @@ def _drop_what_children_have(product: Candidate) -> None:
     change.stock = {name: value for name, value in change.stock.items() if name != "qty"}
     if has_sources:
         change.sources = None
-        cause = f"A {type_id} product has no stock of its own, so its sources were left out."
-        product.warn("not_for_this_type", "sources", cause, "Give them to its children.")
+        cause = Message(
+            "A %(type_id)s product has no stock of its own, so its sources were left out.",
+            type_id=type_id,
+        )
+        product.warn("not_for_this_type", "sources", cause, Message("Give them to its children."))
     if has_tiers:
         change.tier_prices = None
-        cause = f"A {type_id} product has no tier prices, so they were left out."
-        product.warn("not_for_this_type", "tier_prices", cause, "Give them to its children.")
+        cause = Message(
+            "A %(type_id)s product has no tier prices, so they were left out.", type_id=type_id
+        )
+        product.warn(
+            "not_for_this_type", "tier_prices", cause, Message("Give them to its children.")
+        )
 
 
 def _drop_foreign_values(structure: Structure, kind: Kind, product: Candidate) -> None:
@@ -192,11 +210,17 @@ def _drop_foreign_values(structure: Structure, kind: Kind, product: Candidate) -
             product.warn(
                 "not_in_attribute_set",
                 attribute.code,
-                f'The set "{attribute_set.name}" lacks this attribute, so its value was left out.',
-                "Add the attribute to the set.",
+                Message(
+                    'The set "%(name)s" lacks this attribute, so its value was left out.',
+                    name=attribute_set.name,
+                ),
+                Message("Add the attribute to the set."),
             )
         else:
-            cause = f"A {product.type_id} product has no such value, so it was left out."
+            cause = Message(
+                "A %(type_id)s product has no such value, so it was left out.",
+                type_id=product.type_id,
+            )
             product.warn("not_for_this_type", attribute.code, cause)
 
 
@@ -243,11 +267,13 @@ def _check_required(structure: Structure, kind: Kind, product: Candidate, is_new
 
         if is_new and _only_updates(product.change):
             needs = " and ".join(one.code for one in kind.required)
-            raise unknown_sku(f"Check the SKU. A new product needs {needs}.")
-        cause = "A product needs this value, and " + (
-            "none is given." if product.starts_afresh else "it cannot be cleared."
+            raise unknown_sku(Message("Check the SKU. A new product needs %(needs)s.", needs=needs))
+        cause = (
+            Message("A product needs this value, and none is given.")
+            if product.starts_afresh
+            else Message("A product needs this value, and it cannot be cleared.")
         )
-        raise refusal("missing_value", attribute.code, cause, "Fill it in.")
+        raise refusal("missing_value", attribute.code, cause, Message("Fill it in."))
 
 
 def _is_excused(structure: Structure, attribute: Attribute, product: Candidate) -> bool:
@@ -262,7 +288,7 @@ def _is_excused(structure: Structure, attribute: Attribute, product: Candidate) 
 
 
 def unknown_sku(remedy: str) -> Refused:
-    return refusal("unknown_sku", "sku", "The shop has no product with this SKU.", remedy)
+    return refusal("unknown_sku", "sku", Message("The shop has no product with this SKU."), remedy)
 
 
 def _only_updates(change: ProductChange) -> bool:

@@ -3,6 +3,7 @@
 from decimal import ROUND_HALF_UP, Decimal
 
 from skuway.product.change import Value
+from skuway.product.message import Message
 from skuway.product.values import number, refusal, whole_number
 
 _LARGEST_QUANTITY = Decimal(10**8) - 1
@@ -13,7 +14,9 @@ def quantity(field: str, value: Value, signed: bool = False) -> Decimal:
     """Return a number that fits a column of four decimal places."""
     amount = number(field, value, signed)
     if abs(amount) > _LARGEST_QUANTITY:
-        raise refusal("too_large", field, f"{amount} is too large for the shop.")
+        raise refusal(
+            "too_large", field, Message("%(amount)s is too large for the shop.", amount=amount)
+        )
     return amount.quantize(_QUANTITY_STEP, ROUND_HALF_UP).normalize() + 0
 
 

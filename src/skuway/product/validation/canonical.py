@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from skuway.product.change import Action, Members, ProductChange
 from skuway.product.folding import COLLECTIONS
+from skuway.product.message import Message
 from skuway.product.problem import Problem, Refused
 from skuway.product.slug import url_key
 from skuway.product.structure import Scope, Structure
@@ -128,7 +129,7 @@ class Canonical:
     ) -> ProductChange:
         change, values, warnings, shared = self._validator.check(given)
         if present is None and change.must_exist:
-            raise unknown_sku("Import the product first.")
+            raise unknown_sku(Message("Import the product first."))
         if change.action is Action.DELETE:
             return replace(change, problems=_located(change, warnings))
 

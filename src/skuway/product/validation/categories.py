@@ -5,6 +5,7 @@ from functools import cached_property
 
 from skuway.product import limits
 from skuway.product.change import CategoryReference
+from skuway.product.message import Message
 from skuway.product.problem import Refused
 from skuway.product.structure import Structure, name_key
 from skuway.product.validation.text import storable_text
@@ -25,9 +26,13 @@ class CategoryPaths:
         if node := self._structure.category(reference):
             return node.id
         if isinstance(reference, int):
-            raise refusal("unknown_category", FIELD, f"No category has the id {reference}.")
+            raise refusal(
+                "unknown_category",
+                FIELD,
+                Message("No category has the id %(reference)s.", reference=reference),
+            )
         self.to_create(reference)
-        raise self._unknown(reference, "Create it in the shop first.")
+        raise self._unknown(reference, Message("Create it in the shop first."))
 
     def to_create(self, path: tuple[str, ...]) -> tuple[str, ...]:
         """Return a missing category's path in default names, or raise Refused.
@@ -40,17 +45,24 @@ class CategoryPaths:
             roots = ", ".join(
                 one.path[0] for one in self._structure.categories if len(one.path) == 1
             )
-            raise self._unknown(path, f"A path starts at a root category: {roots}.")
+            raise self._unknown(
+                path, Message("A path starts at a root category: %(roots)s.", roots=roots)
+            )
 
         new_names = path[len(parent.path) :]
         for name in new_names:
             if not name.strip() or len(name) > limits.VARCHAR_CHARACTERS:
-                cause = f"The category {_shown(path)} is not in the shop, and cannot be made."
-                remedy = "Give each step of the path a name, of at most 255 characters."
+                cause = Message(
+                    "The category %(path)s is not in the shop, and cannot be made.",
+                    path=_shown(path),
+                )
+                remedy = Message("Give each step of the path a name, of at most 255 characters.")
                 raise refusal("bad_category", FIELD, cause, remedy)
             storable_text(self._structure, _NAMES_TABLE, FIELD, name)
             if self._joins_other_names(name):
-                remedy = "Put a slash between the names of a path, and a comma between paths."
+                remedy = Message(
+                    "Put a slash between the names of a path, and a comma between paths."
+                )
                 raise self._unknown(path, remedy)
         return (*parent.path, *new_names)
 
@@ -63,8 +75,10 @@ class CategoryPaths:
 
     def _unknown(self, path: tuple[str, ...], remedy: str) -> Refused:
         if nearest := self._nearest(path):
-            remedy = f"Did you mean {_shown(nearest)}? {remedy}"
-        cause = f"The shop has no category {_shown(path)}."
+            remedy = Message(
+                "Did you mean %(nearest)s? %(remedy)s", nearest=_shown(nearest), remedy=remedy
+            )
+        cause = Message("The shop has no category %(path)s.", path=_shown(path))
         return refusal("unknown_category", FIELD, cause, remedy)
 
     def _nearest(self, path: tuple[str, ...]) -> tuple[str, ...] | None:

@@ -13,6 +13,7 @@ from skuway.product.change import (
     ProductChange,
 )
 from skuway.product.compounds import fold_compounds, is_translation, parts, with_parts
+from skuway.product.message import Message
 from skuway.product.structure import Structure
 from skuway.product.values import refusal, shown
 from skuway.product.website_prices import has_website_prices
@@ -67,27 +68,41 @@ def _checked(structure: Structure, field: str, member: Any) -> Any:
         raise refusal(
             "nothing_to_translate",
             field,
-            f"A store view's row names {shown(name)}, and it is not clear what that translates.",
-            "List every option and choice in the shop's order, or add new ones in the default row.",
+            Message(
+                "A store view's row names %(name)s, and it is not clear what that translates.",
+                name=shown(name),
+            ),
+            Message(
+                "List every option and choice in the shop's order, or add new ones in the default"
+                " row."
+            ),
         )
     if getattr(member, "prices", None) and not has_website_prices(structure):
-        cause = "The shop has one price for all websites, and this price is for one of them."
-        raise refusal("website_price", field, cause, "Give it in the default row.")
+        cause = Message(
+            "The shop has one price for all websites, and this price is for one of them."
+        )
+        raise refusal("website_price", field, cause, Message("Give it in the default row."))
 
     if isinstance(member, CustomOption):
         member = _checked_option(field, member)
     elif isinstance(member, Download) and not (member.url or member.file):
-        cause = f"The download {shown(member.title)} has neither a URL nor a file."
-        raise refusal("download_without_content", field, cause, "Give it one of them.")
+        cause = Message(
+            "The download %(title)s has neither a URL nor a file.", title=shown(member.title)
+        )
+        raise refusal("download_without_content", field, cause, Message("Give it one of them."))
     return with_parts(member, [_checked(structure, field, part) for part in parts(member)])
 
 
 def _checked_option(field: str, option: CustomOption) -> CustomOption:
     if not option.type:
-        raise refusal("missing_value", field, "An entry has no type.", "Give type for each.")
+        raise refusal(
+            "missing_value", field, Message("An entry has no type."), Message("Give type for each.")
+        )
     if option.type not in OPTION_TYPES_WITH_CHOICES:
         return replace(option, choices=[])
     if not option.choices:
-        cause = f"The option {shown(option.title)} offers nothing to choose."
-        raise refusal("option_without_choices", field, cause, "Give it at least one choice.")
+        cause = Message("The option %(title)s offers nothing to choose.", title=shown(option.title))
+        raise refusal(
+            "option_without_choices", field, cause, Message("Give it at least one choice.")
+        )
     return replace(option, prices={})

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from skuway.product.change import FixedTax, Members, Reference, TaxRate
 from skuway.product.compounds import compound_key
+from skuway.product.message import Message
 from skuway.product.structure import Attribute, Structure
 from skuway.product.validation.amounts import quantity
 from skuway.product.validation.candidate import Candidate
@@ -34,8 +35,13 @@ def drop_foreign_taxes(structure: Structure, product: Candidate) -> None:
 
     foreign = [tax for tax in taxes.put if tax.rates and tax.attribute not in attribute_set.codes]
     for tax in foreign:
-        cause = f'The set "{attribute_set.name}" lacks this attribute, so its value was left out.'
-        product.warn("not_in_attribute_set", tax.attribute, cause, "Add the attribute to the set.")
+        cause = Message(
+            'The set "%(name)s" lacks this attribute, so its value was left out.',
+            name=attribute_set.name,
+        )
+        product.warn(
+            "not_in_attribute_set", tax.attribute, cause, Message("Add the attribute to the set.")
+        )
     if foreign:
         rest = replace(taxes, put=[tax for tax in taxes.put if tax not in foreign])
         product.change = replace(product.change, fixed_taxes=rest)
@@ -44,7 +50,7 @@ def drop_foreign_taxes(structure: Structure, product: Candidate) -> None:
 def _checked_tax(structure: Structure, tax: FixedTax) -> FixedTax:
     attribute = structure.attribute(tax.attribute)
     if attribute is None or attribute.input != TAX_INPUT:
-        cause = f"{shown(tax.attribute)} is not a fixed product tax."
+        cause = Message("%(attribute)s is not a fixed product tax.", attribute=shown(tax.attribute))
         remedy = choices([one.code for one in tax_attributes(structure)])
         raise refusal("unknown_fixed_tax", "fixed_taxes", cause, remedy)
 
@@ -58,8 +64,10 @@ def _checked_tax(structure: Structure, tax: FixedTax) -> FixedTax:
             website_id(structure, given.website, field),
         )
         if rates.setdefault(compound_key(rate), rate) != rate:
-            cause = f"The tax is given two amounts for one place in {rate.country}."
-            raise refusal("bad_fixed_tax", field, cause, "Keep one.")
+            cause = Message(
+                "The tax is given two amounts for one place in %(country)s.", country=rate.country
+            )
+            raise refusal("bad_fixed_tax", field, cause, Message("Keep one."))
 
     websites: list[Reference] = [website_id(structure, one, field) for one in tax.replaces_in]
     return replace(tax, attribute=field, rates=list(rates.values()), replaces_in=websites)
@@ -73,8 +81,8 @@ def _country(structure: Structure, field: str, given: str) -> str:
             return str(option.value)
     elif re.fullmatch("[A-Za-z]{2}", given.strip()):
         return given.strip().upper()
-    cause = f"{shown(given)} is not a country."
-    raise refusal("unknown_country", field, cause, "Give its code, such as FR.")
+    cause = Message("%(given)s is not a country.", given=shown(given))
+    raise refusal("unknown_country", field, cause, Message("Give its code, such as FR."))
 
 
 def _region(given: Reference) -> Reference:

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from skuway.product.change import Image, Members, ProductChange
+from skuway.product.message import Message
 from skuway.product.structure import Structure
 from skuway.product.validation.amounts import optional_count
 from skuway.product.validation.members import mapped
@@ -44,7 +45,7 @@ class ImageRules:
     def _checked(self, image: Image) -> Image:
         for role in image.roles or ():
             if role not in self._roles:
-                cause = f"{shown(role)} is not a role for an image."
+                cause = Message("%(role)s is not a role for an image.", role=shown(role))
                 raise refusal("unknown_image_role", "images", cause, choices(list(self._roles)))
         return replace(
             image,

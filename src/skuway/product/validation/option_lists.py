@@ -20,6 +20,7 @@ from skuway.product.change import (
     ProductChange,
 )
 from skuway.product.compounds import as_whole, compound_key, is_translation
+from skuway.product.message import Message
 from skuway.product.structure import Structure
 from skuway.product.validation import completion, fixed_taxes
 from skuway.product.validation.amounts import optional_count, quantity
@@ -110,8 +111,15 @@ def _checked_custom_options(
 def _checked_type(option: CustomOption) -> str:
     kind = option.type.strip().lower()
     if kind not in CUSTOM_OPTION_TYPES and (kind or "type" not in option.unsaid):
-        cause = f"{shown(option.type)} is not a type of custom option."
-        raise refusal("bad_option_type", _CUSTOM, cause, f"Use {', '.join(CUSTOM_OPTION_TYPES)}.")
+        cause = Message("%(type)s is not a type of custom option.", type=shown(option.type))
+        raise refusal(
+            "bad_option_type",
+            _CUSTOM,
+            cause,
+            Message(
+                "Use %(custom_option_types)s.", custom_option_types=", ".join(CUSTOM_OPTION_TYPES)
+            ),
+        )
     return kind
 
 
@@ -138,9 +146,15 @@ def _checked_bundle(structure: Structure, members: Members[BundleOption]) -> Mem
     def checked_option(option: BundleOption) -> BundleOption:
         kind = option.type.strip().lower()
         if kind not in BUNDLE_OPTION_TYPES and (kind or not is_translation(option)):
-            cause = f"{shown(option.type)} is not a type of bundle option."
+            cause = Message("%(type)s is not a type of bundle option.", type=shown(option.type))
             raise refusal(
-                "bad_option_type", "bundle", cause, f"Use {', '.join(BUNDLE_OPTION_TYPES)}."
+                "bad_option_type",
+                "bundle",
+                cause,
+                Message(
+                    "Use %(bundle_option_types)s.",
+                    bundle_option_types=", ".join(BUNDLE_OPTION_TYPES),
+                ),
             )
         selections = {compound_key(one): one for one in map(checked_selection, option.selections)}
         return replace(
@@ -168,13 +182,15 @@ def _check_downloads(structure: Structure, change: ProductChange) -> None:
 def _checked_download(structure: Structure, table: str, field: str, download: Download) -> Download:
     def place(value: str | None) -> str | None:
         if value and ".." in value.replace("\\", "/").split("/"):
-            raise refusal("bad_path", field, f"{shown(value)} leads out of its folder.")
+            raise refusal(
+                "bad_path", field, Message("%(value)s leads out of its folder.", value=shown(value))
+            )
         return storable_text(structure, table, field, value) if value else None
 
     prices = download.prices if field == "download_links" else {}
     if any(price and price.is_percent for price in prices.values()):
-        cause = "A download's price cannot be in percent."
-        raise refusal("unknown_price_type", field, cause, "Give an amount.")
+        cause = Message("A download's price cannot be in percent.")
+        raise refusal("unknown_price_type", field, cause, Message("Give an amount."))
     return replace(
         download,
         title=_checked_title(structure, f"{table}_title", field, download.title),
@@ -193,5 +209,10 @@ def _checked_download(structure: Structure, table: str, field: str, download: Do
 
 def _checked_title(structure: Structure, table: str, field: str, title: str) -> str:
     if not title.strip():
-        raise refusal("missing_title", field, "One of these has no title.", "Give each a title.")
+        raise refusal(
+            "missing_title",
+            field,
+            Message("One of these has no title."),
+            Message("Give each a title."),
+        )
     return storable_text(structure, table, field, title)

@@ -8,6 +8,7 @@ from skuway.product.change import (
     ProductChange,
     Reference,
 )
+from skuway.product.message import Message
 from skuway.product.structure import Structure
 from skuway.product.validation.amounts import optional_count
 from skuway.product.validation.categories import CategoryPaths
@@ -53,4 +54,9 @@ def website_id(structure: Structure, reference: Reference, field: str) -> int:
     if website := structure.website(reference):
         return website.id
     remedy = choices([website.code for website in structure.websites if website.id])
-    raise refusal("unknown_website", field, f"{shown(reference)} is not a website.", remedy)
+    raise refusal(
+        "unknown_website",
+        field,
+        Message("%(reference)s is not a website.", reference=shown(reference)),
+        remedy,
+    )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
+from skuway.product.message import Message
 from skuway.product.structure import Structure
 from skuway.product.validation.candidate import Candidate
 
@@ -46,14 +47,20 @@ class PriceWarnings:
                 continue
             for first, second in self._out_of_order(product, low.id, high.id):
                 if low.code == "special_price":
-                    cause = (
-                        f"The special price {_plain(first)} is above the price {_plain(second)}."
+                    cause = Message(
+                        "The special price %(first)s is above the price %(second)s.",
+                        first=_plain(first),
+                        second=_plain(second),
                     )
-                    remedy = "Shoppers pay the lower. Check both."
+                    remedy = Message("Shoppers pay the lower. Check both.")
                     product.warn("special_price_above_price", low.code, cause, remedy)
                 else:
-                    cause = f"The end date {second[:10]} is before the start date {first[:10]}."
-                    product.warn("dates_out_of_order", high.code, cause, "Check both.")
+                    cause = Message(
+                        "The end date %(second)s is before the start date %(first)s.",
+                        second=second[:10],
+                        first=first[:10],
+                    )
+                    product.warn("dates_out_of_order", high.code, cause, Message("Check both."))
 
     def _out_of_order(self, product: Candidate, low: int, high: int) -> Iterator[tuple[Any, Any]]:
         """Yield the pairs that this change puts out of order, in any store view."""
@@ -76,10 +83,10 @@ class PriceWarnings:
         for place, code in self._price_places.items():
             price = product.values.get(place)
             if price and price != product.stored.get(place):
-                cause = (
+                cause = Message(
                     "Shoppers pay the price of the variant, never that of a configurable product."
                 )
-                product.warn("price_on_parent", code, cause, "Give it to the variants.")
+                product.warn("price_on_parent", code, cause, Message("Give it to the variants."))
 
 
 def _plain(amount: Decimal) -> str:

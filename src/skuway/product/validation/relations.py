@@ -12,6 +12,7 @@ from skuway.product.change import (
     Reference,
     Variant,
 )
+from skuway.product.message import Message
 from skuway.product.problem import Problem
 from skuway.product.skus import shop_key
 from skuway.product.structure import Attribute, Scope, Structure
@@ -38,14 +39,19 @@ def check_links(structure: Structure, change: ProductChange, warnings: list[Prob
     links = {}
     for kind, members in change.links.items():
         if kind not in LINK_TYPES:
-            cause = f"{shown(kind)} is not a kind of link."
-            raise refusal("unknown_link_type", "links", cause, f"Use {', '.join(LINK_TYPES)}.")
+            cause = Message("%(kind)s is not a kind of link.", kind=shown(kind))
+            raise refusal(
+                "unknown_link_type",
+                "links",
+                cause,
+                Message("Use %(link_types)s.", link_types=", ".join(LINK_TYPES)),
+            )
         links[kind] = members = mapped(members, partial(checked, kind))
 
         others = [link for link in members.put if shop_key(link.sku) != shop_key(change.sku)]
         if len(others) < len(members.put):
             members.put = others
-            cause = "A product cannot link to itself, so that link was left out."
+            cause = Message("A product cannot link to itself, so that link was left out.")
             warnings.append(Problem("link_to_itself", cause, field=kind, warning=True))
     change.links = links
 
@@ -70,10 +76,16 @@ def check_variants(structure: Structure, change: ProductChange) -> None:
 def _axis_attribute(structure: Structure, reference: Reference) -> Attribute:
     attribute = structure.attribute(reference)
     if attribute is None:
-        raise refusal("unknown_attribute", "variants", f"{shown(reference)} is not an attribute.")
+        raise refusal(
+            "unknown_attribute",
+            "variants",
+            Message("%(reference)s is not an attribute.", reference=shown(reference)),
+        )
     if attribute.input not in ("select", "boolean") or attribute.scope is not Scope.GLOBAL:
-        cause = f"Variants cannot differ by {attribute.code}."
-        raise refusal("bad_axis", "variants", cause, "Use a dropdown attribute of global scope.")
+        cause = Message("Variants cannot differ by %(code)s.", code=attribute.code)
+        raise refusal(
+            "bad_axis", "variants", cause, Message("Use a dropdown attribute of global scope.")
+        )
     return attribute
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from decimal import Decimal
 
 from skuway.product.change import StoreTitles, WebsitePrice, WebsitePrices
+from skuway.product.message import Message
 from skuway.product.structure import Structure
 from skuway.product.validation.placement import website_id
 from skuway.product.validation.slots import find_store
@@ -34,5 +35,5 @@ def checked_prices(
 
 
 def _not_the_default(field: str) -> Exception:
-    cause = 'The scope "admin" holds the default title and price.'
-    return refusal("default_as_scope", field, cause, "Give them without a scope.")
+    cause = Message('The scope "admin" holds the default title and price.')
+    return refusal("default_as_scope", field, cause, Message("Give them without a scope."))

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from skuway.product.message import Message
 from skuway.product.structure import Attribute, Scope, Store, Structure
 from skuway.product.validation.candidate import Candidate
 from skuway.product.validation.slots import SharedValue, Stored, places_of
@@ -48,7 +49,10 @@ class Scopes:
         others = [self._stores[store_id].code for _, store_id in places if store_id not in named]
         if others and not is_new:
             codes = ", ".join(others)
-            cause = f"The views of a website share this value, so it changes in {codes} too."
+            cause = Message(
+                "The views of a website share this value, so it changes in %(codes)s too.",
+                codes=codes,
+            )
             product.warn("changes_other_views", attribute.code, cause)
 
     def _check_global_value(
@@ -66,8 +70,12 @@ class Scopes:
         if not news:
             product.values.pop(place, None)
             if present is not None and any(one.value is None for one in given):
-                cause = "All store views share this value, so one view cannot clear it. It stays."
-                product.warn("not_by_store", attribute.code, cause, "Clear it as the default.")
+                cause = Message(
+                    "All store views share this value, so one view cannot clear it. It stays."
+                )
+                product.warn(
+                    "not_by_store", attribute.code, cause, Message("Clear it as the default.")
+                )
             return
 
         _refuse_two_values(attribute, news)
@@ -79,10 +87,17 @@ class Scopes:
 
         website = self._structure.website(store.website_id)
         if attribute.input == "price" and not (website and website.is_default):
-            cause = f"The shop has one price for all websites, and this one is for {store.code}."
-            remedy = "Give it without a store view, or set Magento's price scope to Website."
+            cause = Message(
+                "The shop has one price for all websites, and this one is for %(code)s.",
+                code=store.code,
+            )
+            remedy = Message(
+                "Give it without a store view, or set Magento's price scope to Website."
+            )
             raise refusal("not_by_store", attribute.code, cause, remedy)
-        cause = f"All store views share this value, so it changes not only in {store.code}."
+        cause = Message(
+            "All store views share this value, so it changes not only in %(code)s.", code=store.code
+        )
         product.warn("changes_other_views", attribute.code, cause)
 
 
@@ -93,11 +108,14 @@ def _is_stored(product: Candidate, attribute: Attribute, given: _Given) -> bool:
 def _refuse_two_values(attribute: Attribute, given: list[_Given]) -> None:
     first = given[0]
     if other := next((one for one in given if one.value != first.value), None):
-        cause = (
-            f"Two values are given where the shop keeps one: {_in_words(attribute, first)},"
-            f" and {_in_words(attribute, other)}."
+        cause = Message(
+            "Two values are given where the shop keeps one: %(attribute)s, and %(other)s.",
+            attribute=_in_words(attribute, first),
+            other=_in_words(attribute, other),
         )
-        raise refusal("two_values", attribute.code, cause, "Give the same in both, or only one.")
+        raise refusal(
+            "two_values", attribute.code, cause, Message("Give the same in both, or only one.")
+        )
 
 
 def _in_words(attribute: Attribute, given: _Given) -> str:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from skuway.product import limits, values
 from skuway.product.change import ADMIN, Value
+from skuway.product.message import Message
 from skuway.product.problem import Problem, Refused
 from skuway.product.shop_config import shop_zone
 from skuway.product.structure import Attribute, Scope, Store, Structure
@@ -65,7 +66,11 @@ class Slots:
             except Refused as refused:
                 if store_code == ADMIN or refused.problem.code == "unknown_store":
                     raise
-                cause = f"{refused.problem.cause} It is given for the store view {store_code}."
+                cause = Message(
+                    "%(cause)s It is given for the store view %(store_code)s.",
+                    cause=refused.problem.cause,
+                    store_code=store_code,
+                )
                 raise Refused(replace(refused.problem, cause=cause)) from None
 
         if shared:
@@ -121,7 +126,7 @@ class Slots:
         if code in _DERIVED:
             return None
         if attribute is None or attribute.backend not in VALUE_BACKENDS or code == "tier_price":
-            cause = "The shop has no such attribute to set, so its value was left out."
+            cause = Message("The shop has no such attribute to set, so its value was left out.")
             field = code.replace("\0", "")
             warnings.append(Problem("unknown_attribute", cause, field=field, warning=True))
             return None
@@ -189,7 +194,7 @@ def find_store(structure: Structure, code: str) -> Store:
     raise values.refusal(
         "unknown_store",
         "store_view_code",
-        f"{values.shown(code)} is not a store view.",
+        Message("%(code)s is not a store view.", code=values.shown(code)),
         values.choices([store.code for store in structure.stores if store.id]),
     )
 

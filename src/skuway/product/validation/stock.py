@@ -8,6 +8,7 @@ from skuway.product.change import (
     SourceItem,
     Value,
 )
+from skuway.product.message import Message
 from skuway.product.stock_fields import BOOKKEEPING, FLAGS, NEW_ITEM, QUANTITIES
 from skuway.product.structure import Structure
 from skuway.product.validation.amounts import quantity
@@ -35,7 +36,7 @@ def check(structure: Structure, change: ProductChange) -> None:
 
 def _checked(name: str, value: Value) -> Value:
     if name not in NEW_ITEM:
-        raise refusal("unknown_stock_field", name, "A stock item has no such field.")
+        raise refusal("unknown_stock_field", name, Message("A stock item has no such field."))
     if value is None:
         default: Value = NEW_ITEM[name]
         return default
@@ -46,15 +47,17 @@ def _checked(name: str, value: Value) -> Value:
 
     backorders = whole_number(name, value)
     if backorders not in (0, 1, 2):
-        cause = f"{backorders} is not a way to take backorders."
-        raise refusal("bad_backorders", name, cause, "Give 0 (no), 1 (yes) or 2 (yes, and say so).")
+        cause = Message("%(backorders)s is not a way to take backorders.", backorders=backorders)
+        raise refusal(
+            "bad_backorders", name, cause, Message("Give 0 (no), 1 (yes) or 2 (yes, and say so).")
+        )
     return backorders
 
 
 def _checked_source(structure: Structure, item: SourceItem) -> SourceItem:
     code = next((one for one in structure.sources if one.lower() == item.source.lower()), None)
     if code is None:
-        cause = f"{shown(item.source)} is not an inventory source."
+        cause = Message("%(source)s is not an inventory source.", source=shown(item.source))
         raise refusal("unknown_source", "sources", cause, choices(structure.sources))
     amount = None if item.quantity is None else quantity("sources", item.quantity, signed=True)
     return SourceItem(code, amount, item.in_stock)

@@ -4,6 +4,7 @@ import re
 
 from skuway.product import limits, values
 from skuway.product.change import Value
+from skuway.product.message import Message
 from skuway.product.structure import Structure
 
 _BEYOND_THREE_BYTES = re.compile("[\ud800-\udfff\U00010000-\U0010ffff]")
@@ -29,9 +30,12 @@ def storable_text(
             raise values.refusal(
                 "unsupported_character",
                 field,
-                f"The shop's database cannot hold {values.shown(character)}"
-                f" (U+{ord(character):04X}).",
-                "Remove that character.",
+                Message(
+                    "The shop's database cannot hold %(character)s (U+%(code)s).",
+                    character=values.shown(character),
+                    code=f"{ord(character):04X}",
+                ),
+                Message("Remove that character."),
             )
     return text
 

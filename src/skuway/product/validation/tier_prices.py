@@ -8,6 +8,7 @@ from skuway.product.change import (
     Reference,
     TierPrice,
 )
+from skuway.product.message import Message
 from skuway.product.structure import Scope, Structure
 from skuway.product.validation.amounts import quantity
 from skuway.product.validation.placement import website_id
@@ -41,20 +42,30 @@ def _located(structure: Structure, tier: TierPrice) -> TierPrice:
 def _priced(structure: Structure, given: TierPrice) -> TierPrice:
     tier = _located(structure, given)
     if not tier.quantity:
-        raise refusal("bad_tier_price", FIELD, "A tier price starts at a quantity above 0.")
+        raise refusal(
+            "bad_tier_price", FIELD, Message("A tier price starts at a quantity above 0.")
+        )
     if tier.website and structure.attributes["price"].scope is Scope.GLOBAL:
-        cause = "The shop has one price for all websites, and this tier price is for one of them."
-        raise refusal("bad_tier_price", FIELD, cause, "Give it for all websites.")
+        cause = Message(
+            "The shop has one price for all websites, and this tier price is for one of them."
+        )
+        raise refusal("bad_tier_price", FIELD, cause, Message("Give it for all websites."))
 
     if given.percent:
         percent = number(FIELD, given.percent)
         if percent > 100:
-            raise refusal("bad_tier_price", FIELD, f"A discount of {percent}% is more than all.")
+            raise refusal(
+                "bad_tier_price",
+                FIELD,
+                Message("A discount of %(percent)s%% is more than all.", percent=percent),
+            )
         tier.percent = percent.quantize(Decimal("0.01"), ROUND_HALF_UP).normalize() + 0
     elif given.price is not None:
         tier.price = number(FIELD, given.price)
     else:
-        raise refusal("bad_tier_price", FIELD, "A tier price needs a price or a discount above 0.")
+        raise refusal(
+            "bad_tier_price", FIELD, Message("A tier price needs a price or a discount above 0.")
+        )
     return tier
 
 
@@ -65,6 +76,6 @@ def _group_id(structure: Structure, reference: Reference) -> int:
     raise refusal(
         "unknown_customer_group",
         FIELD,
-        f"{shown(reference)} is not a customer group.",
+        Message("%(reference)s is not a customer group.", reference=shown(reference)),
         choices(list(structure.customer_groups.values())),
     )

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from skuway.product.change import Action, Members, ProductChange, Reference
 from skuway.product.folding import COLLECTIONS
+from skuway.product.message import Message
 from skuway.product.problem import Problem
 from skuway.product.structure import Structure
 from skuway.product.types import LINK_TYPES, PRODUCT_TYPES
@@ -60,8 +61,8 @@ class Validator:
         if change.type_id is not None:
             written, change.type_id = change.type_id, change.type_id.strip().lower()
             if change.type_id not in PRODUCT_TYPES:
-                cause = f"{shown(written)} is not a product type."
-                remedy = f"Use {', '.join(PRODUCT_TYPES)}."
+                cause = Message("%(written)s is not a product type.", written=shown(written))
+                remedy = Message("Use %(product_types)s.", product_types=", ".join(PRODUCT_TYPES))
                 raise refusal("unknown_type", "product_type", cause, remedy)
 
         if change.attribute_set is not None:
@@ -70,7 +71,10 @@ class Validator:
                 raise refusal(
                     "unknown_attribute_set",
                     "attribute_set",
-                    f"{shown(change.attribute_set)} is not an attribute set.",
+                    Message(
+                        "%(attribute_set)s is not an attribute set.",
+                        attribute_set=shown(change.attribute_set),
+                    ),
                     choices([one.name for one in self._structure.attribute_sets]),
                 )
             change.attribute_set = found.id

@@ -10,6 +10,7 @@ from argon2 import PasswordHasher
 from argon2.exceptions import VerifyMismatchError
 
 from skuway.product import limits
+from skuway.product.message import Message
 from skuway.product.problem import Problem, Refused
 
 _NAME = re.compile(r"\w[\w .@+-]{0,63}")
@@ -33,8 +34,10 @@ def login_name(name: str) -> str:
 
 def checked_name(name: str) -> str:
     if not is_name(name.strip()):
-        cause = "A name has 1 to 64 letters, digits, spaces or the signs . @ + - _."
-        raise Refused(Problem("invalid_name", cause, "Start it with a letter.", field="name"))
+        cause = Message("A name has 1 to 64 letters, digits, spaces or the signs . @ + - _.")
+        raise Refused(
+            Problem("invalid_name", cause, Message("Start it with a letter."), field="name")
+        )
     return name.strip()
 
 
@@ -53,8 +56,10 @@ def new_password() -> str:
 
 def hash_password(password: str) -> str:
     if not limits.SHORTEST_PASSWORD <= len(password) <= limits.LONGEST_PASSWORD:
-        cause = (
-            f"A password has {limits.SHORTEST_PASSWORD} to {limits.LONGEST_PASSWORD} characters."
+        cause = Message(
+            "A password has %(shortest_password)s to %(longest_password)s characters.",
+            shortest_password=limits.SHORTEST_PASSWORD,
+            longest_password=limits.LONGEST_PASSWORD,
         )
         raise Refused(Problem("invalid_password", cause, field="password"))
     return _hasher.hash(password)

@@ -10,6 +10,7 @@ from oauthlib.oauth1.rfc5849 import signature
 from sqlalchemy import Row, delete, insert
 from sqlalchemy.exc import IntegrityError
 
+from skuway.product.message import Message
 from skuway.runtime.access.credentials import digest
 from skuway.runtime.access.rights import Identity
 from skuway.runtime.access.tables import nonces
@@ -43,12 +44,12 @@ def identify_signed(installation: Installation, method: str, url: str, header: s
 
     row = row_in_force(installation, sent["oauth_token"])
     if row is None or row.consumer_key != sent["oauth_consumer_key"]:
-        raise BadSignature("The consumer key or the access token is unknown or revoked.")
+        raise BadSignature(Message("The consumer key or the access token is unknown or revoked."))
 
     signed = [(name, value) for name, value in parameters if name != "oauth_signature"]
     request = SignedRequest(method, url, signed, sent["oauth_signature"])
     if not signature.verify_hmac_sha256(request, row.consumer_secret, row.token_secret):
-        raise BadSignature("The signature is invalid. Verify and try again.")
+        raise BadSignature(Message("The signature is invalid. Verify and try again."))
 
     _use_nonce(installation, row, sent["oauth_nonce"])
     return accept(installation, row)
@@ -61,21 +62,23 @@ def _parameters(url: str, header: str) -> list[tuple[str, str]]:
         )
         signature.base_string_uri(url)
     except (ValueError, IndexError):
-        raise BadSignature("The Authorization or Host header is malformed.") from None
+        raise BadSignature(Message("The Authorization or Host header is malformed.")) from None
     return [*in_header, *parse_qsl(urlsplit(url).query, keep_blank_values=True)]
 
 
 def _check_protocol(sent: dict[str, str]) -> None:
     for name in REQUIRED:
         if not sent.get(f"oauth_{name}"):
-            raise BadSignature(f'"oauth_{name}" is required. Enter and try again.')
+            raise BadSignature(
+                Message('"oauth_%(name)s" is required. Enter and try again.', name=name)
+            )
 
     if sent["oauth_signature_method"] != "HMAC-SHA256":
-        raise BadSignature("The signature method is not supported. Sign with HMAC-SHA256.")
+        raise BadSignature(Message("The signature method is not supported. Sign with HMAC-SHA256."))
 
     stamp = sent["oauth_timestamp"]
     if not stamp.isdecimal() or abs(float(stamp) - time.time()) > CLOCK_SKEW_SECONDS:
-        raise BadSignature("Incorrect timestamp value in the oauth_timestamp parameter.")
+        raise BadSignature(Message("Incorrect timestamp value in the oauth_timestamp parameter."))
 
 
 def _use_nonce(installation: Installation, token: Row[Any], nonce: str) -> None:
@@ -89,4 +92,4 @@ def _use_nonce(installation: Installation, token: Row[Any], nonce: str) -> None:
             connection.execute(delete(nonces).where(nonces.c.expires_at < now()))
             connection.execute(used)
     except IntegrityError:
-        raise BadSignature("The nonce is already being used.") from None
+        raise BadSignature(Message("The nonce is already being used.")) from None

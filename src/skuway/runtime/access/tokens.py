@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import Row, insert, select, update
 from sqlalchemy.exc import OperationalError
 
+from skuway.product.message import Message
 from skuway.product.problem import NotFound, Problem, Refused
 from skuway.runtime.access.credentials import checked_name, digest, new_secret
 from skuway.runtime.access.rights import DEFAULT_SCOPES, Identity, Scope
@@ -68,7 +69,9 @@ def create_oauth_keys(
 def _store(tenant: Tenant, name: str, scopes: Iterable[Scope], secret: str, **oauth: str) -> None:
     chosen = set(scopes)
     if not chosen:
-        raise Refused(Problem("no_scope", "A token needs at least one scope.", field="scopes"))
+        raise Refused(
+            Problem("no_scope", Message("A token needs at least one scope."), field="scopes")
+        )
 
     row = insert(tokens).values(
         tenant=tenant.name,
@@ -95,7 +98,11 @@ def list_tokens(tenant: Tenant) -> list[Token]:
 
 def revoke_token(tenant: Tenant, token_id: int) -> None:
     if token_id not in [token.id for token in list_tokens(tenant)]:
-        raise NotFound(Problem("unknown_token", f"No token has the id {token_id}."))
+        raise NotFound(
+            Problem(
+                "unknown_token", Message("No token has the id %(token_id)s.", token_id=token_id)
+            )
+        )
 
     revoked = (
         update(tokens)

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Row, and_, delete, insert, sel
 from sqlalchemy.exc import IntegrityError
 
 from skuway.product import limits
+from skuway.product.message import Message
 from skuway.product.problem import NotFound, Problem, Refused
 from skuway.runtime.access.credentials import checked_name, hash_password, login_name
 from skuway.runtime.access.rights import Role
@@ -47,7 +48,7 @@ def find_user(tenant: Tenant, name: str) -> User:
     for user in list_users(tenant):
         if user.name == login_name(name):
             return user
-    raise NotFound(Problem("unknown_user", f"No user is named {name}."))
+    raise NotFound(Problem("unknown_user", Message("No user is named %(name)s.", name=name)))
 
 
 def add_user(tenant: Tenant, name: str, password: str, role: Role) -> User:
@@ -64,8 +65,10 @@ def add_user(tenant: Tenant, name: str, password: str, role: Role) -> User:
         with tenant.database.write() as connection:
             connection.execute(row)
     except IntegrityError:
-        cause = f"The name {name} is not available."
-        raise Refused(Problem("name_taken", cause, "Choose another.", field="name")) from None
+        cause = Message("The name %(name)s is not available.", name=name)
+        raise Refused(
+            Problem("name_taken", cause, Message("Choose another."), field="name")
+        ) from None
     return find_user(tenant, name)
 
 
@@ -102,8 +105,8 @@ def remove_user(tenant: Tenant, user: User) -> None:
 def _keep_an_admin(connection: Connection, tenant: Tenant, leaving: User) -> None:
     admins = select(users.c.id).where(users.c.tenant == tenant.name, users.c.role == Role.ADMIN)
     if connection.scalars(admins.order_by(users.c.id).with_for_update()).all() == [leaving.id]:
-        cause = f"{leaving.name} is the only admin."
-        raise Refused(Problem("last_admin", cause, "Make someone else an admin first."))
+        cause = Message("%(name)s is the only admin.", name=leaving.name)
+        raise Refused(Problem("last_admin", cause, Message("Make someone else an admin first.")))
 
 
 def _is(tenant: Tenant, user: User) -> ColumnElement[bool]:

@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Row, and_, delete, exists, func, literal, 
 from sqlalchemy.exc import IntegrityError
 
 from skuway.product.encoding import from_json
+from skuway.product.message import Message
 from skuway.product.problem import Problem, ProblemError
 from skuway.runtime.jobs.failures import backoff, describe, is_transient
 from skuway.runtime.jobs.job import Hold, Interrupted, Job, Wait
@@ -112,12 +113,19 @@ def _run(job: Job, row: Row[Any]) -> Columns:
     """Call the handler, or the clean-up of a job that is ending, and return the next state."""
     try:
         if row.deaths >= MOST_DEATHS:
-            cause = f"Its worker died {row.deaths} times while running it."
-            remedy = "The likely cause is a lack of memory: see the server's log, then retry."
+            cause = Message("Its worker died %(deaths)s times while running it.", deaths=row.deaths)
+            remedy = Message(
+                "The likely cause is a lack of memory: see the server's log, then retry."
+            )
             raise ProblemError(Problem("worker_died", cause, remedy))
         kind = KINDS.get(job.kind)
         if kind is None:
-            raise Wait(f"This worker's version of Skuway has no jobs of the kind {job.kind}.")
+            raise Wait(
+                Message(
+                    "This worker's version of Skuway has no jobs of the kind %(kind)s.",
+                    kind=job.kind,
+                )
+            )
         step = kind.clean_up if job.ending else kind.handler
         if step:
             with cleaning_caches_once(job.tenant, job.id):
@@ -153,7 +161,14 @@ def _failing(job: Job, error: Exception, *, cleans_up: bool) -> Columns:
         log.error(reason, exc_info=error)
 
     if job.ending:
-        return _ended(State.FAILED, f"{job.ending_reason} Cleaning up failed too: {reason}")
+        return _ended(
+            State.FAILED,
+            Message(
+                "%(ending_reason)s Cleaning up failed too: %(reason)s",
+                ending_reason=job.ending_reason,
+                reason=reason,
+            ),
+        )
     if cleans_up:
         return {"state": State.QUEUED, "ending": State.FAILED, "ending_reason": reason}
     return _ended(State.FAILED, reason)

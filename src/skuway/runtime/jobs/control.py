@@ -5,6 +5,7 @@ from typing import Any
 from sqlalchemy import select, update
 from sqlalchemy.exc import IntegrityError
 
+from skuway.product.message import Message, either
 from skuway.product.problem import Problem, Refused
 from skuway.runtime.jobs.records import JobRecord, get_job
 from skuway.runtime.jobs.tables import State, jobs
@@ -35,7 +36,14 @@ def mark_undone(tenant: Tenant, job_id: int, undo_id: int) -> None:
     with tenant.database.write() as connection:
         job = _locked(tenant, job_id)
         if not job.ended_at:
-            raise Refused(Problem("cannot_undo", f"Job {job_id} is {job.state}."))
+            raise Refused(
+                Problem(
+                    "cannot_undo",
+                    Message(
+                        "Job %(job_id)s is %(state)s.", job_id=job_id, state=Message(job.state)
+                    ),
+                )
+            )
         # Asking again while the undo is still open gives that same undo.
         if is_undone(job) and job.undone_by != undo_id:
             raise Refused(Problem("cannot_undo", _undone_text(job)))
@@ -51,14 +59,14 @@ def approve(tenant: Tenant, job_id: int, actor: str) -> None:
 def reject(tenant: Tenant, job_id: int, actor: str) -> None:
     with tenant.database.write():
         _require(tenant, job_id, "reject")
-        _end(tenant, job_id, f"Rejected by {actor}.")
+        _end(tenant, job_id, Message("Rejected by %(actor)s.", actor=actor))
 
 
 def cancel(tenant: Tenant, job_id: int, actor: str) -> None:
     """A running job stops at its next write. What it has committed stays."""
     with tenant.database.write():
         _require(tenant, job_id, "cancel")
-        _end(tenant, job_id, f"Cancelled by {actor}.")
+        _end(tenant, job_id, Message("Cancelled by %(actor)s.", actor=actor))
 
 
 def withdraw(tenant: Tenant, job_id: int, reason: str) -> None:
@@ -77,7 +85,7 @@ def retry(tenant: Tenant, job_id: int) -> None:
             else:
                 _queue(tenant, job_id, ending=None, ending_reason=None, ended_at=None)
     except IntegrityError:
-        cause = f"A later job is already doing the work of job {job_id}."
+        cause = Message("A later job is already doing the work of job %(job_id)s.", job_id=job_id)
         raise Refused(Problem("job_state", cause)) from None
 
 
@@ -97,19 +105,31 @@ def _locked(tenant: Tenant, job_id: int) -> JobRecord:
 
 
 def _undone_text(job: JobRecord) -> str:
-    return f"Job {job.id} was undone by job {job.undone_by}."
+    return Message(
+        "Job %(id)s was undone by job %(undone_by)s.", id=job.id, undone_by=job.undone_by
+    )
 
 
 def _require(tenant: Tenant, job_id: int, action: str) -> State:
     job = _locked(tenant, job_id)
     if job.undone_by:
-        remedy = "Send it again if it is still wanted."
+        remedy = Message("Send it again if it is still wanted.")
         raise Refused(Problem("job_state", _undone_text(job), remedy))
 
     state = job.state
     if state not in ALLOWED_STATES[action]:
-        remedy = f"You can {action} a job that is {' or '.join(ALLOWED_STATES[action])}."
-        raise Refused(Problem("job_state", f"Job {job_id} is {state}.", remedy))
+        remedy = Message(
+            "You can %(action)s a job that is %(allowed_states)s.",
+            action=Message(action),
+            allowed_states=either(map(Message, ALLOWED_STATES[action])),
+        )
+        raise Refused(
+            Problem(
+                "job_state",
+                Message("Job %(job_id)s is %(state)s.", job_id=job_id, state=Message(state)),
+                remedy,
+            )
+        )
     return state
 
 
@@ -121,9 +141,15 @@ def _end(tenant: Tenant, job_id: int, reason: str) -> None:
             connection.execute(this_job.values(ending=State.CANCELLED, ending_reason=reason))
 
         if row.state == State.RUNNING:
-            connection.execute(this_job.values(reason=f"{reason} It is stopping."))
+            connection.execute(
+                this_job.values(reason=Message("%(reason)s It is stopping.", reason=reason))
+            )
         elif row.cleans_up:
-            _queue(tenant, job_id, reason=f"{reason} It ends once it has cleaned up.")
+            _queue(
+                tenant,
+                job_id,
+                reason=Message("%(reason)s It ends once it has cleaned up.", reason=reason),
+            )
         else:
             connection.execute(
                 this_job.values(state=State.CANCELLED, reason=reason, ended_at=now())

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from sqlalchemy.exc import DBAPIError, InterfaceError, OperationalError
 
 from skuway.exchange.tree import ExchangeUnavailable, Gone
+from skuway.product.message import Message, edited
 from skuway.product.problem import ProblemError
 from skuway.product.resources import is_out_of_resources
 from skuway.product.secrets import without_secrets
@@ -49,21 +50,23 @@ def choose_temporary_folder() -> None:
     try:
         tempfile.gettempdir()
     except FileNotFoundError as error:
-        cause = "No temporary file can be written. Free some disk space, or set TMPDIR."
+        cause = Message("No temporary file can be written. Free some disk space, or set TMPDIR.")
         raise OSError(errno.ENOSPC, cause) from error
 
 
 def describe(error: BaseException) -> str:
     if isinstance(error, DBAPIError):
         cause = str(error.orig).partition("\n")[0]
-        text = f"Skuway's own database cannot be used: {cause}"
+        text: str = Message("Skuway's own database cannot be used: %(cause)s", cause=cause)
     elif isinstance(error, OSError) and error.filename:
-        text = f"{error.filename}: {error.strerror}."
+        text = Message(
+            "%(filename)s: %(strerror)s.", filename=error.filename, strerror=error.strerror
+        )
     elif isinstance(error, ProblemError | OSError) or is_transient(error):
         text = str(error)
     else:
-        text = f"Unexpected {type(error).__name__}: {error}"
-    return storable(without_secrets(text))
+        text = Message("Unexpected %(name)s: %(error)s", name=type(error).__name__, error=error)
+    return storable(edited(text, without_secrets))
 
 
 def backoff(earlier_outages: int, longest_seconds: float) -> float:

@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from skuway.product.message import Message
 from skuway.product.problem import Problem, Refused
 from skuway.runtime.jobs.attempts import claim_job, finish_by_hand
 from skuway.runtime.jobs.failures import describe
@@ -18,7 +19,11 @@ from skuway.runtime.storage.installation import Tenant
 def direct_import(job: Job, _token: str) -> None:
     """A worker gets this job only if the command that was doing it has died."""
     raise Refused(
-        Problem("import_stopped", "The import was stopped before its end.", "Run it again.")
+        Problem(
+            "import_stopped",
+            Message("The import was stopped before its end."),
+            Message("Run it again."),
+        )
     )
 
 
@@ -36,8 +41,10 @@ def recorded_import(tenant: Tenant, title: str, actor: str) -> Iterator[Job]:
             with cleaning_caches_once(tenant, job.id):
                 yield job
         except Interrupted:
-            finish_by_hand(job, "The import was cancelled.")
-            raise Refused(Problem("import_stopped", f"Job {job.id} was cancelled.")) from None
+            finish_by_hand(job, Message("The import was cancelled."))
+            raise Refused(
+                Problem("import_stopped", Message("Job %(id)s was cancelled.", id=job.id))
+            ) from None
         except Exception as error:
             finish_by_hand(job, describe(error))
             raise

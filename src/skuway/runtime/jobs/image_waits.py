@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
+from skuway.product.message import Message
 from skuway.product.problem import Problem, Refused
 from skuway.runtime.jobs.job import Job, Wait
 from skuway.runtime.jobs.records import get_job
@@ -20,7 +21,9 @@ def wait_for_images(job: Job, outages: Sequence[Problem]) -> None:
     age = now() - get_job(job.tenant, job.id).created_at
     if age > GIVE_UP_AFTER:
         job.report(outages)
-        cause = "Some images could not be downloaded for a whole day."
-        raise Refused(Problem("images_given_up", cause, "Retry once their server is back."))
+        cause = Message("Some images could not be downloaded for a whole day.")
+        raise Refused(
+            Problem("images_given_up", cause, Message("Retry once their server is back."))
+        )
     seconds = HOURLY_AFTER.total_seconds() if age > HOURLY_AFTER else None
     raise Wait(outages[0].cause, seconds, aside=True)

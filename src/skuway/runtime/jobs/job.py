@@ -9,7 +9,7 @@ from typing import IO, Any, Self, TypeVar
 
 from sqlalchemy import Connection, Row, case, insert, select, update
 
-from skuway.product.encoding import from_json, to_json
+from skuway.product.encoding import from_json, to_json, to_stored_json
 from skuway.product.problem import Problem
 from skuway.runtime.jobs.tables import State, job_files, job_problems, jobs
 from skuway.runtime.storage.database import upsert
@@ -115,7 +115,7 @@ class Job:
 
     def report(self, problems: Iterable[Problem]) -> None:
         rows = [
-            {"code": problem.code, "warning": problem.warning, "problem": to_json(problem).decode()}
+            {"code": problem.code, "warning": problem.warning, "problem": to_stored_json(problem)}
             for problem in problems
         ]
         if rows:

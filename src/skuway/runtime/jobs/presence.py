@@ -11,6 +11,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row, delete, func, select, update
 
+from skuway.product.message import Message
 from skuway.runtime.jobs.records import WorkerRecord
 from skuway.runtime.jobs.tables import State, jobs, scans, workers
 from skuway.runtime.storage.database import upsert
@@ -99,7 +100,7 @@ def _free_orphans(connection: Connection, *, deaths: int) -> None:
     connection.execute(
         update(jobs)
         .where(jobs.c.id.in_(orphans))
-        .values(state=State.QUEUED, worker=None, reason="Its worker stopped.")
+        .values(state=State.QUEUED, worker=None, reason=Message("Its worker stopped."))
         .values(deaths=jobs.c.deaths + deaths)
     )
     connection.execute(

@@ -8,6 +8,7 @@ from msgspec import Struct
 from sqlalchemy import Row, func, select
 
 from skuway.product.encoding import from_json
+from skuway.product.message import Message
 from skuway.product.problem import Problem, Refused
 from skuway.runtime.jobs.tables import State, job_files, job_problems, jobs, scans, workers
 from skuway.runtime.storage.installation import Installation, Tenant
@@ -17,7 +18,9 @@ LARGEST_ID = 2**63 - 1
 
 class UnknownJob(Refused):
     def __init__(self, job_id: int) -> None:
-        super().__init__(Problem("unknown_job", f"There is no job {job_id}."))
+        super().__init__(
+            Problem("unknown_job", Message("There is no job %(job_id)s.", job_id=job_id))
+        )
 
 
 class JobRecord(Struct):

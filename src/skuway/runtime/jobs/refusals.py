@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from skuway.product.message import Message
 from skuway.product.outcome import Result
 from skuway.product.problem import Problem, Refused
 from skuway.runtime.jobs.job import Job
@@ -15,9 +16,9 @@ def fail_if_all_refused(job: Job) -> None:
         return
 
     commonest = [group.example for group in problem_groups(job.tenant, job.id) if not group.warning]
-    example = f"For example: {commonest[0]}" if commonest else ""
+    example = Message("For example: %(commonest)s", commonest=commonest[0]) if commonest else ""
     job.start_over()
-    raise Refused(Problem("all_refused", "Every row was refused.", example))
+    raise Refused(Problem("all_refused", Message("Every row was refused."), example))
 
 
 def fail_if_incomplete(job: Job, file_problems: Iterable[Problem]) -> None:

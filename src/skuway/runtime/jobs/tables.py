@@ -16,7 +16,7 @@ from sqlalchemy import (
     text,
 )
 
-from skuway.runtime.tables import RowId, UtcTime, metadata
+from skuway.runtime.tables import RowId, StoredMessage, UtcTime, metadata
 
 
 class State(StrEnum):
@@ -40,14 +40,14 @@ jobs = Table(
     Column("kind", String, nullable=False),
     Column("lane", String, nullable=False),
     Column("key", String),
-    Column("title", Text, nullable=False),
+    Column("title", StoredMessage, nullable=False),
     Column("actor", Text, nullable=False),
     Column("payload", Text, nullable=False),
     Column("state", String, nullable=False),
-    Column("reason", Text),
+    Column("reason", StoredMessage),
     # The state, failed or cancelled, that the job takes once it has stopped and cleaned up.
     Column("ending", String),
-    Column("ending_reason", Text),
+    Column("ending_reason", StoredMessage),
     Column("cleans_up", Boolean, nullable=False),
     Column("aside", Boolean, nullable=False, server_default=false()),
     Column("approved_by", Text),
@@ -122,7 +122,7 @@ scans = Table(
     Column("runs", BigInteger, nullable=False, server_default="0"),
     Column("outages", Integer, nullable=False, server_default="0"),
     Column("ran_at", UtcTime),
-    Column("error", Text),
+    Column("error", StoredMessage),
 )
 
 # A worker serves every tenant, so its row has none.

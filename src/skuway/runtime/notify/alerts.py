@@ -1,7 +1,7 @@
 """Telling people that a job has failed or is held."""
 
 from skuway.runtime.jobs.records import get_job
-from skuway.runtime.notify.messages import Channel, Message, deliver, event_json, send_later
+from skuway.runtime.notify.messages import Channel, Notification, deliver, event_json, send_later
 from skuway.runtime.storage.installation import Tenant
 
 
@@ -15,7 +15,7 @@ def alert(tenant: Tenant, job_id: int) -> None:
     subject = f"Job {job.id} {job.state}: {job.title}"
     if settings.webhook_url:
         body = event_json(tenant, f"job_{job.state}", job=job, url=link)
-        send_later(tenant, Message(Channel.WEBHOOK, subject, body))
+        send_later(tenant, Notification(Channel.WEBHOOK, subject, body))
     if settings.email_to:
         details = link or f"skuway job show {job.id} --tenant {tenant.name}"
-        send_later(tenant, Message(Channel.EMAIL, subject, f"{job.reason}\n\n{details}\n"))
+        send_later(tenant, Notification(Channel.EMAIL, subject, f"{job.reason}\n\n{details}\n"))

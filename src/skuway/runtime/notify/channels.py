@@ -11,6 +11,7 @@ from urllib.parse import unquote, urlsplit
 
 from pydantic import SecretStr
 
+from skuway.product.message import Message
 from skuway.runtime.settings.notify import NotifySettings
 
 if TYPE_CHECKING:
@@ -43,9 +44,19 @@ def post_signed(url: str, secret: SecretStr, body: bytes, delivery: str) -> None
         ) as response:
             if not response.is_success:
                 status = f"{response.status_code} {response.reason_phrase}"
-                raise ConnectionError(f"The webhook at {server_of(url)} answered {status}.")
+                raise ConnectionError(
+                    Message(
+                        "The webhook at %(url)s answered %(status)s.",
+                        url=server_of(url),
+                        status=status,
+                    )
+                )
     except (httpx.HTTPError, httpx.InvalidURL) as error:
-        raise ConnectionError(f"The webhook at {server_of(url)} did not answer: {error}") from None
+        raise ConnectionError(
+            Message(
+                "The webhook at %(url)s did not answer: %(error)s", url=server_of(url), error=error
+            )
+        ) from None
 
 
 class Rejection(NamedTuple):
@@ -60,8 +71,16 @@ class Rejection(NamedTuple):
         return self.code >= 500
 
     def __str__(self) -> str:
-        verb = "refused the address" if self.is_final else "cannot yet take mail for"
-        return f"The mail server {verb} {self.address} ({self.code} {self.words})."
+        verb = (
+            Message("refused the address") if self.is_final else Message("cannot yet take mail for")
+        )
+        return Message(
+            "The mail server %(verb)s %(address)s (%(code)s %(words)s).",
+            verb=verb,
+            address=self.address,
+            code=self.code,
+            words=self.words,
+        )
 
 
 def send_email(
@@ -90,7 +109,11 @@ def send_email(
         reason = str(error)
         if isinstance(error, smtplib.SMTPResponseException):
             reason = f"{error.smtp_code} {_words(error.smtp_error)}"
-        cause = f"The mail server at {server_of(server)} did not take the message: {reason}"
+        cause = Message(
+            "The mail server at %(server)s did not take the message: %(reason)s",
+            server=server_of(server),
+            reason=reason,
+        )
         raise ConnectionError(cause) from None
     return [Rejection(address, code, _words(reply)) for address, (code, reply) in refused.items()]
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from skuway.runtime.notify.messages import Channel, Message, event_json, send_later
+from skuway.product.message import Message
+from skuway.runtime.notify.messages import Channel, Notification, event_json, send_later
 from skuway.runtime.storage.installation import Tenant
 
 IDS_PER_POST = 1000
@@ -24,4 +25,6 @@ def tell_logidav(tenant: Tenant, changed: Sequence[ChangedId]) -> None:
 
     for start in range(0, len(changed), IDS_PER_POST):
         body = event_json(tenant, "ids_changed", products=changed[start : start + IDS_PER_POST])
-        send_later(tenant, Message(Channel.LOGIDAV, "Send changed ids to Logidav", body))
+        send_later(
+            tenant, Notification(Channel.LOGIDAV, Message("Send changed ids to Logidav"), body)
+        )

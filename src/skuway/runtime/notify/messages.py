@@ -7,6 +7,7 @@ from enum import StrEnum
 from msgspec import Struct, field
 
 from skuway.product.encoding import to_json
+from skuway.product.message import Message
 from skuway.product.problem import Problem, Refused
 from skuway.runtime.jobs.job import Job, Wait
 from skuway.runtime.jobs.kinds import job_kind
@@ -21,7 +22,7 @@ class Channel(StrEnum):
     EMAIL = "email"
 
 
-class Message(Struct):
+class Notification(Struct):
     channel: Channel
     subject: str
     body: str
@@ -51,7 +52,7 @@ def event_json(tenant: Tenant, event: str, **details: object) -> str:
 
 
 def send(
-    settings: NotifySettings, message: Message, reached: Collection[str] = ()
+    settings: NotifySettings, message: Notification, reached: Collection[str] = ()
 ) -> list[Rejection]:
     """Send it to all who have not been reached, and return those who still do not have it."""
     url, secret = {
@@ -67,12 +68,14 @@ def send(
         if not left:
             return []
         return send_email(settings, left, message.subject, message.body, message.delivery)
-    cause = f"The {message.channel} channel is no longer in the [notify] settings."
+    cause = Message(
+        "The %(channel)s channel is no longer in the [notify] settings.", channel=message.channel
+    )
     raise Refused(Problem("channel_off", cause))
 
 
-@job_kind("notification", Message, lane="notify")
-def deliver(job: Job, message: Message) -> None:
+@job_kind("notification", Notification, lane="notify")
+def deliver(job: Job, message: Notification) -> None:
     """The checkpoint lists the addresses that have the message, so that none gets it twice."""
     settings, reached = job.tenant.settings.notify, job.checkpoint(set[str]) or set()
     rejections = send(settings, message, reached)
@@ -83,12 +86,12 @@ def deliver(job: Job, message: Message) -> None:
         job.despite_stop().save_checkpoint(sorted(reached | newly))
     reason = " ".join(map(str, rejections))
     if all(one.is_final for one in rejections):
-        raise Refused(Problem("recipient_refused", reason, "Correct notify.email_to."))
+        raise Refused(Problem("recipient_refused", reason, Message("Correct notify.email_to.")))
     # One full mailbox must not keep later messages from the others.
     raise Wait(reason, aside=True)
 
 
-def send_later(tenant: Tenant, message: Message) -> None:
+def send_later(tenant: Tenant, message: Notification) -> None:
     """Each channel has its own lane, so one that is down holds up no other."""
     deliver.enqueue(tenant, message, title=message.subject, lane=f"notify-{message.channel}")
 
@@ -97,10 +100,13 @@ def try_channels(tenant: Tenant) -> list[ChannelTest]:
     """Send a test message on every channel now, once."""
     results = []
     for channel, destination in destinations(tenant.settings.notify).items():
-        text = f"Skuway will write here about failed and held jobs of the tenant {tenant.name}."
+        text = Message(
+            "Skuway will write here about failed and held jobs of the tenant %(name)s.",
+            name=tenant.name,
+        )
         body = text if channel is Channel.EMAIL else event_json(tenant, "test")
         try:
-            message = Message(channel, "Skuway: test message", body)
+            message = Notification(channel, Message("Skuway: test message"), body)
             rejections = send(tenant.settings.notify, message)
             results.append(
                 ChannelTest(channel, destination, " ".join(map(str, rejections)) or None)

@@ -21,6 +21,7 @@ from skuway.exchange import Entry, Tree, open_tree
 from skuway.exchange.inbox import free_name, local_copy, move_into, quiet_for
 from skuway.exchange.tree import Forbidden
 from skuway.product import limits
+from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem, Unreadable
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.records import get_job, iter_problems, list_files
@@ -132,8 +133,8 @@ def take_files(
 
 
 def _unreachable(path: str) -> str:
-    cause = "Its name has a line break, or letters that the server cannot pass on."
-    return str(Problem("bad_file_name", cause, "Rename it.", origin=Origin(path)))
+    cause = Message("Its name has a line break, or letters that the server cannot pass on.")
+    return str(Problem("bad_file_name", cause, Message("Rename it."), origin=Origin(path)))
 
 
 def _shortened(name: str) -> str:
@@ -162,7 +163,7 @@ def was_done_before_restore(job: Job, drop: Drop) -> bool:
     with open_tree(job.tenant.settings.exchange) as tree:
         if tree.entry(drop.path):
             return False
-    cause = "This file was dealt with after the backup was made."
+    cause = Message("This file was dealt with after the backup was made.")
     job.report([Problem("done_after_backup", cause, origin=Origin(drop.name), warning=True)])
     return True
 
@@ -213,14 +214,20 @@ def _keep_copy(job: Job, drop: Drop) -> StoredFile:
     with open_tree(job.tenant.settings.exchange) as tree:
         entry = tree.entry(drop.path) if drop.path else None
         if entry is None or drop.path is None:
-            cause = f"It was taken out of {posixpath.dirname(drop.path or '')} before it was read."
+            cause = Message(
+                "It was taken out of %(path)s before it was read.",
+                path=posixpath.dirname(drop.path or ""),
+            )
             raise Unreadable(
-                Problem("file_gone", cause, "Send it again.", origin=Origin(drop.name))
+                Problem("file_gone", cause, Message("Send it again."), origin=Origin(drop.name))
             )
         if entry.size > limits.FILE_BYTES:
-            cause = f"It is larger than {limits.FILE_BYTES // limits.MEGABYTE:,} MB."
+            cause = Message(
+                "It is larger than %(megabytes)s MB.",
+                megabytes=f"{limits.FILE_BYTES // limits.MEGABYTE:,}",
+            )
             raise Unreadable(
-                Problem("file_too_large", cause, "Split it.", origin=Origin(drop.name))
+                Problem("file_too_large", cause, Message("Split it."), origin=Origin(drop.name))
             )
 
         with local_copy(tree, drop.path) as copy, copy.path.open("rb") as file:

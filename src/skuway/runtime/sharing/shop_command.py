@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from skuway.product.message import Message
 from skuway.product.secrets import without_passwords
 
 LONGEST_SECONDS = 120
@@ -38,13 +39,19 @@ class ShopCommand:
                 start_new_session=True,
             )
         except OSError as error:
-            raise CommandFailed(f"shop.command cannot start: {error}") from None
+            raise CommandFailed(
+                Message("shop.command cannot start: %(error)s", error=error)
+            ) from None
 
         with process:
             try:
                 output, errors = process.communicate(timeout=LONGEST_SECONDS)
             except subprocess.TimeoutExpired:
-                cause = f"shop.command did not finish {what} in {LONGEST_SECONDS} seconds."
+                cause = Message(
+                    "shop.command did not finish %(what)s in %(longest_seconds)s seconds.",
+                    what=what,
+                    longest_seconds=LONGEST_SECONDS,
+                )
                 raise CommandFailed(cause) from None
             finally:
                 if process.returncode is None:
@@ -56,7 +63,11 @@ class ShopCommand:
             last_line = output.strip().rpartition("\n")[2]
             said = without_passwords(" ".join((errors.strip() or last_line).split()))
             raise CommandFailed(
-                f"shop.command ended {what} with status {process.returncode}:"
-                f" {said[:SHOWN_CHARACTERS]}"
+                Message(
+                    "shop.command ended %(what)s with status %(returncode)s: %(said)s",
+                    what=what,
+                    returncode=process.returncode,
+                    said=said[:SHOWN_CHARACTERS],
+                )
             )
         return output

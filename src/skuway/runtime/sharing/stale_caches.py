@@ -13,7 +13,6 @@ from sqlalchemy import (
     Index,
     String,
     Table,
-    Text,
     delete,
     insert,
     select,
@@ -23,7 +22,7 @@ from sqlalchemy import (
 
 from skuway.runtime.jobs.tables import State, jobs
 from skuway.runtime.sharing.shop_command import CommandFailed
-from skuway.runtime.tables import RowId, UtcTime, metadata, now, storable
+from skuway.runtime.tables import RowId, StoredMessage, UtcTime, metadata, now, storable
 
 if TYPE_CHECKING:
     from skuway.runtime.storage.installation import Tenant
@@ -40,7 +39,7 @@ stale_caches = Table(
     Column("cache", String, nullable=False),
     Column("since", UtcTime, nullable=False),
     # Why `shop.command` failed to clean it.
-    Column("error", Text),
+    Column("error", StoredMessage),
     Index("stale_cache_by_job", "job_id"),
     sqlite_autoincrement=True,
 )

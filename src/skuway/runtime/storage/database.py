@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection, Table, func, select
 
+from skuway.product.message import Message
 from skuway.runtime.migrations import is_current, upgrade
 from skuway.runtime.storage.engines import LOCK_WAIT_SECONDS, open_engine
 
@@ -109,7 +110,7 @@ class Database:
 
         # Threads hand over at once through this lock; SQLite's own waiting is by polling.
         if not self._sqlite_writer.acquire(timeout=LOCK_WAIT_SECONDS):
-            raise TimeoutError("Skuway's database is busy with another write.")
+            raise TimeoutError(Message("Skuway's database is busy with another write."))
         try:
             with self.engine.begin() as connection:
                 # A transaction that reads first and takes the lock later fails without waiting.

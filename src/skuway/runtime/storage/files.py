@@ -23,6 +23,7 @@ from sqlalchemy import (
     update,
 )
 
+from skuway.product.message import Message
 from skuway.runtime.storage.database import Database, dialect_insert, upsert
 from skuway.runtime.tables import UtcTime, metadata, now
 
@@ -93,7 +94,9 @@ class FileStore:
         with self._database.read() as connection:
             size: int | None = connection.scalar(query)
         if size is None:
-            raise FileNotFoundError(f"The stored file {digest} has expired or never existed.")
+            raise FileNotFoundError(
+                Message("The stored file %(digest)s has expired or never existed.", digest=digest)
+            )
         return size
 
     def open(self, digest: str) -> IO[bytes]:
@@ -172,7 +175,7 @@ class _ChunkReader(io.RawIOBase):
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
         start = {io.SEEK_SET: 0, io.SEEK_CUR: self._offset, io.SEEK_END: self._size}[whence]
         if start + offset < 0:
-            raise OSError("Cannot seek before the start of a file.")
+            raise OSError(Message("Cannot seek before the start of a file."))
         self._offset = start + offset
         return self._offset
 

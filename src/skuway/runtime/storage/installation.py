@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
+from skuway.product.message import Message
 from skuway.product.problem import Problem, Unreadable
 from skuway.runtime.settings.loading import DEFAULT_FILE, load_settings
 from skuway.runtime.settings.root import DEFAULT_TENANT, Settings, TenantSettings
@@ -35,8 +36,8 @@ class Installation:
             raise Unreadable(
                 Problem(
                     "unknown_tenant",
-                    f'There is no tenant "{name}".',
-                    f"The settings have {', '.join(self.tenants)}.",
+                    Message('There is no tenant "%(name)s".', name=name),
+                    Message("The settings have %(tenants)s.", tenants=", ".join(self.tenants)),
                 )
             )
         return self.tenants[name]

@@ -18,6 +18,7 @@ from skuway.product.change import (
     Reference,
     Variant,
 )
+from skuway.product.message import Message
 from skuway.product.stored_images import stored_digest
 from skuway.runtime.storage.installation import Tenant
 from skuway.web.parameters import Body
@@ -94,5 +95,5 @@ def _check_source(tenant: Tenant, source: str) -> None:
     try:
         tenant.files.size(stored_digest(source) or "")
     except FileNotFoundError:
-        cause = f"{values.shown(source)} is no uploaded image and no URL."
+        cause = Message("%(source)s is no uploaded image and no URL.", source=values.shown(source))
         raise values.refusal("unknown_image", "images", cause, "Upload it again.") from None

@@ -157,5 +157,5 @@ def _written(request: Request, saved: Saved, status: int = 200) -> Response:
     problems = translated(request, saved.problems)
     if saved.result is Result.REFUSED or saved.product is None:
         first = next(problem for problem in problems if not problem.warning)
-        raise ApiError(422, first.code, f"{first.cause} {first.remedy}".strip(), problems=problems)
+        raise ApiError(422, first.code, first.explanation, problems=problems)
     return json_reply(Written(saved.sku, saved.result, saved.product.version, problems), status)

@@ -18,6 +18,7 @@ from skuway.hub.catalog.search.expressions import Expression, Expressions
 from skuway.hub.catalog.search.fields import DATE_KINDS, NUMBER_KINDS, Field, FieldKind
 from skuway.product import values
 from skuway.product.change import Reference, sku_key
+from skuway.product.message import Message
 
 _FILTER = re.compile(r"\s*(\w+)\s*(!=|>=|<=|=|~)(.*)", re.DOTALL)
 _COMPARISONS = {"=": operator.eq, ">=": operator.ge, "<=": operator.le}
@@ -51,7 +52,7 @@ class Filters:
         if sign == "=":
             return self._has_option(field, text)
 
-        cause = f"{field.code} cannot be filtered with {sign}."
+        cause = Message("%(code)s cannot be filtered with %(sign)s.", code=field.code, sign=sign)
         raise values.refusal("bad_filter", field.code, cause)
 
     def _is_empty(self, field: Field) -> Expression:
@@ -85,8 +86,10 @@ class Filters:
             day = date.fromisoformat(text)
             start, end = (self._start_of(field, day + timedelta(days)) for days in (0, 1))
         except (ValueError, OverflowError):
-            cause = f"{values.shown(text)} is not a date."
-            raise values.refusal("not_a_date", field.code, cause, "Write as 2026-01-31.") from None
+            cause = Message("%(text)s is not a date.", text=values.shown(text))
+            raise values.refusal(
+                "not_a_date", field.code, cause, Message("Write as 2026-01-31.")
+            ) from None
 
         value = self._expressions.value(field)
         return {">=": value >= start, "<=": value < end, "=": (value >= start) & (value < end)}[
@@ -103,14 +106,14 @@ def parse_filter(fields: dict[str, Field], written: str) -> tuple[Field, str, st
     """Return a filter's field, its sign and its text."""
     parts = _FILTER.fullmatch(written)
     if parts is None or "\0" in written:
-        cause = f"{values.shown(written)} is not a filter."
-        raise values.refusal("bad_filter", None, cause, "Write it like price>=100.")
+        cause = Message("%(written)s is not a filter.", written=values.shown(written))
+        raise values.refusal("bad_filter", None, cause, Message("Write it like price>=100."))
     return known_field(fields, parts[1].lower()), parts[2], parts[3].strip()
 
 
 def known_field(fields: dict[str, Field], code: str) -> Field:
     if code not in fields:
-        cause = f"There is no field {values.shown(code)}."
+        cause = Message("There is no field %(code)s.", code=values.shown(code))
         raise values.refusal("unknown_field", None, cause, values.choices(list(fields)))
     return fields[code]
 
@@ -127,5 +130,5 @@ def known_option(field: Field, name: str) -> Reference:
         return values.yes_or_no(field.code, name)
 
     remedy = values.choices([option.label for option in field.options])
-    cause = f"{values.shown(name)} is not an option."
+    cause = Message("%(name)s is not an option.", name=values.shown(name))
     raise values.refusal("unknown_option", field.code, cause, remedy)

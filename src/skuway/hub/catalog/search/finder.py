@@ -20,6 +20,7 @@ from skuway.hub.catalog.tables import products
 from skuway.product import values
 from skuway.product.change import ADMIN, sku_key
 from skuway.product.encoding import from_json
+from skuway.product.message import Message
 from skuway.product.structure import Structure
 from skuway.runtime.storage.installation import Tenant
 
@@ -162,6 +163,6 @@ def known_store(structure: Structure, code: str) -> str:
     if store := structure.store(code):
         return store.code
 
-    cause = f"The shop has no store {values.shown(code)}."
+    cause = Message("The shop has no store %(code)s.", code=values.shown(code))
     remedy = values.choices([store.code for store in structure.stores])
     raise values.refusal("unknown_store", "store", cause, remedy)

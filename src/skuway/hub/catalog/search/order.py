@@ -10,6 +10,7 @@ from sqlalchemy import Double, func, literal, literal_column
 from skuway.hub.catalog.search.expressions import Expression, Expressions
 from skuway.hub.catalog.search.fields import NUMBER_KINDS, Field, FieldKind
 from skuway.hub.catalog.tables import products
+from skuway.product.message import Message
 from skuway.product.values import refusal
 
 SORTED_CHARACTERS = 100
@@ -27,7 +28,11 @@ class Order:
 
     def __init__(self, field: Field, expressions: Expressions, *, descending: bool) -> None:
         if not field.sortable:
-            raise refusal("bad_sort", field.code, f"Products cannot be sorted by {field.code}.")
+            raise refusal(
+                "bad_sort",
+                field.code,
+                Message("Products cannot be sorted by %(code)s.", code=field.code),
+            )
 
         self.key, self._key_type = _sort_key(field, expressions)
         self._is_unique = field.code == "sku"
@@ -52,7 +57,9 @@ class Order:
             kind = tuple[self._key_type, _Id]  # type: ignore[name-defined]
             value, row_id = msgspec.json.decode(urlsafe_b64decode(cursor), type=kind)
         except (ValueError, msgspec.DecodeError):
-            raise refusal("bad_cursor", "after", "This is no place in this list.") from None
+            raise refusal(
+                "bad_cursor", "after", Message("This is no place in this list.")
+            ) from None
 
         key = literal(value, self.key.type)
         others = [self._beyond(self.key, key)]

@@ -20,6 +20,7 @@ from skuway.hub.intake.guards.off_sale import OFF_SALE
 from skuway.hub.intake.guards.prices import PRICE_CUT, PRICES, ZERO_PRICE, is_cut, price_in_force
 from skuway.product.change import ProductChange
 from skuway.product.fields import FieldChange, flatten, split_field
+from skuway.product.message import Message
 from skuway.product.outcome import Result
 from skuway.product.pending import DISABLED
 from skuway.product.problem import Problem
@@ -34,7 +35,7 @@ DISABLING = "guard_disabling"
 
 _PROBLEMS_LISTED = 1000
 _CELL_CHARACTERS = 300
-_REMEDY = "Approve or reject the job."
+_REMEDY = Message("Approve or reject the job.")
 
 
 class HeldDifference(Struct):
@@ -86,7 +87,7 @@ def warnings_of_hold(
         watch = _Watch(guard, Wording(current_structure(tenant)), counts_off_sale=False)
         deque(watch.differences(dry_run(changes())), maxlen=0)
         reasons |= watch.reasons(_count_enabled(tenant))
-    remedy = "The file would be held until someone approves it."
+    remedy = Message("The file would be held until someone approves it.")
     return [Problem(code, cause, remedy, warning=True) for code, cause in reasons.items() if cause]
 
 
@@ -143,16 +144,22 @@ class _Watch:
     def reasons(self, enabled: int) -> dict[str, str]:
         guard, counts, reasons = self._guard, self._products, {}
         if counts[PRICE_CUT]:
-            reasons[PRICE_CUT] = (
-                f"It cuts prices by more than {guard.max_price_cut_percent:g}%"
-                f" (products: {counts[PRICE_CUT]})."
+            reasons[PRICE_CUT] = Message(
+                "It cuts prices by more than %(max_price_cut_percent)s%% (products: %(counts)s).",
+                max_price_cut_percent=f"{guard.max_price_cut_percent:g}",
+                counts=counts[PRICE_CUT],
             )
         if counts[ZERO_PRICE]:
-            reasons[ZERO_PRICE] = f"It sets prices to zero (products: {counts[ZERO_PRICE]})."
+            reasons[ZERO_PRICE] = Message(
+                "It sets prices to zero (products: %(counts)s).", counts=counts[ZERO_PRICE]
+            )
         if 100 * counts[DISABLING] > (guard.max_disabled_percent or 0) * enabled:
-            reasons[DISABLING] = (
-                f"It disables more than {guard.max_disabled_percent:g}% of the catalog"
-                f" (products: {counts[DISABLING]} of {enabled})."
+            reasons[DISABLING] = Message(
+                "It disables more than %(max_disabled_percent)s%% of the catalog (products:"
+                " %(counts)s of %(enabled)s).",
+                max_disabled_percent=f"{guard.max_disabled_percent:g}",
+                counts=counts[DISABLING],
+                enabled=enabled,
             )
         return reasons
 
@@ -162,9 +169,9 @@ class _Watch:
         if name in PRICES and saved.result is not Result.DELETED:
             found = self._price_harm(saved, change)
         elif self._counts_off_sale and change.field == off_sale.takes_off_sale(saved):
-            found = OFF_SALE, "The product would be taken off sale."
+            found = OFF_SALE, Message("The product would be taken off sale.")
         elif self._guard.max_disabled_percent is not None and _disables(saved, change, name):
-            found = DISABLING, "The product would be taken off sale."
+            found = DISABLING, Message("The product would be taken off sale.")
 
         if found is None:
             return None
@@ -173,7 +180,7 @@ class _Watch:
     def _price_harm(self, saved: Saved, change: FieldChange) -> tuple[str, str] | None:
         is_cleared = change.field == "price" and change.after is None and change.before
         if self._guard.zero_prices and (change.after == 0 or is_cleared):
-            return ZERO_PRICE, "The price would be zero."
+            return ZERO_PRICE, Message("The price would be zero.")
 
         limit = self._guard.max_price_cut_percent
         if limit is None or change.after is None or saved.product is None:
@@ -181,7 +188,11 @@ class _Watch:
         earlier = flatten(saved.product.document) | {change.field: None} | saved.before
         before = price_in_force(change.field, earlier)
         if before and is_cut(before, change.after, limit):
-            return PRICE_CUT, f"The price would fall from {before} to {change.after}."
+            return PRICE_CUT, Message(
+                "The price would fall from %(before)s to %(after)s.",
+                before=before,
+                after=change.after,
+            )
         return None
 
 

@@ -8,6 +8,7 @@ from skuway.hub.catalog.records import Saved
 from skuway.hub.catalog.rows import batches
 from skuway.hub.catalog.tables import products, source_products
 from skuway.product.change import Action, ProductChange, sku_key
+from skuway.product.message import Message
 from skuway.product.outcome import Result
 from skuway.product.pending import DISABLED
 from skuway.runtime.settings.guards import Guard
@@ -100,9 +101,12 @@ def reason_to_hold(
         )
         count = sum(own >= only_own and stocked >= only_in_stock for own, stocked in taken)
         if on_sale >= guard.off_sale_minimum and 100 * count > guard.max_off_sale_percent * on_sale:
-            return (
-                f"It takes more than {guard.max_off_sale_percent:g}% of the products off sale"
-                f" (products: {count} of {on_sale})."
+            return Message(
+                "It takes more than %(max_off_sale_percent)s%% of the products off sale (products:"
+                " %(count)s of %(on_sale)s).",
+                max_off_sale_percent=f"{guard.max_off_sale_percent:g}",
+                count=count,
+                on_sale=on_sale,
             )
     return None
 

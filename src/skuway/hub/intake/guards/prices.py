@@ -4,6 +4,7 @@ from decimal import Decimal
 from typing import Any
 
 from skuway.product.fields import Fields, split_field
+from skuway.product.message import Message
 from skuway.product.problem import Problem
 from skuway.runtime.settings.guards import Guard
 
@@ -13,7 +14,7 @@ PRICE_CUT = "guard_price_cut"
 PRICE_RISE = "guard_price_rise"
 ZERO_PRICE = "guard_zero_price"
 
-_HELD = "It is held until someone approves or rejects it."
+_HELD = Message("It is held until someone approves or rejects it.")
 
 
 def reason_to_hold(guard: Guard, field: str, new: Any, product: Fields) -> Problem | None:
@@ -24,17 +25,19 @@ def reason_to_hold(guard: Guard, field: str, new: Any, product: Fields) -> Probl
 
     if new == 0:
         if guard.zero_prices is None and guard.hold_zero_prices:
-            return Problem(ZERO_PRICE, "The price would be zero.", _HELD, field, warning=True)
+            return Problem(
+                ZERO_PRICE, Message("The price would be zero."), _HELD, field, warning=True
+            )
         return None
 
     old = price_in_force(field, product)
     if not old:
         return None
     if guard.max_price_cut_percent is None and is_cut(old, new, guard.hold_price_cut_percent):
-        cause = f"The price would fall from {old} to {new}."
+        cause = Message("The price would fall from %(old)s to %(new)s.", old=old, new=new)
         return Problem(PRICE_CUT, cause, _HELD, field, warning=True)
     if new > old * Decimal(str(guard.hold_price_rise_factor)):
-        cause = f"The price would rise from {old} to {new}."
+        cause = Message("The price would rise from %(old)s to %(new)s.", old=old, new=new)
         return Problem(PRICE_RISE, cause, _HELD, field, warning=True)
     return None
 

@@ -17,6 +17,7 @@ from skuway.hub.intake.mapping.editing import (
 )
 from skuway.hub.intake.mapping.terms import Term, TermKind, find
 from skuway.hub.intake.sources import LOGIDAV
+from skuway.product.message import Message
 from skuway.product.problem import Problem, Refused
 from skuway.product.structure import Structure
 from skuway.product.values import refusal, shown
@@ -52,7 +53,7 @@ def import_mappings(
         name=name,
         encoding=encoding,
         is_header=lambda columns: {"kind", "value", "target"} <= set(columns),
-        expected="the columns kind, value and target",
+        expected=Message("the columns kind, value and target"),
     )
     rows = table.rows()
     freshest_structure(tenant)
@@ -86,7 +87,10 @@ def _kind(text: str) -> TermKind:
     try:
         return TermKind(text.lower().replace(" ", "_").replace("-", "_"))
     except ValueError:
-        cause = f"{shown(text)} is not a kind of mapping."
+        cause = Message("%(text)s is not a kind of mapping.", text=shown(text))
         raise refusal(
-            "unknown_kind", "kind", cause, f"Give one of {', '.join(TermKind)}."
+            "unknown_kind",
+            "kind",
+            cause,
+            Message("Give one of %(termkind)s.", termkind=", ".join(TermKind)),
         ) from None

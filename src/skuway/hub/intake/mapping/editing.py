@@ -19,6 +19,7 @@ from skuway.hub.intake.mapping.terms import Choice, Target, Term, TermKind, choi
 from skuway.hub.intake.sources import all_sources
 from skuway.magento.destination import open_destination
 from skuway.product import values
+from skuway.product.message import Message
 from skuway.product.structure import Structure
 from skuway.product.values import refusal, shown
 from skuway.runtime.storage.database import upsert
@@ -133,11 +134,18 @@ def create_in_shop(tenant: Tenant, source: str, term: Term, name: str | None, wh
     term = _checked(tenant, source, term, structure)
     name = values.text("name", (name or term.value).strip())
     if term.kind not in CREATABLE or not reaches_shop(tenant):
-        cause = f"This {term.kind.replace('_', ' ')} cannot be created from here."
-        raise refusal("cannot_create", "kind", cause, "Create it in Magento, then map to it.")
+        cause = Message(
+            "This %(kind)s cannot be created from here.", kind=Message(term.kind.replace("_", " "))
+        )
+        raise refusal(
+            "cannot_create", "kind", cause, Message("Create it in Magento, then map to it.")
+        )
     if name == term.value and name.isdigit() and source == "logidav":
-        cause = f"{shown(name)} is the supplier's id, which is no name for customers to see."
-        raise refusal("name_needed", "name", cause, "Give it a name.")
+        cause = Message(
+            "%(name)s is the supplier's id, which is no name for customers to see.",
+            name=shown(name),
+        )
+        raise refusal("name_needed", "name", cause, Message("Give it a name."))
 
     with open_destination(tenant.shop) as shop:
         if term.kind is TermKind.OPTION:
@@ -158,7 +166,11 @@ def remove_mapping(tenant: Tenant, source: str, term: Term) -> None:
         if not connection.execute(
             delete(mappings).filter_by(**_key(tenant, source, term))
         ).rowcount:
-            raise refusal("unknown_mapping", "value", f"{shown(term.value)} has no mapping.")
+            raise refusal(
+                "unknown_mapping",
+                "value",
+                Message("%(value)s has no mapping.", value=shown(term.value)),
+            )
 
 
 def _key(tenant: Tenant, source: str, term: Term) -> dict[str, Any]:
@@ -174,24 +186,35 @@ def _key(tenant: Tenant, source: str, term: Term) -> dict[str, Any]:
 def _checked(tenant: Tenant, source: str, term: Term, structure: Structure) -> Term:
     sources = [one.name for one in all_sources(tenant)]
     if source not in sources:
-        cause = f"There is no source {shown(source)}."
-        raise refusal("unknown_source", "source", cause, f"There are {', '.join(sources)}.")
+        cause = Message("There is no source %(source)s.", source=shown(source))
+        raise refusal(
+            "unknown_source",
+            "source",
+            cause,
+            Message("There are %(sources)s.", sources=", ".join(sources)),
+        )
     if not term.key or "\0" in term.value:
-        raise refusal("bad_value", "value", "The supplier's value is empty, or is not text.")
+        raise refusal(
+            "bad_value", "value", Message("The supplier's value is empty, or is not text.")
+        )
     if term.kind is not TermKind.OPTION:
         return Term(term.kind, term.value.strip())
 
     if attribute := structure.attribute(term.attribute):
         return Term(term.kind, term.value.strip(), attribute.code)
-    cause = f"The shop has no attribute {shown(term.attribute)}."
-    raise refusal("unknown_attribute", "attribute", cause, "Name the option's attribute.")
+    cause = Message("The shop has no attribute %(attribute)s.", attribute=shown(term.attribute))
+    raise refusal("unknown_attribute", "attribute", cause, Message("Name the option's attribute."))
 
 
 def _resolved(structure: Structure, term: Term, target: str | int) -> Target:
     found = find(structure, replace(term, value=str(target)), id_first=isinstance(target, int))
     if found is None:
         labels = [choice.label for choice in choices(structure, term.kind, term.attribute)]
-        cause = f"The shop has no {term.kind.replace('_', ' ')} {shown(target)}."
+        cause = Message(
+            "The shop has no %(kind)s %(target)s.",
+            kind=Message(term.kind.replace("_", " ")),
+            target=shown(target),
+        )
         raise refusal("unknown_target", "target", cause, values.choices(labels))
     return found
 

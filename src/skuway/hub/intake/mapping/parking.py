@@ -13,6 +13,7 @@ from skuway.hub.catalog.waiting import RELEASE_SCAN
 from skuway.hub.intake.mapping.tables import blocks
 from skuway.hub.intake.mapping.terms import Term, TermKind
 from skuway.product.change import ProductChange, sku_key
+from skuway.product.message import Message
 from skuway.product.problem import Problem
 from skuway.product.values import shown
 from skuway.runtime.jobs.scans import wake_scan
@@ -91,8 +92,12 @@ def unmapped_problem(change: ProductChange, term: Term) -> Problem:
     field = term.value if term.kind is TermKind.ATTRIBUTE else term.attribute
     return Problem(
         UNMAPPED,
-        f"The shop has no {term.kind.replace('_', ' ')} {shown(term.value)}, so the product waits.",
-        "Map or create it in the list of mappings. The file need not be sent again.",
+        Message(
+            "The shop has no %(kind)s %(value)s, so the product waits.",
+            kind=Message(term.kind.replace("_", " ")),
+            value=shown(term.value),
+        ),
+        Message("Map or create it in the list of mappings. The file need not be sent again."),
         field or _FIELDS.get(term.kind, term.kind.value),
         change.sku,
         change.origin,

@@ -14,6 +14,7 @@ from skuway.hub.catalog.proposals import withdraw_proposals
 from skuway.hub.catalog.rows import lock_catalog
 from skuway.hub.catalog.tables import waiting
 from skuway.hub.intake.suppliers.store import Supplier, get_supplier, suppliers
+from skuway.product.message import Message
 from skuway.product.problem import Problem
 from skuway.runtime.jobs.control import withdraw
 from skuway.runtime.jobs.tables import jobs
@@ -44,7 +45,7 @@ def what_waits(tenant: Tenant, supplier: Supplier) -> Waiting:
 def remove_supplier(tenant: Tenant, name: str, actor: str) -> Waiting:
     """Drop what waits, and return it. Files go to `failed`; products in the catalog stay."""
     supplier = get_supplier(tenant, name)
-    reason = f"The supplier {name} was removed by {actor}."
+    reason = Message("The supplier %(name)s was removed by %(actor)s.", name=name, actor=actor)
     # First, so that an exchange which is away leaves the supplier as it was.
     files = _fail_pending_files(tenant, supplier, reason) if supplier.uses_folder else 0
 

@@ -15,6 +15,7 @@ from skuway.formats.table import Table
 from skuway.hub.intake.mapping.translation import Translator
 from skuway.hub.intake.sources import Contents, Source, source_provider
 from skuway.hub.intake.suppliers.store import MAGENTO, list_suppliers
+from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem, Unreadable
 from skuway.product.structure import Structure
 from skuway.runtime.storage.installation import Tenant
@@ -37,8 +38,10 @@ def spreadsheet_sources(tenant: Tenant) -> Iterator[Source]:
 def _read_magento_file(path: Path, name: str, translator: Translator) -> Contents:
     file = open_input(path, name, ReadOptions())
     if isinstance(file, Table):
-        cause = "This file holds attribute sets, attributes or categories, and no products."
-        remedy = "Load it into the shop with `skuway import`."
+        cause = Message(
+            "This file holds attribute sets, attributes or categories, and no products."
+        )
+        remedy = Message("Load it into the shop with `skuway import`.")
         raise Unreadable(Problem("not_products", cause, remedy, origin=Origin(name)))
     return _contents(file, translator.structure)
 
@@ -52,7 +55,9 @@ def _with_vital_columns(layout: Layout, warnings: list[Problem]) -> list[Problem
     """A missing column is an error if stock or prices would go stale, or if it looks renamed."""
     is_renamed = any(one.code == "unmapped_column" for one in warnings)
     vital = {one.header for one in layout.columns if is_renamed or one.field in _VITAL_FIELDS}
-    remedy = "The other columns were taken in. Correct the mapping or the file, then retry."
+    remedy = Message(
+        "The other columns were taken in. Correct the mapping or the file, then retry."
+    )
     return [
         structs.replace(one, remedy=remedy, warning=False)
         if one.code == "missing_column" and one.field in vital

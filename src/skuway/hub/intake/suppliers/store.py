@@ -12,6 +12,7 @@ from skuway.formats.table import column_name
 from skuway.hub.catalog.structure import current_structure
 from skuway.hub.intake.sources import LOGIDAV
 from skuway.product.encoding import from_json, to_json
+from skuway.product.message import Message
 from skuway.product.problem import NotFound, Problem
 from skuway.product.values import refusal, shown
 from skuway.runtime.storage.database import upsert
@@ -57,13 +58,17 @@ def find_supplier(tenant: Tenant, name: str) -> Supplier | None:
 def get_supplier(tenant: Tenant, name: str) -> Supplier:
     if supplier := find_supplier(tenant, name):
         return supplier
-    raise NotFound(Problem("unknown_supplier", f"There is no supplier {shown(name)}."))
+    raise NotFound(
+        Problem("unknown_supplier", Message("There is no supplier %(name)s.", name=shown(name)))
+    )
 
 
 def save_supplier(tenant: Tenant, supplier: Supplier) -> None:
     if not _NAME.fullmatch(supplier.name) or supplier.name in (LOGIDAV, MAGENTO):
-        cause = f"{shown(supplier.name)} cannot be a supplier's name."
-        remedy = "Use up to 40 small letters, digits and hyphens, other than logidav and magento."
+        cause = Message("%(name)s cannot be a supplier's name.", name=shown(supplier.name))
+        remedy = Message(
+            "Use up to 40 small letters, digits and hyphens, other than logidav and magento."
+        )
         raise refusal("bad_name", None, cause, remedy)
     check_layout(supplier.layout, current_structure(tenant))
 

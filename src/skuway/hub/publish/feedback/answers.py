@@ -14,6 +14,7 @@ from skuway.hub.publish.outbox.links import settle_early_links
 from skuway.hub.publish.outbox.tables import deliveries
 from skuway.product.change import sku_key
 from skuway.product.encoding import from_json
+from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem
 from skuway.runtime.notify.ids import ChangedId, tell_logidav
 from skuway.runtime.storage.installation import Tenant
@@ -132,7 +133,7 @@ def _apply(standing: _Standing, answer: Answer, version: int | None) -> None:
 
 
 def refusal_of(answer: Answer, origin: Origin | None = None) -> Problem:
-    cause = answer.error or "The shop gave no id for it."
+    cause = answer.error or Message("The shop gave no id for it.")
     return Problem("refused_by_shop", cause, sku=answer.sku, origin=origin)
 
 

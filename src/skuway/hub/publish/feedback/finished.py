@@ -13,13 +13,14 @@ from skuway.hub.catalog.rows import batches, get_products
 from skuway.hub.catalog.structure import current_structure
 from skuway.hub.publish.outbox.tables import deliveries
 from skuway.product.change import ADMIN, sku_key
+from skuway.product.message import joined
 from skuway.product.stored_images import stored_digest
 from skuway.product.structure import Structure
 from skuway.runtime.storage.installation import Tenant
 
 ADDED = ("url", "image", "delivery_coefficient")
 
-_REPLACED = ("page_url", "image_url", *ADDED)
+_REPLACED = ("page_url", "image_url", "error_template", *ADDED)
 
 
 def write_finished(tenant: Tenant, feedback: Feedback, path: Path) -> None:
@@ -46,7 +47,7 @@ def _rows(tenant: Tenant, feedback: Feedback, kept: list[int]) -> Iterator[list[
                 added = _added(row.answer, product, structure, coefficient)
                 ours = warnings.get((sku_key(row.answer.sku), row.answer.version))
                 if ours and error_column is not None:
-                    row.cells[error_column] = f"{row.answer.error} {ours}".strip()
+                    row.cells[error_column] = joined((row.answer.error, ours))
             yield [*(row.cells[n] for n in kept), *added]
 
 

@@ -21,6 +21,7 @@ from skuway.hub.publish.feedback.answers import answered_versions, apply_answers
 from skuway.hub.publish.feedback.finished import write_finished
 from skuway.hub.publish.outbox.links import resend_for_late_targets
 from skuway.hub.publish.outbox.tables import exports, feedback_files
+from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import job_kind
@@ -59,7 +60,9 @@ def look_for_feedback(tenant: Tenant) -> None:
                 if drop.path not in in_hand and wholeness.is_over(
                     tree, f"{folder}/complete", entry
                 ):
-                    feedback.enqueue(tenant, drop, title=f"Read {entry.name}", key=drop.path)
+                    feedback.enqueue(
+                        tenant, drop, title=Message("Read %(name)s", name=entry.name), key=drop.path
+                    )
 
 
 def _fail(job: Job, drop: Drop) -> None:
@@ -148,5 +151,5 @@ def _remove(job: Job, drop: Drop, stored: StoredFile) -> None:
 
 
 def _unknown(answer: Answer, origin: Origin) -> Problem:
-    cause = "The hub has no product with this SKU."
+    cause = Message("The hub has no product with this SKU.")
     return Problem("unknown_sku", cause, sku=answer.sku, origin=origin, warning=True)

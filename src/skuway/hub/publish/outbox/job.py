@@ -31,6 +31,7 @@ from skuway.hub.publish.outbox.draft import Draft, write_lines
 from skuway.hub.publish.outbox.images import send_images
 from skuway.hub.publish.outbox.links import note_early_links
 from skuway.hub.publish.outbox.tables import deliveries, exports
+from skuway.product.message import Message
 from skuway.product.problem import Problem
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import job_kind
@@ -61,7 +62,7 @@ def look_at_outbox(tenant: Tenant) -> None:
     if not has_work:
         return
 
-    job_id = export.enqueue(tenant, Export(), title="Export to Menzzo", key="export")
+    job_id = export.enqueue(tenant, Export(), title=Message("Export to Menzzo"), key="export")
     # A running export may already have taken its last look at the outbox.
     if get_job(tenant, job_id).state is JobState.RUNNING:
         wake_scan(tenant, EXPORT_SCAN, after_seconds=0.3)

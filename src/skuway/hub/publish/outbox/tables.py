@@ -2,7 +2,7 @@
 
 from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, String, Table, Text
 
-from skuway.runtime.tables import UtcTime, metadata
+from skuway.runtime.tables import StoredMessage, UtcTime, metadata
 
 # A JSONL file, from when it is written until its feedback has been read.
 exports = Table(
@@ -27,7 +27,7 @@ deliveries = Table(
     # What the hub left out of it, such as an image that could not be had.
     Column("warnings", Text),
     Column("result", String),
-    Column("error", Text),
+    Column("error", StoredMessage),
     Column("magento_id", BigInteger),
     Column("feedback", String),
     Column("answered_at", UtcTime),

@@ -18,6 +18,7 @@ from skuway.importer.pipelines.uploads.bunches import (
 )
 from skuway.importer.pipelines.uploads.records import Upload, add_upload, find_uploads
 from skuway.product import limits
+from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem, Unreadable
 from skuway.runtime.jobs.kinds import SYSTEM
 from skuway.runtime.jobs.scans import scan
@@ -37,8 +38,8 @@ def take_dropped_files(tenant: Tenant) -> None:
             folder.clear_taken()
 
     if misnamed := misnamed_files(folder.files, folder.markers):
-        cause = "An .ok file releases it, but no pipeline takes a file of this name."
-        remedy = "Name it like product-import_20260101-120000_01.csv."
+        cause = Message("An .ok file releases it, but no pipeline takes a file of this name.")
+        remedy = Message("Name it like product-import_20260101-120000_01.csv.")
         raise Unreadable(Problem("unknown_file_name", cause, remedy, origin=Origin(misnamed[0])))
 
 
@@ -118,5 +119,10 @@ def _is_same(entry: Entry, upload: Upload) -> bool:
 
 def _check_size(entry: Entry, most_bytes: int) -> None:
     if entry.size > most_bytes:
-        cause = f"It is larger than the limit of {most_bytes // limits.MEGABYTE:,} MB."
-        raise Unreadable(Problem("file_too_large", cause, "Remove it.", origin=Origin(entry.name)))
+        cause = Message(
+            "It is larger than the limit of %(megabytes)s MB.",
+            megabytes=f"{most_bytes // limits.MEGABYTE:,}",
+        )
+        raise Unreadable(
+            Problem("file_too_large", cause, Message("Remove it."), origin=Origin(entry.name))
+        )

@@ -9,6 +9,7 @@ from skuway.importer.pipelines.definitions import Destination
 from skuway.importer.pipelines.tables import uploads
 from skuway.product import limits
 from skuway.product.change import Action
+from skuway.product.message import Message
 from skuway.product.problem import NotFound, Problem, Refused
 from skuway.runtime.storage.files import StoredFile
 from skuway.runtime.storage.installation import Tenant
@@ -61,7 +62,11 @@ def add_upload(
 def get_upload(tenant: Tenant, upload_id: int) -> Upload:
     found = find_uploads(tenant, uploads.c.id == upload_id)
     if not found:
-        raise NotFound(Problem("unknown_upload", f"There is no upload {upload_id}."))
+        raise NotFound(
+            Problem(
+                "unknown_upload", Message("There is no upload %(upload_id)s.", upload_id=upload_id)
+            )
+        )
     return found[0]
 
 
@@ -88,13 +93,20 @@ def discard_upload(tenant: Tenant, upload_id: int) -> None:
     with tenant.database.write() as connection:
         if not connection.execute(waiting).rowcount:
             pipeline_id = get_upload(tenant, upload_id).pipeline_id
-            cause = f"Upload {upload_id} belongs to pipeline {pipeline_id}."
-            raise Refused(Problem("upload_started", cause, "Cancel the pipeline instead."))
+            cause = Message(
+                "Upload %(upload_id)s belongs to pipeline %(pipeline_id)s.",
+                upload_id=upload_id,
+                pipeline_id=pipeline_id,
+            )
+            raise Refused(Problem("upload_started", cause, Message("Cancel the pipeline instead.")))
 
 
 def _checked_name(name: str) -> str:
     is_plain = name.isprintable() and not set(name) & set("/\\") and name.strip(". ")
     if not is_plain or len(name.encode()) > limits.FILE_NAME_BYTES:
-        cause = f"A file's name has 1 to {limits.FILE_NAME_BYTES} characters, and no folder."
+        cause = Message(
+            "A file's name has 1 to %(file_name_bytes)s characters, and no folder.",
+            file_name_bytes=limits.FILE_NAME_BYTES,
+        )
         raise Refused(Problem("bad_file_name", cause, field="filename"))
     return name

@@ -10,6 +10,7 @@ from skuway.magento.loader.batch import Batch, PendingProduct, existing_ids
 from skuway.magento.loader.rows import OwnedRows, RowsByKey, TableSpec
 from skuway.product.change import FixedTax, Members, Reference, TaxRate
 from skuway.product.compounds import fold_compounds
+from skuway.product.message import Message
 from skuway.product.validation.fixed_taxes import tax_attributes
 from skuway.product.values import refusal, shown
 
@@ -40,8 +41,12 @@ def find_regions(batch: Batch) -> None:
     def with_id(tax: FixedTax, rate: TaxRate) -> TaxRate:
         region = rate.region.casefold() if isinstance(rate.region, str) else rate.region
         if region and (rate.country, region) not in regions:
-            cause = f"The shop has no region {shown(rate.region)} in {rate.country}."
-            remedy = "Give its code, or none for the whole country."
+            cause = Message(
+                "The shop has no region %(region)s in %(country)s.",
+                region=shown(rate.region),
+                country=rate.country,
+            )
+            remedy = Message("Give its code, or none for the whole country.")
             raise refusal("unknown_region", tax.attribute, cause, remedy)
         return replace(rate, region=regions.get((rate.country, region), 0))
 

@@ -8,6 +8,7 @@ from skuway.magento.loader.batch import Batch, PendingProduct, existing_ids
 from skuway.magento.loader.references import References
 from skuway.magento.loader.rows import OwnedRows, RowsByKey, TableSpec, merged
 from skuway.product.change import Link, Members, Reference
+from skuway.product.message import Message
 from skuway.product.skus import shop_key
 from skuway.product.values import shown
 
@@ -90,8 +91,13 @@ class _Links:
             product.awaited_links = awaited
         else:
             for sku, kind in absent.items():
-                cause = f"The shop has no product with the SKU {shown(sku)}, so it is not linked."
-                product.warn("unknown_link", kind, cause, "Import that product, then this again.")
+                cause = Message(
+                    "The shop has no product with the SKU %(sku)s, so it is not linked.",
+                    sku=shown(sku),
+                )
+                product.warn(
+                    "unknown_link", kind, cause, Message("Import that product, then this again.")
+                )
 
         after = current.copy()
         for kind, members in product.change.links.items():

@@ -13,6 +13,7 @@ from skuway.magento.loader.batch import Batch, PendingProduct, existing_ids
 from skuway.magento.structure.reading.evidence import suffix_after
 from skuway.product import limits
 from skuway.product.change import Reference
+from skuway.product.message import Message
 from skuway.product.problem import Problem
 from skuway.product.shop_config import (
     CATEGORY_PRODUCT_URLS,
@@ -73,10 +74,11 @@ class Urls:
             elif conflicts and product in self._moving:
                 batch.refuse(product, self._problem(conflicts), map(_blocker, conflicts.values()))
             elif any(len(page.path) > limits.VARCHAR_CHARACTERS for page in pages.values()):
-                cause = (
-                    f"The product's address has more than {limits.VARCHAR_CHARACTERS} characters."
+                cause = Message(
+                    "The product's address has more than %(varchar_characters)s characters.",
+                    varchar_characters=limits.VARCHAR_CHARACTERS,
                 )
-                batch.refuse(product, Problem("too_long", cause, "Shorten it.", "url_key"))
+                batch.refuse(product, Problem("too_long", cause, Message("Shorten it."), "url_key"))
             else:
                 if conflicts:
                     # It lacked this URL before, so the change at hand is not to blame.
@@ -239,15 +241,19 @@ class Urls:
     ) -> Problem:
         url, holder = next(iter(conflicts.items()))
         if isinstance(holder, str):
-            owner = f'the product "{holder}"'
+            owner = Message('the product "%(holder)s"', holder=holder)
         elif holder.entity_type == "category" and (
             node := self._structure.category(holder.entity_id)
         ):
-            owner = f'the category "{"/".join(node.path)}"'
+            owner = Message('the category "%(path)s"', path="/".join(node.path))
         else:
             owner = f"a {holder.entity_type} rewrite to {holder.target}"
-        cause = f"The address {self._in_words([url])[0]} belongs to {owner}."
-        remedy = "Give this product another url_key."
+        cause = Message(
+            "The address %(value)s belongs to %(owner)s.",
+            value=self._in_words([url])[0],
+            owner=owner,
+        )
+        remedy = Message("Give this product another url_key.")
         return Problem("url_key_taken", cause, remedy, "url_key", warning=warning)
 
     def _redirect_old_urls(

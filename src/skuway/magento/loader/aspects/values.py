@@ -10,6 +10,7 @@ from skuway.magento.loader.aspects.url_keys import URL_ATTRIBUTES
 from skuway.magento.loader.batch import Batch, PendingProduct
 from skuway.magento.loader.draft import Place, Stored
 from skuway.product.change import Value
+from skuway.product.message import Message
 from skuway.product.outcome import Difference
 from skuway.product.structure import Attribute, Structure
 from skuway.product.validation.prices import ORDERED_PAIRS
@@ -192,5 +193,9 @@ def _refuse_duplicates(batch: Batch, attribute: Attribute) -> None:
     for product, value in claims.items():
         owner = owners.setdefault(folded(value), product.sku)
         if owner != product.sku:
-            cause = f'{shown(value)} must be unique, and the product "{owner}" has it.'
+            cause = Message(
+                '%(value)s must be unique, and the product "%(owner)s" has it.',
+                value=shown(value),
+                owner=owner,
+            )
             batch.refuse(product, refusal("value_taken", attribute.code, cause).problem)

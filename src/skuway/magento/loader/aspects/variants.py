@@ -11,6 +11,7 @@ from skuway.magento.loader.references import References
 from skuway.magento.loader.rows import OwnedRows, RowsByKey, TableSpec, merged
 from skuway.product.change import Axis, Members, Reference, StoreTitles
 from skuway.product.compounds import fold_compounds, is_translation
+from skuway.product.message import Message
 from skuway.product.structure import Attribute
 from skuway.product.values import shown
 
@@ -142,17 +143,25 @@ def _warn_of_unsellable(
         first = {combination: id_ for id_, combination in reversed(chosen.items())}
 
         if not axes[product]:
-            cause = "The product has variants, but no attribute that they differ by."
-            product.warn("variants_without_axes", "variants", cause, "Name its axes.")
+            cause = Message("The product has variants, but no attribute that they differ by.")
+            product.warn("variants_without_axes", "variants", cause, Message("Name its axes."))
         elif lacking := [id_ for id_, combination in chosen.items() if None in combination]:
             sku = references.skus(lacking[:1])[lacking[0]]
-            cause = f'The variant "{sku}" lacks a value on an axis, so it cannot be chosen.'
-            product.warn("variant_without_option", "variants", cause, "Give it one.")
+            cause = Message(
+                'The variant "%(sku)s" lacks a value on an axis, so it cannot be chosen.', sku=sku
+            )
+            product.warn("variant_without_option", "variants", cause, Message("Give it one."))
         elif twins := [id_ for id_, combination in chosen.items() if first[combination] != id_]:
             pair = [first[chosen[twins[0]]], twins[0]]
             skus = references.skus(pair)
-            cause = f'The variants "{skus[pair[0]]}" and "{skus[pair[1]]}" have the same options.'
-            product.warn("variants_alike", "variants", cause, "Only one of them can be chosen.")
+            cause = Message(
+                'The variants "%(skus)s" and "%(other)s" have the same options.',
+                skus=skus[pair[0]],
+                other=skus[pair[1]],
+            )
+            product.warn(
+                "variants_alike", "variants", cause, Message("Only one of them can be chosen.")
+            )
         _warn_of_mismatch(batch, references, product, options)
 
 
@@ -166,8 +175,14 @@ def _warn_of_mismatch(
         own = options.get(references.id(variant.product), {})
         for code, option in variant.options.items():
             if option and own.get(batch.structure.attributes[code].id) not in (None, option):
-                cause = f"The variant {shown(variant.product)} has another {code}, and keeps it."
-                product.warn("variant_option_differs", "variants", cause, "Set it on the variant.")
+                cause = Message(
+                    "The variant %(product)s has another %(code)s, and keeps it.",
+                    product=shown(variant.product),
+                    code=code,
+                )
+                product.warn(
+                    "variant_option_differs", "variants", cause, Message("Set it on the variant.")
+                )
                 return
 
 

@@ -14,6 +14,7 @@ from skuway.magento.access import Command
 from skuway.magento.database.connection import Connection, ShopUnavailable
 from skuway.magento.database.shop import Shop
 from skuway.magento.structure.reading.scopes import DEFAULT, SECTIONS, ConfigScope, Scopes, Values
+from skuway.product.message import Message
 
 COMMANDS_AT_ONCE = 4
 _NOTHING_LOCKED = {sha1(text).hexdigest() for text in (b"null", b"[]")}
@@ -79,7 +80,9 @@ def from_command(command: Command, scopes: Scopes) -> Values:
                 pool.map(lambda own: command.run(["config:show", *own]), options.values())
             )
     except ConnectionError as error:
-        raise ShopUnavailable(f"Magento's locked settings cannot be read. {error}") from None
+        raise ShopUnavailable(
+            Message("Magento's locked settings cannot be read. %(error)s", error=error)
+        ) from None
 
     values = {}
     for scope, output in zip(options, outputs, strict=True):

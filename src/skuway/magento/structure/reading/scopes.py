@@ -3,6 +3,7 @@
 from typing import TypeAlias
 
 from skuway.magento.database.connection import Connection
+from skuway.product.message import Message
 from skuway.product.problem import Problem, Unreadable
 from skuway.product.values import choices
 
@@ -59,5 +60,9 @@ class Scopes:
         codes = [
             own for (own_kind, own), (_, id_) in self.by_code.items() if own_kind == kind and id_
         ]
-        cause = f"[shop.config] names {kind}/{code}, which the shop does not have."
+        cause = Message(
+            "[shop.config] names %(kind)s/%(code)s, which the shop does not have.",
+            kind=kind,
+            code=code,
+        )
         raise Unreadable(Problem("bad_settings", cause, choices(codes)))

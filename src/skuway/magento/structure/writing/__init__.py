@@ -17,6 +17,7 @@ from skuway.magento.structure.writing.editor import Editor, StructureContext
 from skuway.magento.structure.writing.options import option_ids, write_options
 from skuway.magento.structure.writing.ordering import in_order
 from skuway.product.change import ADMIN, Action
+from skuway.product.message import Message, joined
 from skuway.product.outcome import Outcome, Result
 from skuway.product.problem import Problem, Refused
 from skuway.product.structure import Attribute, Structure, name_key
@@ -57,7 +58,7 @@ def create_categories(shop: Shop, paths: Iterable[tuple[str, ...]]) -> list[int]
 
     def create(path: tuple[str, ...]) -> int:
         if not path or not all(map(str.strip, path)):
-            raise refusal("bad_path", "categories", "A category on the path has no name.")
+            raise refusal("bad_path", "categories", Message("A category on the path has no name."))
         return run.edit(lambda editor: categories.find_or_create(editor, path, {}).id)
 
     return [create(path) for path in paths]
@@ -67,9 +68,11 @@ def create_options(shop: Shop, attribute: Attribute, labels: Iterable[str]) -> l
     """Return the ids of the options with these default labels, making those that are missing."""
     wanted = [label.strip() for label in labels]
     if not attribute.editable_options:
-        raise refusal("fixed_options", attribute.code, "Options cannot be added to this attribute.")
+        raise refusal(
+            "fixed_options", attribute.code, Message("Options cannot be added to this attribute.")
+        )
     if not all(wanted):
-        raise refusal("empty_option", attribute.code, "An option needs a label.")
+        raise refusal("empty_option", attribute.code, Message("An option needs a label."))
 
     def create(editor: Editor) -> list[int]:
         known = option_ids(editor, attribute.id)
@@ -116,7 +119,9 @@ class _Run:
         try:
             return self._target.transact(locked)
         except RowRejected as error:
-            raise refusal("rejected", None, f"The shop's database refused it: {error}") from None
+            raise refusal(
+                "rejected", None, Message("The shop's database refused it: %(error)s", error=error)
+            ) from None
 
     def _outcome(self, change: StructureChange) -> Outcome:
         outcome = Outcome(change.name, Result.REFUSED, type_id=change.kind, origin=change.origin)
@@ -133,7 +138,7 @@ class _Run:
 
         prefix = f"{change.name}: " if change.name else ""
         outcome.problems = [
-            replace(one, origin=one.origin or change.origin, cause=prefix + one.cause)
+            replace(one, origin=one.origin or change.origin, cause=joined((prefix, one.cause), ""))
             for one in (*change.problems, *found)
         ]
         return outcome
@@ -148,7 +153,7 @@ class _Run:
         if change.action is Action.DELETE:
             if _delete(editor, change):
                 return Result.DELETED
-            editor.warn("nothing_to_delete", None, "The shop does not have it.")
+            editor.warn("nothing_to_delete", None, Message("The shop does not have it."))
             return Result.UNCHANGED
 
         if isinstance(change, AttributeSetChange):

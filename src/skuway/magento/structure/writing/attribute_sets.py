@@ -3,6 +3,7 @@
 from hashlib import md5
 
 from skuway.magento.structure.writing.editor import Cells, Editor
+from skuway.product.message import Message
 from skuway.product.outcome import Result
 from skuway.product.slug import slug
 from skuway.product.structure import name_key
@@ -39,14 +40,14 @@ def delete_set(editor: Editor, change: AttributeSetChange) -> bool:
     if set_id is None:
         return False
     if set_id == default_set:
-        raise refusal("default_set", None, "The default attribute set cannot be deleted.")
+        raise refusal("default_set", None, Message("The default attribute set cannot be deleted."))
 
     count = editor.live.value(
         f"SELECT COUNT(*) FROM {{{change.entity}_entity}} WHERE attribute_set_id = ?", set_id
     )
     if count:
-        cause = f"The set is in use {count:,} times."
-        raise refusal("set_in_use", None, cause, "Move or delete its products first.")
+        cause = Message("The set is in use %(count)s times.", count=f"{count:,}")
+        raise refusal("set_in_use", None, cause, Message("Move or delete its products first."))
 
     editor.remove(_SETS, {"attribute_set_id": set_id})
     return True
@@ -105,7 +106,12 @@ def _set_id(editor: Editor, entity_type: int, name: str, field: str) -> int:
     if set_id := _sets(editor, entity_type).get(name_key(name)):
         return set_id
     remedy = choices(list(_named_sets(editor, entity_type)))
-    raise refusal("unknown_attribute_set", field, f"{shown(name)} is not an attribute set.", remedy)
+    raise refusal(
+        "unknown_attribute_set",
+        field,
+        Message("%(name)s is not an attribute set.", name=shown(name)),
+        remedy,
+    )
 
 
 def _copy_groups(editor: Editor, base_id: int, set_id: int) -> None:

@@ -7,6 +7,7 @@ from skuway.magento.database.schema import TABLES, VALUE_TYPES
 from skuway.magento.structure.reading.sources import BOOLEAN_SOURCE, TABLE_SOURCE
 from skuway.magento.structure.writing.editor import Cells, Editor
 from skuway.product.change import Value
+from skuway.product.message import Message
 from skuway.product.values import number, refusal, shown, text, whole_number, yes_or_no
 
 DEFINITION, IN_CATALOG = "eav_attribute", "catalog_eav_attribute"
@@ -69,26 +70,39 @@ def checked_settings(editor: Editor, settings: Cells) -> dict[str, Value]:
         if name in COLUMNS:
             checked[name] = _typed(name, value)
         else:
-            editor.warn("unknown_column", name, "An attribute has no such setting: it is left out.")
+            editor.warn(
+                "unknown_column", name, Message("An attribute has no such setting: it is left out.")
+            )
 
     # Magento has kept these as text since 2.4.4, and its indexer looks nowhere else.
     if checked.get("frontend_input") == "multiselect":
         checked.pop("backend_type", None)
     if checked.get("backend_type", "text") not in (*VALUE_TYPES, "static"):
-        cause = f"{shown(checked['backend_type'])} is not one of {', '.join(VALUE_TYPES)}."
+        cause = Message(
+            "%(backend_type)s is not one of %(value_types)s.",
+            backend_type=shown(checked["backend_type"]),
+            value_types=", ".join(VALUE_TYPES),
+        )
         raise refusal("unknown_backend", "backend_type", cause)
     return checked
 
 
 def for_new(code: str, settings: Cells) -> dict[str, Value]:
     if not re.fullmatch(r"[a-zA-Z][a-zA-Z0-9_]{0,59}", code):
-        remedy = "Use up to 60 letters, digits and _, starting with a letter."
-        raise refusal("bad_code", "attribute_code", f"{shown(code)} cannot be a code.", remedy)
+        remedy = Message("Use up to 60 letters, digits and _, starting with a letter.")
+        raise refusal(
+            "bad_code",
+            "attribute_code",
+            Message("%(code)s cannot be a code.", code=shown(code)),
+            remedy,
+        )
     if code.lower() in _RESERVED:
-        cause = f"Magento reserves the code {shown(code)}."
-        raise refusal("reserved_code", "attribute_code", cause, "Choose another.")
+        cause = Message("Magento reserves the code %(code)s.", code=shown(code))
+        raise refusal("reserved_code", "attribute_code", cause, Message("Choose another."))
     if settings.get("backend_type") == "static" and settings.get("frontend_input") != "weee":
-        cause = "A static attribute needs a column of its own, which only a module can add."
+        cause = Message(
+            "A static attribute needs a column of its own, which only a module can add."
+        )
         raise refusal("unknown_backend", "backend_type", cause)
 
     kind = _of_input(settings.get("frontend_input") or "text")
@@ -105,11 +119,13 @@ def for_existing(
 
     for name in ("frontend_input", "backend_type"):
         if wanted.get(name, row[name]) != row[name] and _is_settled(editor, entity, row):
-            cause = f"It is {row[name]} in the shop, where the attribute is in use."
-            raise refusal("type_in_use", name, cause, "Make a new attribute instead.")
+            cause = Message(
+                "It is %(row)s in the shop, where the attribute is in use.", row=row[name]
+            )
+            raise refusal("type_in_use", name, cause, Message("Make a new attribute instead."))
 
     if not row["is_user_defined"] and wanted.pop("is_user_defined", 0):
-        editor.warn("system_attribute", "is_user_defined", "A system attribute stays one.")
+        editor.warn("system_attribute", "is_user_defined", Message("A system attribute stays one."))
     if wanted.get("is_global", 1) != 1:
         refuse_axis(editor, row["attribute_id"], "is_global")
     return wanted
@@ -122,13 +138,17 @@ def refuse_axis(editor: Editor, attribute_id: int, field: str | None) -> None:
         attribute_id,
     )
     if sku is not None:
-        cause = f"The variants of {sku} differ by this attribute."
-        raise refusal("attribute_in_use", field, cause, "Change or delete such products first.")
+        cause = Message("The variants of %(sku)s differ by this attribute.", sku=sku)
+        raise refusal(
+            "attribute_in_use", field, cause, Message("Change or delete such products first.")
+        )
 
 
 def _of_input(given: Value) -> Cells:
     if (kind := str(given)) not in _BY_INPUT:
-        cause = f"{shown(kind)} is not one of {', '.join(_BY_INPUT)}."
+        cause = Message(
+            "%(kind)s is not one of %(by_input)s.", kind=shown(kind), by_input=", ".join(_BY_INPUT)
+        )
         raise refusal("unknown_input", "frontend_input", cause)
     return {"frontend_input": kind, **_BY_INPUT[kind]}
 
@@ -148,8 +168,10 @@ def _typed(name: str, value: Value) -> Value:
         return None
     if name == "is_global":
         if (scope := _SCOPES.get(str(value).lower())) is None:
-            cause = f"{shown(value)} is not a scope."
-            raise refusal("unknown_scope", name, cause, "Give 1 (global), 2 (website) or 0 (view).")
+            cause = Message("%(value)s is not a scope.", value=shown(value))
+            raise refusal(
+                "unknown_scope", name, cause, Message("Give 1 (global), 2 (website) or 0 (view).")
+            )
         return scope
     if name == "search_weight":
         return number(name, value)

@@ -10,6 +10,7 @@ from skuway.magento.structure.writing.attribute_settings import COLUMNS, DEFINIT
 from skuway.magento.structure.writing.editor import Cells, Editor
 from skuway.magento.structure.writing.options import option_ids, remove_other_options, write_options
 from skuway.product.change import Action, Value
+from skuway.product.message import Message
 from skuway.product.outcome import Result
 from skuway.product.structure import name_key
 from skuway.product.structure_change import PRODUCT, AttributeChange
@@ -68,7 +69,7 @@ def delete_attribute(editor: Editor, change: AttributeChange) -> bool:
     if row is None:
         return False
     if not row["is_user_defined"]:
-        raise refusal("system_attribute", None, "A system attribute cannot be deleted.")
+        raise refusal("system_attribute", None, Message("A system attribute cannot be deleted."))
 
     rules.refuse_axis(editor, row["attribute_id"], None)
     if change.entity == PRODUCT:
@@ -119,7 +120,10 @@ def _write_options(
 ) -> None:
     if attribute["frontend_input"] not in _LISTS:
         if change.options:
-            cause = f"An attribute of type {attribute['frontend_input']} has no options."
+            cause = Message(
+                "An attribute of type %(frontend_input)s has no options.",
+                frontend_input=attribute["frontend_input"],
+            )
             raise refusal("no_options", "attribute_option_values", cause)
         return
 
@@ -137,7 +141,9 @@ def _stored_default(editor: Editor, attribute: dict[str, Any], default: Value) -
     whole = name_key(str(default))
     labels = [whole] if whole in ids else [label.strip() for label in whole.split(",")]
     if not ids.keys() >= set(labels):
-        cause = f"{shown(default)} is not one of the attribute's options."
+        cause = Message(
+            "%(default)s is not one of the attribute's options.", default=shown(default)
+        )
         raise refusal("unknown_option", "default_value", cause)
     return ",".join(str(ids[label]) for label in labels)
 
@@ -156,5 +162,9 @@ def _refuse_in_rules(editor: Editor, code: str, field: str | None) -> None:
                 f'"attribute":"{code}"',
             )
             if name is not None:
-                cause = f"The price rule {shown(name)} has a condition on this attribute."
-                raise refusal("attribute_in_use", field, cause, "Change or delete the rule first.")
+                cause = Message(
+                    "The price rule %(name)s has a condition on this attribute.", name=shown(name)
+                )
+                raise refusal(
+                    "attribute_in_use", field, cause, Message("Change or delete the rule first.")
+                )

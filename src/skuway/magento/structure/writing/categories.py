@@ -10,6 +10,7 @@ from skuway.magento.structure.writing.category_images import IMAGE
 from skuway.magento.structure.writing.category_tree import Node
 from skuway.magento.structure.writing.editor import Cells, Editor
 from skuway.product.change import ADMIN, Action, Value
+from skuway.product.message import Message
 from skuway.product.outcome import Result
 from skuway.product.slug import slug
 from skuway.product.structure import Attribute, Scope, Store, name_key
@@ -77,7 +78,11 @@ def delete_category(editor: Editor, change: CategoryChange) -> bool:
     urls.remove_rewrites(editor, ids)
     invalidation.categories_deleted(editor, [id_ for (id_,) in products])
     if len(ids) > 1:
-        editor.warn("branch_deleted", "path", f"The {len(ids) - 1} categories below it go too.")
+        editor.warn(
+            "branch_deleted",
+            "path",
+            Message("The %(count)s categories below it go too.", count=len(ids) - 1),
+        )
     return True
 
 
@@ -137,7 +142,7 @@ def _checked_values(editor: Editor, change: CategoryChange) -> dict[str, Cells]:
         for code, value in cells.items():
             attribute = editor.context.category_attributes.get(code)
             if attribute is None or attribute.backend not in VALUE_TYPES or code == "url_path":
-                cause = "A category has no such attribute to set: it is left out."
+                cause = Message("A category has no such attribute to set: it is left out.")
                 editor.warn("unknown_column", code, cause)
             elif attribute.scope is Scope.GLOBAL and store.code != ADMIN:
                 checked[ADMIN].setdefault(code, _stored(editor, attribute, value))
@@ -146,7 +151,9 @@ def _checked_values(editor: Editor, change: CategoryChange) -> dict[str, Cells]:
 
     for code in ("name", "url_key"):
         if checked[ADMIN].get(code, "kept") is None:
-            raise refusal("required", code, f"A category cannot be without a {code}.")
+            raise refusal(
+                "required", code, Message("A category cannot be without a %(code)s.", code=code)
+            )
     return dict(checked)
 
 
@@ -158,7 +165,11 @@ def _stored(editor: Editor, attribute: Attribute, value: Value) -> Value:
     if attribute.code == "url_key":
         if key := slug(str(value)):
             return key
-        raise refusal("bad_url_key", "url_key", f"{shown(value)} has no letter or digit.")
+        raise refusal(
+            "bad_url_key",
+            "url_key",
+            Message("%(value)s has no letter or digit.", value=shown(value)),
+        )
 
     if attribute.input == "multiselect":
         value = [part.strip() for part in str(value).split(",")]
@@ -183,5 +194,7 @@ def _block_id(editor: Editor, reference: str) -> int:
         )
         if block_id:
             return int(block_id)
-    cause = f"No CMS block has the identifier, title or id {shown(reference)}."
+    cause = Message(
+        "No CMS block has the identifier, title or id %(reference)s.", reference=shown(reference)
+    )
     raise refusal("unknown_block", "landing_page", cause)

@@ -10,7 +10,9 @@ from msgspec.structs import replace
 from skuway.exchange import Tree, open_tree
 from skuway.magento import media
 from skuway.magento.loader.options import LoadOptions
+from skuway.product import remedies
 from skuway.product.change import Action
+from skuway.product.message import Message
 from skuway.product.problem import Problem, Refused
 from skuway.product.structure_change import CategoryChange, StructureChange
 from skuway.product.values import refusal, shown
@@ -40,8 +42,8 @@ def place_category_images(changes: Iterable[StructureChange], options: LoadOptio
 def _place(source: str, tree: Tree | None, options: LoadOptions) -> str:
     """Return the image's path in the shop's media."""
     if tree is None and not options.dry_run:
-        cause = "The image cannot be stored: the shop's media folder is not known."
-        raise refusal("no_media_folder", IMAGE, cause, "Pass --media.")
+        cause = Message("The image cannot be stored: the shop's media folder is not known.")
+        raise refusal("no_media_folder", IMAGE, cause, remedies.MEDIA)
 
     content = _download(source, options) if media.is_url(source) else None
     content = content or media.read_from_folder(options.images, source)
@@ -49,8 +51,11 @@ def _place(source: str, tree: Tree | None, options: LoadOptions) -> str:
         path = f"{_FOLDER}/{source.removeprefix(f'/media/{_FOLDER}').lstrip('/')}"
         if media.read_from_media(tree, path):
             return path
-        cause = f"{shown(source)} is neither in the images folder nor in the shop's media."
-        raise refusal("image_not_found", IMAGE, cause, "Check its name, or pass --images.")
+        cause = Message(
+            "%(source)s is neither in the images folder nor in the shop's media.",
+            source=shown(source),
+        )
+        raise refusal("image_not_found", IMAGE, cause, remedies.IMAGE_NAME)
 
     from skuway.images.picture import check_image
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from skuway.magento.structure.writing.editor import Editor
+from skuway.product.message import Message
 from skuway.product.structure import name_key
 from skuway.product.structure_change import CATEGORY
 from skuway.product.values import refusal
@@ -77,8 +78,8 @@ def add_child(editor: Editor, parent: Node) -> Node:
 def remove_branch(editor: Editor, node: Node) -> list[int]:
     """Remove a category and all below it, and return their ids. Their products stay."""
     if any(store.root_category_id == node.id for store in editor.context.stores):
-        cause = "This is the root category of a store."
-        raise refusal("root_in_use", "path", cause, "Give the store another root first.")
+        cause = Message("This is the root category of a store.")
+        raise refusal("root_in_use", "path", cause, Message("Give the store another root first."))
 
     ids = [one.id for one in with_descendants(editor, node)]
     editor.connection.delete(TABLE, "entity_id", ids)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from skuway.magento.structure.writing.category_tree import Node, with_descendants
 from skuway.magento.structure.writing.editor import Cells, Editor
 from skuway.product.change import ADMIN
+from skuway.product.message import Message
 from skuway.product.shop_config import CATEGORY_URL_SUFFIX, KEEP_OLD_URLS
 from skuway.product.slug import slug
 from skuway.product.structure import Store
@@ -144,8 +145,13 @@ def _claim(editor: Editor, store: Store, path: str, entity_type: str, entity_id:
         return
 
     owner = f"{holder.entity_type} {holder.entity_id}"
-    cause = f'The address "{path}" in store view {store.code} belongs to {owner}.'
-    raise refusal("url_key_taken", "url_key", cause, "Give the category another url_key.")
+    cause = Message(
+        'The address "%(path)s" in store view %(code)s belongs to %(owner)s.',
+        path=path,
+        code=store.code,
+        owner=owner,
+    )
+    raise refusal("url_key_taken", "url_key", cause, Message("Give the category another url_key."))
 
 
 def _holder(editor: Editor, store: Store, path: str) -> Rewrite | None:

@@ -10,6 +10,7 @@ from skuway.magento.structure.reading import read_stores
 from skuway.magento.structure.reading.attributes import read_attributes
 from skuway.magento.structure.reading.config import ShopConfig
 from skuway.product.change import ADMIN, Value
+from skuway.product.message import Message
 from skuway.product.outcome import Difference
 from skuway.product.problem import Problem
 from skuway.product.structure import Attribute, Store
@@ -34,7 +35,7 @@ class StructureContext:
         if store := self._stores.get(code.lower()):
             return store
         codes = [store.code for store in self.stores if store.code != ADMIN]
-        cause = f"{shown(code)} is not a store view."
+        cause = Message("%(code)s is not a store view.", code=shown(code))
         raise refusal("unknown_store", "store_view_code", cause, choices(codes))
 
     @cached_property
@@ -123,7 +124,12 @@ class Editor:
         """Return the id of products' or categories' entity type, and of its default set."""
         row = self.find("eav_entity_type", {"entity_type_code": code}, "default_attribute_set_id")
         if row is None or code not in (PRODUCT, CATEGORY):
-            cause = f"{shown(code)} is neither {PRODUCT} nor {CATEGORY}."
+            cause = Message(
+                "%(code)s is neither %(product)s nor %(category)s.",
+                code=shown(code),
+                product=PRODUCT,
+                category=CATEGORY,
+            )
             raise refusal("unknown_entity_type", "entity_type_code", cause)
         return row["entity_type_id"], row["default_attribute_set_id"]
 

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from skuway.magento.structure.writing.editor import Editor
 from skuway.product.change import ADMIN
+from skuway.product.message import Message
 from skuway.product.structure import name_key
 from skuway.product.structure_change import OptionChange, Swatch
 
@@ -55,7 +56,10 @@ def remove_other_options(editor: Editor, attribute_id: int, table: str, keep: se
     in_use = {part for (value,) in stored for part in str(value).split(",")}
     for option_id, label in others:
         if str(option_id) in in_use:
-            cause = f'The option "{label}" is not in the file, but is kept since it is in use.'
+            cause = Message(
+                'The option "%(label)s" is not in the file, but is kept since it is in use.',
+                label=label,
+            )
             editor.warn("option_in_use", "attribute_option_values", cause)
         else:
             editor.note(f"option {label}", label, None)
