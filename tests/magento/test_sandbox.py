@@ -2,9 +2,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import msgspec
 
-from skuway.magento.database.schema import TABLES
 from skuway.magento.database.shop import open_shop
 from skuway.magento.sandbox import create_sandbox
+from skuway.magento.schema import TABLES
 from skuway.magento.structure.reading import read_structure
 
 

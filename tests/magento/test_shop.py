@@ -1,7 +1,7 @@
 import pytest
 
-from skuway.magento.database.schema import TABLES
 from skuway.magento.database.shop import ShopUnavailable, UnsupportedShop, open_shop
+from skuway.magento.schema import TABLES
 from tests.support.exchange_servers import free_port
 from tests.support.loading import create, one_of_each_type, product, results, rows, state
 

@@ -6,7 +6,7 @@ from typing import Self
 
 from skuway.magento import loader, reader, salability
 from skuway.magento.database.shop import Shop
-from skuway.magento.loader.options import LoadOptions
+from skuway.magento.load_options import LoadOptions
 from skuway.magento.reader import watching
 from skuway.magento.reader.observing import Observer
 from skuway.magento.salability.tally import NotForSaleCounts, NotForSaleTally

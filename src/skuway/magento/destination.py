@@ -7,7 +7,7 @@ from typing import Protocol, Self
 from skuway.magento.access import AddressOnly, ShopAccess
 from skuway.magento.database.shop import ShopUnavailable, open_shop
 from skuway.magento.database_destination import DatabaseDestination
-from skuway.magento.loader.options import LoadOptions
+from skuway.magento.load_options import LoadOptions
 from skuway.magento.reader import ASPECTS, ShopProduct, named_by
 from skuway.magento.reader.watching import BATCH, BATCHES_PER_TURN, SWEEP, Look
 from skuway.magento.salability.tally import NotForSaleCounts, NotForSaleTally

@@ -7,8 +7,8 @@ batch through the aspects, a module each: first all that can refuse a product, t
 from collections.abc import Iterable, Iterator
 
 from skuway.magento.database.shop import Shop
+from skuway.magento.load_options import LoadOptions
 from skuway.magento.loader import exported_rows
-from skuway.magento.loader.options import LoadOptions
 from skuway.magento.loader.run import Run
 from skuway.product.change import ProductChange
 from skuway.product.outcome import Outcome

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from skuway.exchange import Tree
 from skuway.magento.database.shop import Shop
-from skuway.magento.loader.options import LoadOptions
+from skuway.magento.load_options import LoadOptions
 from skuway.magento.media import FOLDER, open_media
 from skuway.product.change import ProductChange
 from skuway.product.message import Message

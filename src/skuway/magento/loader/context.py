@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import count
 
 from skuway.magento.database.shop import Shop
+from skuway.magento.load_options import LoadOptions
 from skuway.magento.loader.draft import Entity
-from skuway.magento.loader.options import LoadOptions
 from skuway.magento.salability import read_inventory
 from skuway.magento.structure.reading import read_structure
 from skuway.magento.structure.reading.config import read_config

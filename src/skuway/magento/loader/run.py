@@ -9,12 +9,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from skuway.magento.database.shop import Shop
+from skuway.magento.load_options import LoadOptions
 from skuway.magento.loader.additions import add_missing
 from skuway.magento.loader.checking import Checker
 from skuway.magento.loader.context import Context
 from skuway.magento.loader.deferred import DeferredDrafts
 from skuway.magento.loader.draft import Deferred, Draft
-from skuway.magento.loader.options import LoadOptions
 from skuway.magento.loader.transaction import BatchResults, write_drafts
 from skuway.product.batches import change_bytes, sized_batches
 from skuway.product.change import ProductChange

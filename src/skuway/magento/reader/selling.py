@@ -3,8 +3,8 @@
 from collections import defaultdict
 from decimal import Decimal
 
-from skuway.magento.database.schema import TABLES
 from skuway.magento.reader.batch import Batch, plain
+from skuway.magento.schema import TABLES
 from skuway.product.change import Members, SourceItem, TierPrice, sku_key
 
 _BOOKKEEPING = {

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
-from skuway.magento.database.schema import VALUE_TYPES
 from skuway.magento.reader.batch import Batch, plain
+from skuway.magento.schema import VALUE_TYPES
 from skuway.product.change import Reference, Value
 from skuway.product.structure import Attribute, Structure
 

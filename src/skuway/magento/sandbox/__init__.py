@@ -6,9 +6,9 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from skuway.magento.database.schema import TABLES, Table
 from skuway.magento.sandbox.rows import Row, first_rows
 from skuway.magento.sandbox.tables import statements
+from skuway.magento.schema import TABLES, Table
 
 
 def create_sandbox(path: Path) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from skuway.magento.database.schema import Column, Table
+from skuway.magento.schema import Column, Table
 
 # Stores, websites and attributes are hardly ever deleted, so an index that only speeds up
 # their cascade would cost every product write for nothing.

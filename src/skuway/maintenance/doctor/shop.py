@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from skuway.magento.database.schema import TABLES
 from skuway.magento.database.shop import Shop, ShopUnavailable, open_shop
+from skuway.magento.schema import TABLES
 from skuway.magento.structure.reading import read_structure
 from skuway.magento.structure.reading.config import ShopConfig
 from skuway.maintenance.doctor.check import failure, remedied_by

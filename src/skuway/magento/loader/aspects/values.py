@@ -5,10 +5,10 @@ from decimal import Decimal
 from itertools import filterfalse
 
 from skuway.magento.database.connection import Row
-from skuway.magento.database.schema import VALUE_TYPES
 from skuway.magento.loader.aspects.url_keys import URL_ATTRIBUTES
 from skuway.magento.loader.batch import Batch, PendingProduct
 from skuway.magento.loader.draft import Place, Stored
+from skuway.magento.schema import VALUE_TYPES
 from skuway.product.change import Value
 from skuway.product.message import Message
 from skuway.product.outcome import Difference

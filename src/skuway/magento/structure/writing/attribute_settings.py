@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from skuway.magento.database.schema import TABLES, VALUE_TYPES
+from skuway.magento.schema import TABLES, VALUE_TYPES
 from skuway.magento.structure.reading.sources import BOOLEAN_SOURCE, TABLE_SOURCE
 from skuway.magento.structure.writing.editor import Cells, Editor
 from skuway.product.change import Value

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime
 
-from skuway.magento.database.schema import VALUE_TYPES
+from skuway.magento.schema import VALUE_TYPES
 from skuway.magento.structure.writing import category_tree as tree
 from skuway.magento.structure.writing import category_urls as urls
 from skuway.magento.structure.writing import invalidation

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from skuway.exchange import Tree, open_tree
 from skuway.magento import media
-from skuway.magento.loader.options import LoadOptions
+from skuway.magento.load_options import LoadOptions
 from skuway.product import remedies
 from skuway.product.change import Action
 from skuway.product.message import Message

@@ -10,9 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from skuway.magento.database.connection import Connection
-from skuway.magento.database.schema import TABLES, attributes, stores
 from skuway.magento.database.shop import Shop, open_shop
 from skuway.magento.sandbox import create_empty
+from skuway.magento.schema import TABLES, attributes, stores
 from skuway.magento.structure.reading.scopes import OF_INTEREST
 
 _COPIED = [

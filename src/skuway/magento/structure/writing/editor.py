@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from skuway.magento.database.connection import Connection
-from skuway.magento.database.schema import TABLES
+from skuway.magento.schema import TABLES
 from skuway.magento.structure.reading import read_stores
 from skuway.magento.structure.reading.attributes import read_attributes
 from skuway.magento.structure.reading.config import ShopConfig

@@ -1,6 +1,6 @@
 """Attributes, their options and swatches, and attribute sets."""
 
-from skuway.magento.database.schema.table import table
+from skuway.magento.schema.table import table
 
 TABLES = [
     table(

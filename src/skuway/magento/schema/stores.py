@@ -1,6 +1,6 @@
 """Websites, store views, settings, and the lists that attributes draw on."""
 
-from skuway.magento.database.schema.table import table
+from skuway.magento.schema.table import table
 
 TABLES = [
     table(

@@ -1,8 +1,8 @@
 """The tables that Skuway uses in a Magento database, without the shop's table prefix."""
 
-from skuway.magento.database.schema import attributes, catalog, extras, relations, stock, stores
-from skuway.magento.database.schema.catalog import VALUE_TYPES
-from skuway.magento.database.schema.table import Column, Table
+from skuway.magento.schema import attributes, catalog, extras, relations, stock, stores
+from skuway.magento.schema.catalog import VALUE_TYPES
+from skuway.magento.schema.table import Column, Table
 
 __all__ = ["TABLES", "VALUE_TYPES", "Column", "Table"]
 

@@ -1,6 +1,6 @@
 """The stock item, and the sources of a shop with MSI."""
 
-from skuway.magento.database.schema.table import table
+from skuway.magento.schema.table import table
 
 TABLES = [
     table(

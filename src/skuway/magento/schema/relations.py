@@ -1,6 +1,6 @@
 """What ties products together: links, variants and bundles."""
 
-from skuway.magento.database.schema.table import table
+from skuway.magento.schema.table import table
 
 TABLES = [
     table(

@@ -1,6 +1,6 @@
 """What comes with a product: custom options, downloads and fixed product taxes."""
 
-from skuway.magento.database.schema.table import table
+from skuway.magento.schema.table import table
 
 TABLES = [
     table(

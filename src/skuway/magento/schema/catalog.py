@@ -1,6 +1,6 @@
 """Products and categories, with their values, prices, images and addresses."""
 
-from skuway.magento.database.schema.table import table
+from skuway.magento.schema.table import table
 
 VALUE_TYPES = {
     "varchar": "varchar(255)",
