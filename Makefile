@@ -5,14 +5,14 @@ INSTALLED := .venv/installed
 # Without cached bytecode, every process that the tests and benchmarks start compiles Skuway anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint bench soak
+.PHONY: demo test lint bench soak storefront
 
 demo: $(INSTALLED)
 	$(BIN)/skuway demo
 
 test: $(INSTALLED)
 	command -v chromium >/dev/null || $(BIN)/playwright install chromium
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -25,6 +25,9 @@ bench: $(INSTALLED)
 
 soak: $(INSTALLED)
 	$(BIN)/python -m tests.faults.soak
+
+storefront: $(INSTALLED)
+	$(BIN)/python -m tests.storefront $(ARGS)
 
 $(INSTALLED): pyproject.toml constraints.txt package.json
 	$(PYTHON) -m venv .venv

@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -18,6 +19,32 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
 )
 settings.load_profile("seeded")
+
+
+# A test has a marker if it uses one of these fixtures, also by way of another.
+MARKERS = {
+    "outside_data": {"shared"},
+    "needs_server": {"mariadb_database", "single_store_database", "postgresql_template", "browser"},
+}
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "outside_data: reads the folder ../shared")
+    config.addinivalue_line("markers", "needs_server: uses MariaDB, PostgreSQL or Chromium")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        for marker, fixtures in MARKERS.items():
+            if fixtures.intersection(item.fixturenames):
+                item.add_marker(marker)
+
+
+def pytest_collection_finish():
+    """Imported modules live until the end, so the garbage collector need not visit them."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -24,21 +24,36 @@ def token_for(tenant, role="editor"):
     return create_token(tenant, role, ROLE_SCOPES[role])
 
 
+@pytest.fixture(scope="session")
+def make_app():
+    """FastAPI analyses an app's routes at their first request. These apps share that work."""
+    from skuway.web.app import create_app
+
+    routes = []
+
+    def make(installation):
+        app = create_app(installation)
+        if not routes:
+            routes.extend(app.router.routes)
+        app.router.routes[:] = routes
+        return app
+
+    return make
+
+
 @pytest.fixture
-def make_client():
+def make_client(make_app):
     """`make_client(tenant, role)` carries a token; with `login=True`, a session instead.
 
     With no role it carries nothing.
     """
     from fastapi.testclient import TestClient
 
-    from skuway.web.app import create_app
-
     apps = {}
 
     def make(tenant, role="editor", *, login=False):
         if tenant.installation not in apps:
-            apps[tenant.installation] = create_app(tenant.installation)
+            apps[tenant.installation] = make_app(tenant.installation)
         client = TestClient(apps[tenant.installation], follow_redirects=False)
 
         if login:

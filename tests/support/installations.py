@@ -6,6 +6,7 @@ import shutil
 import time
 import uuid
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -24,6 +25,7 @@ def postgresql_database(template="template0"):
         pytest.skip("No PostgreSQL answers at SKUWAY_TEST_POSTGRESQL or on 127.0.0.1:5432")
     with server:
         server.execute(f"CREATE DATABASE {name} TEMPLATE {template} ENCODING 'UTF8'")
+        server.execute(f"ALTER DATABASE {name} SET synchronous_commit = off")
         try:
             yield f"{POSTGRESQL_SERVER}/{name}"
         finally:
@@ -60,7 +62,7 @@ def postgresql_url(postgresql_template):
 
 
 @pytest.fixture
-def make_installation(tmp_path, sqlite_template):
+def make_installation(tmp_path, sqlite_template, sandbox_template):
     """Open an installation from the text of its `skuway.toml`, in a folder of its own."""
     from skuway.runtime.storage.installation import Installation
 
@@ -75,7 +77,13 @@ def make_installation(tmp_path, sqlite_template):
             else:
                 shutil.copy(sqlite_template, folder / "skuway.db")
             (folder / "skuway.toml").write_text(toml, encoding="utf-8")
-            return stack.enter_context(Installation.open(folder / "skuway.toml"))
+            installation = stack.enter_context(Installation.open(folder / "skuway.toml"))
+
+            if not toml:
+                sandbox = Path(installation.tenant().shop_url.removeprefix("sqlite:///"))
+                sandbox.parent.mkdir(parents=True)
+                shutil.copy(sandbox_template, sandbox)
+            return installation
 
         yield make
 
@@ -90,7 +98,7 @@ def tenant(installation):
     return installation.tenant()
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.needs_server)])
 def each_database(request):
     """Run a test twice; pass this as `make_installation`'s `database`."""
     return request.getfixturevalue("postgresql_url") if request.param == "postgresql" else None

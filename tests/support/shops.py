@@ -1,6 +1,6 @@
-"""Shops to test against: the sandbox, and databases that Magento itself set up.
+"""Shops to test against: the sandbox, the same shop on MariaDB, and dumps of a real Magento.
 
-SKUWAY_TEST_MYSQL names the server, MariaDB or MySQL 8. Each dump is loaded once a process
+SKUWAY_TEST_MYSQL names the server, MariaDB or MySQL 8. Each database is built once a process
 and put back before every test; ids that count up are not, so no test may expect a given one.
 """
 
@@ -11,6 +11,8 @@ import subprocess
 from urllib.parse import unquote, urlsplit
 
 import pytest
+
+from tests.support.declared_shop import AS_INSTALLED, shop_script
 
 SERVER = os.environ.get("SKUWAY_TEST_MYSQL", "mysql://root@127.0.0.1:3306").rstrip("/")
 
@@ -31,10 +33,10 @@ def table_checksums(url):
         return {name.partition(".")[2]: checksum for name, checksum in sums}
 
 
-class DumpedShop:
-    """A database of its own, made from a dump."""
+class ShopDatabase:
+    """A database of its own, made by an SQL script."""
 
-    def __init__(self, dump, label):
+    def __init__(self, script, label):
         import pymysql
 
         server = urlsplit(SERVER)
@@ -61,7 +63,7 @@ class DumpedShop:
         self.run(f"USE {self.name}")
         subprocess.run(
             [client, f"-h{server.hostname}", f"-P{server.port or 3306}", f"-u{user}", self.name],
-            input=gzip.decompress(dump.read_bytes()),
+            input=script,
             env={**os.environ, "MYSQL_PWD": password},
             check=True,
         )
@@ -110,41 +112,77 @@ class DumpedShop:
             )
 
 
+def _read_dump(shared, name):
+    return gzip.decompress((shared / "magento" / name).read_bytes())
+
+
 @pytest.fixture(scope="session")
-def mariadb_database(shared):
-    database = DumpedShop(shared / "magento/shop.sql.gz", "shop")
+def mariadb_database(request):
+    """With SKUWAY_TEST_RECORDED_SHOP set, every test of MariaDB runs on Magento's own tables."""
+    if os.environ.get("SKUWAY_TEST_RECORDED_SHOP"):
+        yield request.getfixturevalue("recorded_database")
+        return
+
+    database = ShopDatabase(shop_script().encode(), "shop")
+    yield database
+    database.drop()
+
+
+@pytest.fixture(scope="session")
+def single_store_database():
+    database = ShopDatabase((shop_script() + AS_INSTALLED).encode(), "single")
+    yield database
+    database.drop()
+
+
+@pytest.fixture(scope="session")
+def recorded_database(shared):
+    """The furniture shop as Magento itself set it up, with all of its 414 tables."""
+    database = ShopDatabase(_read_dump(shared, "shop.sql.gz"), "recorded")
     yield database
     database.drop()
 
 
 @pytest.fixture(scope="session")
 def fresh_database(shared):
-    database = DumpedShop(shared / "magento/fresh-install.sql.gz", "fresh")
+    """Magento's own database, just after its installation."""
+    database = ShopDatabase(_read_dump(shared, "fresh-install.sql.gz"), "fresh")
     yield database
     database.drop()
 
 
-@pytest.fixture
-def sandbox_url(tmp_path):
+@pytest.fixture(scope="session")
+def sandbox_template(tmp_path_factory):
     from skuway.magento.sandbox import create_sandbox
 
-    create_sandbox(tmp_path / "sandbox.db")
-    return f"sqlite:///{tmp_path / 'sandbox.db'}"
+    file = tmp_path_factory.mktemp("template") / "sandbox.db"
+    create_sandbox(file)
+    return file
+
+
+@pytest.fixture
+def sandbox_url(tmp_path, sandbox_template):
+    return f"sqlite:///{shutil.copy(sandbox_template, tmp_path)}"
 
 
 @pytest.fixture
 def mariadb_url(mariadb_database):
-    """The furniture shop that the sandbox imitates, with the indexers' triggers."""
+    """The sandbox's furniture shop on MariaDB, with the indexers' triggers."""
     return mariadb_database.reset()
 
 
 @pytest.fixture
-def fresh_url(fresh_database):
-    """Magento as installed: one store view, `default`, and no attributes of its own."""
-    return fresh_database.reset()
+def recorded_url(recorded_database):
+    return recorded_database.reset()
 
 
-@pytest.fixture(params=["sandbox", "mariadb"])
+@pytest.fixture
+def fresh_url(single_store_database):
+    """A shop with one website and one store view, `default`, as a new Magento has."""
+    return single_store_database.reset()
+
+
+@pytest.fixture(params=["sandbox", pytest.param("mariadb", marks=pytest.mark.needs_server)])
 def any_shop_url(request):
     return request.getfixturevalue(f"{request.param}_url")
 
@@ -158,6 +196,12 @@ def sandbox(sandbox_url):
 @pytest.fixture
 def mariadb(mariadb_url):
     with open_shop(mariadb_url) as shop:
+        yield shop
+
+
+@pytest.fixture
+def recorded_shop(recorded_url):
+    with open_shop(recorded_url) as shop:
         yield shop
 
 

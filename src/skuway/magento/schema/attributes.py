@@ -94,7 +94,7 @@ TABLES = [
         """
         swatch_id serial
         option_id int >eav_attribute_option
-        store_id smallint =0 >store
+        store_id smallint >store
         type smallint
         value varchar(255) ?
         """,
