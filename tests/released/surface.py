@@ -1,5 +1,9 @@
-"""What programs may rely on, one fact a line. Running this adds today's facts to the record."""
+"""What programs may rely on: the commands, settings and routes that the user docs show.
 
+`surface.txt` records them, one fact a line. Running this module adds today's facts to it.
+"""
+
+import re
 import tempfile
 from pathlib import Path
 
@@ -11,6 +15,7 @@ from skuway.runtime.storage.installation import Installation
 from skuway.web.app import create_app
 
 RECORD = Path(__file__).with_name("surface.txt")
+ROOT = Path(__file__).parents[2]
 
 
 def recorded():
@@ -18,7 +23,40 @@ def recorded():
 
 
 def current():
+    """Every fact of the product, whether the docs show it or not."""
     return {*_commands("skuway", typer.main.get_command(app)), *_settings(), *_routes()}
+
+
+def documented(facts, root=ROOT):
+    """The facts whose every name stands in the code samples and code spans of one page."""
+    files = {root / "README.md", *root.glob("docs/**/*.md")} - {root / "docs/architecture.md"}
+    pages = [_CodeOfPage(file.read_text(encoding="utf-8")) for file in files]
+    return {fact for fact in facts if any(page.shows(fact) for page in pages)}
+
+
+class _CodeOfPage:
+    def __init__(self, text):
+        self._code = " ".join(re.findall(r"```.*?```|`[^`]+`", text, re.DOTALL))
+        self._words = {*re.findall(r"[\w-]+", self._code), *re.findall(r"\w+", self._code)}
+
+    def shows(self, fact):
+        kind, *rest = fact.split()
+        if kind == "setting":
+            return self._words.issuperset(rest[0].split("."))
+        if kind == "skuway":
+            # An option's or argument's choices are promised with it.
+            command, *parameter = re.split(r" (--?[\w-]+|<\d>).*", " ".join(rest))
+            flags = [one for one in parameter if one.startswith("-")]
+            return self._words.issuperset(command.split()[:1] + flags if flags else command.split())
+
+        # A page may shorten a list of routes to their last parts, so the parts are looked for.
+        path, *detail = rest
+        if detail and f"{{{detail[-1]}}}" in path:
+            return False
+        parts = re.findall(r"[/.]([\w-]+)", path)
+        names = re.findall(r"[\w-]+", detail[-1]) if detail else []
+        parts = parts[1:] or parts  # A page may leave out /api and /rest.
+        return f"/{parts[0]}" in self._code and self._words.issuperset(parts + names)
 
 
 def _commands(name, command):
@@ -94,5 +132,5 @@ def _members(schema, schemas, within):
 
 
 if __name__ == "__main__":
-    lines = sorted(recorded() | current())
+    lines = sorted(recorded() | documented(current()))
     RECORD.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
