@@ -71,7 +71,7 @@ def test_an_unknown_option_says_what_the_shop_has():
 
     assert str(caught.value.problem) == (
         'field: "Purple" is not an option.'
-        " The shop has Red, Blue, 4. Pass --create-options to add it."
+        " The shop has Red, Blue, 4. Add it to the attribute in Magento."
     )
 
 
