@@ -28,15 +28,17 @@ NO_OPTION = Message("%(value)s is not an option.", value='"Split it. 5% %(value)
 
 
 def test_our_words_turn_french_and_the_users_stay():
-    problem = Problem("unknown_option", NO_OPTION, Message("Split it."), origin=Origin("a.csv", 3))
+    problem = Problem(
+        "unknown_option", NO_OPTION, Message("Give it one."), origin=Origin("a.csv", 3)
+    )
 
     stored = from_json(to_stored_json(problem), Problem)
 
     assert stored == problem
     assert translate_sentence(str(stored), "fr") == (
-        'a.csv, ligne 3: "Split it. 5% %(value)s" n’est pas une option. Découpez-le.'
+        'a.csv, ligne 3: "Split it. 5% %(value)s" n’est pas une option. Donnez-lui-en un.'
     )
-    assert translate_sentence(str(stored), "en") == f"a.csv, row 3: {NO_OPTION} Split it."
+    assert translate_sentence(str(stored), "en") == f"a.csv, row 3: {NO_OPTION} Give it one."
 
 
 def test_programs_read_a_problem_as_plain_english():

@@ -13,11 +13,12 @@ from skuway.hub.editing.edits import cause_of
 from skuway.hub.follow.catching_up import ShopView
 from skuway.product.change import sku_key
 from skuway.product.fields import flatten
+from skuway.product.netting import Write
 from skuway.product.outcome import Result
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import job_kind
 from skuway.runtime.storage.installation import Tenant
-from skuway.undo.plan import Plan, Step, plan_undo, tally
+from skuway.undo.plan import Plan, plan_undo, tally
 
 # The other kinds record what the shop holds, or send again what the hub does.
 _UNDONE_KINDS = (Kind.FILE, Kind.EDIT, Kind.BULK_ACTION, Kind.RESTORE, Kind.UNDO)
@@ -74,14 +75,14 @@ def _made_by(tenant: Tenant, job_id: int) -> ColumnElement[bool]:
 
 
 def _plan(batch: Batch, made: list[Version]) -> Plan:
-    steps = [
-        Step(
+    writes = [
+        Write(
             None if version.result is Result.CREATED else version.before,
             None if version.result is Result.DELETED else version.after,
         )
         for version in made
     ]
-    return plan_undo(made[0].sku, steps, batch.present(sku_key(made[0].sku)))
+    return plan_undo(made[0].sku, writes, batch.present(sku_key(made[0].sku)))
 
 
 def _take_back(catalog: Catalog, batch: Batch, plan: Plan, cause: Cause, undone: Kind) -> Saved:

@@ -17,13 +17,14 @@ from skuway.product.counts import quantities_of
 from skuway.product.encoding import from_json
 from skuway.product.fields import Fields, flatten
 from skuway.product.message import Message
+from skuway.product.netting import Write
 from skuway.product.observation import OwnWrite
 from skuway.product.problem import Problem, Refused
 from skuway.runtime.jobs.job import Job, Wait
 from skuway.runtime.jobs.kinds import job_kind
 from skuway.runtime.sharing.own_writes import own_write_recorder, record_own_writes
 from skuway.runtime.storage.installation import Tenant
-from skuway.undo.plan import Step, plan_undo, tally
+from skuway.undo.plan import plan_undo, tally
 
 BATCH = 1000
 
@@ -74,7 +75,7 @@ def _undo(job: Job, undone: int, shop: Destination, media: str | None) -> None:
     for batch in _steps_by_sku(job.tenant, undone, last_key):
         products = shop.read_products(structure, list(batch))
         current = {sku_key(product.change.sku): product.change for product in products}
-        plans = [plan_undo(sku, steps, current.get(sku_key(sku))) for sku, steps in batch.items()]
+        plans = [plan_undo(sku, writes, current.get(sku_key(sku))) for sku, writes in batch.items()]
         changes = [plan.change for plan in plans if plan.change]
         for change in changes:
             if product := current.get(sku_key(change.sku)):
@@ -106,7 +107,7 @@ def _record_writes(
         record_own_writes(job.tenant, disabled)
 
 
-def _steps_by_sku(tenant: Tenant, job_id: int, after: str) -> Iterator[dict[str, list[Step]]]:
+def _steps_by_sku(tenant: Tenant, job_id: int, after: str) -> Iterator[dict[str, list[Write]]]:
     key = earlier_values.c.sku_key
     of_job = {"tenant": tenant.name, "job_id": job_id}
     keys = select(key).filter_by(**of_job).distinct().order_by(key).limit(BATCH)
@@ -122,7 +123,7 @@ def _steps_by_sku(tenant: Tenant, job_id: int, after: str) -> Iterator[dict[str,
         for _, group in groupby(rows, lambda row: row.sku_key):
             made = list(group)
             sku = from_json(made[0].earlier or made[0].written, ProductChange).sku
-            batch[sku] = [Step(_fields(row.earlier), _fields(row.written), True) for row in made]
+            batch[sku] = [Write(_fields(row.earlier), _fields(row.written), True) for row in made]
         yield batch
         after = some[-1]
 

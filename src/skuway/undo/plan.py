@@ -11,25 +11,16 @@ from skuway.product.fields import (
     COUNTS,
     FieldChange,
     Fields,
-    differing,
     flatten,
     reverting,
     split_field,
     unflatten,
 )
 from skuway.product.message import Message
+from skuway.product.netting import Write, net_changes
 from skuway.product.outcome import Result
 from skuway.product.pending import DISABLED
 from skuway.product.problem import Problem
-
-
-class Step(NamedTuple):
-    """One write of the job. None stands for a product that does not exist."""
-
-    before: Fields | None
-    after: Fields | None
-    is_whole: bool = False
-    """Whether a field that `before` lacks was empty, and not merely unknown."""
 
 
 class Plan(NamedTuple):
@@ -39,9 +30,9 @@ class Plan(NamedTuple):
     effect: str = "restored"
 
 
-def plan_undo(sku: str, steps: Sequence[Step], current: ProductChange | None) -> Plan:
+def plan_undo(sku: str, writes: Sequence[Write], current: ProductChange | None) -> Plan:
     """A field goes back only if it still holds what the job gave it."""
-    created, deleted = steps[0].before is None, steps[-1].after is None
+    created, deleted = writes[0].before is None, writes[-1].after is None
     if created and (deleted or current is None):
         return Plan(sku, None, [])
     if deleted and current:
@@ -51,9 +42,9 @@ def plan_undo(sku: str, steps: Sequence[Step], current: ProductChange | None) ->
     if not deleted and current is None:
         return Plan(sku, None, [_kept(sku, None, Message("The product has been deleted since."))])
 
-    changes = _net_changes(steps)
+    changes = net_changes(writes, has_gaps=True)
     if current is None:
-        whole = (steps[-1].before or {}) | {
+        whole = (writes[-1].before or {}) | {
             one.field: one.before for one in changes if one.was_known
         }
         held = {field: value for field, value in whole.items() if value is not None}
@@ -76,21 +67,6 @@ def tally(plans: Iterable[Plan], results: Iterable[tuple[str, Result]]) -> Count
         else:
             counts[result if result is Result.REFUSED else plan.effect] += 1
     return counts
-
-
-def _net_changes(steps: Sequence[Step]) -> list[FieldChange]:
-    """Where someone else wrote between two steps, go back only as far as their value."""
-    changes: dict[str, FieldChange] = {}
-    for step in steps:
-        before, after = step.before or {}, step.after or {}
-        for field in differing(before, after):
-            earlier = changes.get(field)
-            follows = earlier is not None and agrees(earlier.after, before.get(field))
-            start = earlier.before if earlier and follows else before.get(field)
-            is_known = step.is_whole or field in before
-            is_known = earlier.was_known if earlier and follows else is_known
-            changes[field] = FieldChange(field, start, after.get(field), is_known)
-    return [change for change in changes.values() if not is_same(change.before, change.after)]
 
 
 def _revert(sku: str, changes: list[FieldChange], current: Fields, effect: str) -> Plan:

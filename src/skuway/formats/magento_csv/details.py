@@ -16,6 +16,7 @@ from skuway.formats.magento_csv.columns import DETAILS
 from skuway.product.change import Members, ProductChange
 from skuway.product.compounds import fold_compounds, only_adds
 from skuway.product.encoding import from_json, to_json
+from skuway.product.fields import Fields, differing, flatten, split_field
 from skuway.product.message import Message
 from skuway.product.problem import Problem
 
@@ -76,13 +77,13 @@ def unwritten(cell: str) -> ProductChange:
 def _differing(meant: ProductChange, read_back: ProductChange) -> Iterator[str]:
     yield from (one for one in _FIELDS if not _alike(getattr(meant, one), getattr(read_back, one)))
     if meant.values != read_back.values:
-        keys = dict.fromkeys(
-            f"{store}/{code}"
-            for change in (meant, read_back)
-            for store, values in change.values.items()
-            for code in values
-        )
-        yield from (key for key in keys if _get(meant, key) != _get(read_back, key))
+        for field in differing(_values(meant), _values(read_back)):
+            code, store = split_field(field)
+            yield f"{store}/{code}"
+
+
+def _values(change: ProductChange) -> Fields:
+    return flatten(ProductChange(change.sku, values=change.values))
 
 
 def _alike(meant: Any, read_back: Any) -> bool:

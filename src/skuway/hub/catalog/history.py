@@ -11,6 +11,7 @@ from skuway.hub.catalog.tables import versions
 from skuway.product.change import ProductChange, sku_key
 from skuway.product.encoding import from_json
 from skuway.product.fields import FieldChange, flatten, unflatten
+from skuway.product.netting import Write, net_changes
 from skuway.product.outcome import Result
 from skuway.product.problem import Origin
 from skuway.runtime.storage.installation import Tenant
@@ -57,13 +58,11 @@ def versions_by_job(tenant: Tenant, job_id: int, after: str = "") -> Iterator[li
 
 def changes_since(tenant: Tenant, sku: str, number: int) -> list[FieldChange]:
     """Compare an earlier version (`before`) with the product as it is now (`after`)."""
-    changes: dict[str, FieldChange] = {}
-    for version in _later_versions(tenant, sku, number):
-        for change in version.changes:
-            # A product that is made again had none of its fields.
-            change.was_known |= version.result is Result.CREATED
-            changes.setdefault(change.field, change).after = change.after
-    return [change for change in changes.values() if change.before != change.after]
+    return net_changes(
+        # A product that is made again had none of its fields.
+        Write(version.before, version.after, is_whole=version.result is Result.CREATED)
+        for version in _later_versions(tenant, sku, number)
+    )
 
 
 def product_at(tenant: Tenant, sku: str, number: int) -> ProductChange | None:

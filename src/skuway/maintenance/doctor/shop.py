@@ -14,7 +14,7 @@ from skuway.product.problem import ProblemError
 from skuway.runtime.storage.installation import Tenant
 
 _WRITTEN = ("catalog", "downloadable_", "url_rewrite", "inventory_source_item", "eav_attribute")
-_GRANT = "Grant this user SELECT, INSERT, UPDATE and DELETE on Magento's database."
+_GRANT = Message("Grant this user SELECT, INSERT, UPDATE and DELETE on Magento's database.")
 
 
 @contextmanager
