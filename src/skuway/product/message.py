@@ -10,7 +10,7 @@ from msgspec.json import decode, encode
 PLACEHOLDER = re.compile(r"%\((\w+)\)[sd]|%%")
 
 _SEPARATOR = "\x1e"
-"""In a stored message, it stands between the English text and the template."""
+"""Ends a stored message's English text. The template follows, if it has values."""
 
 
 class Template(Struct, frozen=True, array_like=True):
@@ -93,14 +93,16 @@ def edited(text: str, edit: Callable[[str], str]) -> str:
 
 def to_stored(text: str) -> str:
     """The English comes first, so that SQL can search it."""
-    if not isinstance(text, Message) or not text.template.values:
+    if not (isinstance(text, Message) and text):
         return english(text)
-    return f"{text}{_SEPARATOR}{template_json(text)}"
+    return f"{text}{_SEPARATOR}{template_json(text) if text.template.values else ''}"
 
 
 def from_stored(stored: str) -> str:
     text, found, template = stored.rpartition(_SEPARATOR)
-    message = with_template(text, template) if found else stored
+    if not found or isinstance(stored, Message):
+        return stored
+    message = with_template(text, template) if template else Message(text)
     return message if isinstance(message, Message) else stored
 
 
