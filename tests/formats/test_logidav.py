@@ -13,7 +13,7 @@ from skuway.hub.catalog.records import Cause, Kind
 from skuway.hub.catalog.writing import Catalog
 from skuway.hub.intake.mapping.translation import Translator
 from skuway.magento.structure.reading import read_structure
-from skuway.product.change import Category, Link, Members
+from skuway.product.change import AttributeFile, Category, Link, Members
 from skuway.product.problem import Unreadable
 from tests.support.hub import logidav_file, only, sofa
 
@@ -101,12 +101,12 @@ def test_a_list_of_links_replaces_those_of_every_type(read):
     assert change.links["upsell"] == Members(exact=True)
 
 
-def test_a_file_attribute_is_its_url_and_an_unknown_member_a_warning(read):
+def test_a_file_attributes_url_is_a_file_to_fetch_and_an_unknown_member_a_warning(read):
     manual = {"attribute_code": "tagline", "url": "https://x.example/manual.pdf"}
 
     (change,) = read(logidav_file(only(fileAttributes=[manual], colour="red")))
 
-    assert change.values["admin"] == {"tagline": "https://x.example/manual.pdf"}
+    assert change.files.put == [AttributeFile("tagline", "https://x.example/manual.pdf", "admin")]
     assert [(one.field, one.warning) for one in change.problems] == [("colour", True)]
 
 

@@ -116,21 +116,26 @@ class _Reader:
             return change
 
         values: dict[str, Value] = {}
+        files: dict[str, Value] = {}
         store = ADMIN
         for key, given in item.items():
             try:
                 if (name := plain_key(key)) == "storeid":
                     store = str(as_reference(key, given or ADMIN))
                 elif name in _OWN_VALUES or (given is not None and given != []):
-                    self._read_member(change, values, key, given)
+                    target = files if name == "fileattributes" else values
+                    self._read_member(change, target, key, given)
             except Refused as refused:
                 change.problems.append(refused.problem)
 
+        values |= files
         self._numbers.currency = self._currencies.get(store, self._currencies.get(ADMIN))
         _check_texts(change, values)
         self._spell(change, values)
         self._spell_stock(change)
         change.values = {store: values} if values else {}
+        if files:
+            logidav_lists.take_files(change, files, self._attribute)
         return change
 
     def _read_member(

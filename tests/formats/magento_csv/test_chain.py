@@ -90,7 +90,6 @@ changes = st.builds(
     download_links=members(model.Download, texts, maybe(texts), price=maybe(amounts)),
     download_samples=members(model.Download, texts, file=maybe(texts)),
     keep_old_urls=maybe(st.booleans()),
-    restocks=st.booleans(),
     problems=some(st.builds(Problem, st.just("odd"), texts, warning=st.booleans())),
 )
 
