@@ -461,3 +461,36 @@ def test_a_price_with_a_sign_is_never_taken_for_a_fraction(run):
     assert run("sku,name,price\nA,A,1.299 €") == ["ambiguous_number"]
     assert run("sku,name,price\nA,A,1.299 €", "--decimal-mark", "comma") == []
     assert run.stored("price") == {"admin": Decimal(1299)}
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("a.json", '{"product": {"sku": "%s", "name": "%s", "price": 1, "attribute_set_id": 9}}'),
+        ("a.jsonl", '{"sku": "%s", "attributes": {"name": "%s", "price": 1}}'),
+    ],
+)
+def test_json_made_from_a_damaged_sheet_is_refused_too(run, name, line):
+    assert run(line % ("#REF!", "Rug"), name=name) == ["cell_error"]
+    assert run(line % ("2,24903E+11", "Rug"), name=name) == ["rounded_number"]
+    assert run(line % ("A", "#N/A"), name=name) == ["cell_error"]
+    assert run(line % ("A", "#1 Rug"), name=name) == []
+
+
+def test_a_file_with_one_choice_keeps_the_others(run):
+    choice = "name=Wrap,type=drop_down,price=%s,option_title=%s"
+    run.create("A", custom_options=f"{choice % (2, 'Gold')}|{choice % (1, 'Plain')}")
+
+    assert run(f'sku,custom_options\nA,"{choice % (3, "Gold")}"') == []
+
+    choices = run.product().custom_options.put[0].choices
+    assert [(one.title, one.price) for one in choices] == [("Gold", 3), ("Plain", 1)]
+
+
+def test_a_parent_is_refused_with_the_name_of_its_refused_child(run):
+    header = "sku,product_type,name,price,color,configurable_variations"
+    run(f'{header}\nV,simple,V,-1,Red,\nP,configurable,P,,,"sku=V,color=Red"')
+
+    (cause,) = (one["cause"] for one in run.problems if one["sku"] == "P")
+    assert "V" in cause
+    assert "was refused" in cause

@@ -1,3 +1,4 @@
+from datetime import UTC, datetime
 from io import BytesIO
 
 import pytest
@@ -10,9 +11,11 @@ from skuway.magento.reader import read_products
 from skuway.magento.structure.reading import read_structure
 from skuway.product import limits
 from skuway.product.change import Action, Category, Members, ProductChange
+from skuway.product.pending import PendingChange
 from skuway.product.problem import Unreadable
 from tests.support.loading import create, one_of_each_type
 
+MOMENT = datetime(2026, 3, 1, tzinfo=UTC)
 LINE = write_line(
     Publication(ProductChange("é", values={"admin": {"name": "a\nb"}}, stock={"qty": 1}), 3)
 )
@@ -29,7 +32,7 @@ def test_a_product_of_each_type_comes_back_as_it_was_written(sandbox, tmp_path):
 
     assert len(products) >= 6
     for product in products:
-        publication = Publication(product.change, 2, {"stock.qty": 1})
+        publication = Publication(product.change, 2, [PendingChange(2, MOMENT, product.change)])
         assert round_trip(publication) == publication
 
 
@@ -46,7 +49,7 @@ def test_a_deletion_is_a_line_of_its_own():
     deletion = Publication(ProductChange("A", Action.DELETE), 4)
 
     assert write_line(deletion) == b'{"sku":"A","version":4,"deleted":true}\n'
-    assert round_trip(deletion) == deletion
+    assert round_trip(deletion).change == deletion.change
 
 
 def test_a_byte_order_mark_blank_lines_and_windows_line_ends_change_nothing():

@@ -39,13 +39,19 @@ def split_currency(text: str) -> tuple[str, str | None]:
 def check_currency(written: str, currency: str) -> None:
     """Refuse a sign or code that does not stand for the currency with this ISO code."""
     mark = _plain(written)
-    if mark != currency.lower() and _WORDS.get(mark) != currency and mark not in _signs(currency):
+    if mark != currency.lower() and mark not in currency_marks(currency):
         cause = Message(
             'The amount is in "%(written)s", and the shop keeps this price in %(currency)s.',
             written=written[:20],
             currency=currency,
         )
         raise Refused(Problem("wrong_currency", cause, Message("Convert it: Skuway does not.")))
+
+
+def currency_marks(currency: str) -> set[str]:
+    """Return a currency's code, signs and names, in lower case."""
+    words = (word for word, code in _WORDS.items() if code == currency)
+    return {currency.lower(), *_signs(currency), *words}
 
 
 def _plain(written: str) -> str:

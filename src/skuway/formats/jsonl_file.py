@@ -9,6 +9,7 @@ from skuway.product import remedies
 from skuway.product.change import ADMIN, Action, ProductChange
 from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem, Unreadable
+from skuway.product.spreadsheet_damage import refuse_damage
 from skuway.product.store_rows import only_a_store_view
 from skuway.product.structure import Structure
 
@@ -39,6 +40,8 @@ class JsonlFile:
                     views = [store for store, values in change.values.items() if values]
                     if change.action is Action.DELETE and views and ADMIN not in views:
                         change.problems.append(only_a_store_view(change.action))
+                if change.action is not Action.DELETE:
+                    refuse_damage(change)
                 yield change
 
     def warnings(self, structure: Structure) -> list[Problem]:

@@ -18,7 +18,7 @@ from skuway.formats.options import ReadOptions
 from skuway.product.change import ADMIN, Members, ProductChange, Reference, Value
 from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem, Refused, Unreadable
-from skuway.product.spreadsheet_damage import damage
+from skuway.product.spreadsheet_damage import refuse_damage
 from skuway.product.stock_fields import QUANTITIES
 from skuway.product.structure import Attribute
 
@@ -128,9 +128,11 @@ class _Reader:
             except Refused as refused:
                 change.problems.append(refused.problem)
 
-        values |= files
+        values = {code: None if one == CLEAR else one for code, one in (values | files).items()}
+        change.values = {store: values}
+        refuse_damage(change)
+
         self._numbers.currency = self._currencies.get(store, self._currencies.get(ADMIN))
-        _check_texts(change, values)
         self._spell(change, values)
         self._spell_stock(change)
         change.values = {store: values} if values else {}
@@ -196,18 +198,6 @@ class _Reader:
                 attribute = self._attribute(code)
                 if isinstance(given, str) and attribute and attribute.backend == backend:
                     yield given
-
-
-def _check_texts(change: ProductChange, values: dict[str, Value]) -> None:
-    """A feed is often made from a spreadsheet, and carries its damage along."""
-    if problem := damage(change.sku, is_sku=True):
-        change.problems.append(replace(problem, field="sku"))
-    for code, given in list(values.items()):
-        if given == CLEAR:
-            values[code] = None
-        elif isinstance(given, str) and (problem := damage(given)):
-            del values[code]
-            change.problems.append(replace(problem, field=code))
 
 
 def _spelling_problem(problem: Problem, attribute: Attribute, code: str) -> Problem:

@@ -26,16 +26,18 @@ class MoneyCell(NumberCell):
 
 # Most numbers are plain, and could not be read in another way: no three digits follow the dot.
 _PLAIN = re.compile(r"-?[0-9]{1,20}(?:\.(?:[0-9]{1,2}|[0-9]{4,20}))?").fullmatch
-_NO_CENTS = re.compile(r"(?<=[0-9])[.,][-–]{1,2}$")
-_SPACE_BETWEEN_THOUSANDS = re.compile(r"(?<=[0-9])[\s'’](?=[0-9]{3}(?![0-9]))")
+
+# The web app reads numbers by these patterns too, so they must be valid in JavaScript.
+NO_CENTS = re.compile(r"(?<=[0-9])[.,][-–]{1,2}$")
+SPACE_BETWEEN_THOUSANDS = re.compile(r"(?<=[0-9])[\s'’](?=[0-9]{3}(?![0-9]))")
 _ZERO_FRACTION = re.compile(r"([0-9]+)[.,]0{1,2}(?:00+)?")
-_SIGNS = {DecimalMark.DOT: (".", ","), DecimalMark.COMMA: (",", ".")}
-_SPELLINGS = {
+SIGNS = {DecimalMark.DOT: (".", ","), DecimalMark.COMMA: (",", ".")}
+SPELLINGS = {
     mark: re.compile(
         rf"[+-]?(?:[0-9]{{1,20}}|[1-9][0-9]{{0,2}}(?:[{group}][0-9]{{3}}){{1,6}}|(?=[{point}][0-9]))"
         rf"(?:[{point}][0-9]{{0,20}})?(?:[eE][+-]?[0-9]{{1,2}})?"
     )
-    for mark, (point, group) in _SIGNS.items()
+    for mark, (point, group) in SIGNS.items()
 }
 
 
@@ -104,7 +106,7 @@ class Numbers:
     def _mark_for(self, text: str, is_bare: bool) -> DecimalMark | None:
         if len(self._marks_seen) == 1:
             return next(iter(self._marks_seen))
-        if is_bare and not self._marks_seen and self._usual and _SIGNS[self._usual][0] in text:
+        if is_bare and not self._marks_seen and self._usual and SIGNS[self._usual][0] in text:
             return self._usual
         return None
 
@@ -121,12 +123,12 @@ class Numbers:
 
 def _readings(text: str) -> dict[DecimalMark, Decimal]:
     """Return what the text means under each decimal mark that fits it."""
-    bare = _NO_CENTS.sub("", text.strip()).replace("−", "-")
-    bare = _SPACE_BETWEEN_THOUSANDS.sub("", bare)
+    bare = NO_CENTS.sub("", text.strip()).replace("−", "-")
+    bare = SPACE_BETWEEN_THOUSANDS.sub("", bare)
     return {
         mark: Decimal(bare.replace(group, "").replace(point, "."))
-        for mark, (point, group) in _SIGNS.items()
-        if _SPELLINGS[mark].fullmatch(bare)
+        for mark, (point, group) in SIGNS.items()
+        if SPELLINGS[mark].fullmatch(bare)
     }
 
 

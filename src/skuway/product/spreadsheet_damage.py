@@ -2,6 +2,9 @@
 
 import re
 
+from msgspec.structs import replace
+
+from skuway.product.change import ProductChange
 from skuway.product.message import Message
 from skuway.product.problem import Problem
 from skuway.product.values import shown
@@ -49,6 +52,17 @@ def damage(text: str, *, is_sku: bool = False) -> Problem | None:
             "rounded_number", cause, Message("Format the column as text, and enter it again.")
         )
     return sku_as_date(text) if is_sku and _DATE.fullmatch(text) else None
+
+
+def refuse_damage(change: ProductChange) -> None:
+    """JSON is often made from a spreadsheet, and carries its damage along."""
+    if problem := damage(change.sku, is_sku=True):
+        change.problems.append(replace(problem, field="sku"))
+    for values in change.values.values():
+        for code, given in list(values.items()):
+            if isinstance(given, str) and (problem := damage(given)):
+                del values[code]
+                change.problems.append(replace(problem, field=code))
 
 
 def sku_as_date(text: str) -> Problem:

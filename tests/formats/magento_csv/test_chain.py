@@ -115,6 +115,7 @@ def rows_of(path):
         return list(csv.DictReader(file))
 
 
+@pytest.mark.filterwarnings("ignore:Generating overly large repr")
 @settings(max_examples=60)
 @given(st.lists(changes, min_size=1, max_size=3), st.booleans())
 def test_any_changes_come_back_as_they_were(write, read_changes, sandbox_structure, sent, is_new):

@@ -12,6 +12,7 @@ from skuway.formats.rest import check_item, to_change
 from skuway.product.change import Action, ProductChange
 from skuway.product.encoding import to_json
 from skuway.product.problem import Origin, Problem, Refused
+from skuway.product.spreadsheet_damage import refuse_damage
 from skuway.product.structure import Structure
 
 
@@ -37,6 +38,7 @@ class RestFile:
                 problem = replace(refused.problem, sku=_sku(item) or None, origin=origin)
                 change = ProductChange(_sku(item), origin=origin, problems=[problem])
             change.action = action
+            refuse_damage(change)
             yield change
 
     def warnings(self, structure: Structure) -> list[Problem]:
