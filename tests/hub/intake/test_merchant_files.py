@@ -6,11 +6,14 @@ from decimal import Decimal
 import pytest
 
 from skuway.formats.supplier.layout import Column, Layout
+from skuway.hub.catalog.records import Cause, Kind
+from skuway.hub.catalog.writing import Catalog
 from skuway.hub.intake.job import submit
 from skuway.hub.intake.mapping.editing import create_in_shop
 from skuway.hub.intake.mapping.terms import Term, TermKind
 from skuway.hub.intake.suppliers.store import Supplier, save_supplier
 from skuway.runtime.jobs.records import iter_problems
+from tests.support import loading
 from tests.support.hub import Site, logidav_file, only, sofa
 from tests.support.image_server import image_bytes
 from tests.support.installations import run_command
@@ -97,10 +100,14 @@ def test_an_export_keeps_the_labels_of_the_roles(hub, image_server, tmp_path, or
     assert run_command(hub.installation, "export", export, "--from", origin).exit_code == 0
 
     assert hub.upload(export.read_bytes()) == []
-    assert (hub.value("image_label"), hub.value("small_image_label")) == ("Big", "S")
+    assert hub.in_shop().change.images.put[0].label == "Big"
+    assert hub.value("small_image_label") == "S"
+    assert hub.sql("SELECT COUNT(*) FROM {catalog_product_entity_varchar} WHERE value = 'Big'") == [
+        (1,)
+    ]
 
 
-def test_a_path_is_found_or_waits_and_never_makes_a_root(hub):
+def test_a_path_is_found_or_refused_and_never_makes_a_root(hub):
     before = hub.count("catalog_category_entity")
     cells = {
         "A": "Meubles/Tables",
@@ -109,7 +116,7 @@ def test_a_path_is_found_or_waits_and_never_makes_a_root(hub):
     }
     rows = [f"{sku},Furniture,base,{sku},1,{cell}" for sku, cell in cells.items()]
 
-    assert hub.upload("\n".join([f"{NEW},categories", *rows])) == ["unmapped"]
+    assert hub.upload("\n".join([f"{NEW},categories", *rows])) == ["unknown_category"]
     assert 'Did you mean "Default Category/Furniture/Tables"?' in hub.problems[0].remedy
 
     assert [len(hub.in_shop(sku).change.categories.put) for sku in "BC"] == [2, 1]
@@ -119,7 +126,10 @@ def test_a_path_is_found_or_waits_and_never_makes_a_root(hub):
 def test_a_store_views_label_finds_its_option(hub):
     hub.create("A", color="Red")
 
-    assert hub.supplier_upload("Ref,N,P,C\nB,B,1,Rouge", Ref="sku", N="name", P="price", C="color") == []
+    assert (
+        hub.supplier_upload("Ref,N,P,C\nB,B,1,Rouge", Ref="sku", N="name", P="price", C="color")
+        == []
+    )
     assert hub.logidav_upload(sofa("C", {"color": "rouge"})) == []
     assert hub.value("color") == hub.value("color", "B") == hub.value("color", "C")
 
@@ -128,9 +138,10 @@ def test_an_option_created_for_a_swatch_shows_its_label(hub, write_file):
     header = "attribute_code,attribute_set_name,frontend_input,attribute_option_values"
     file = write_file(f"{header},additional_data\nfit,Furniture,select,S,swatch_input_type=text\n")
     assert run_command(hub.installation, "import", file).exit_code == 0
-    assert hub.upload(f"{NEW},fit\nA,Furniture,base,A,1,XXL") == ["unmapped"]
+    fields = {"R": "sku", "N": "name", "P": "price", "F": "fit"}
+    assert hub.supplier_upload("R,N,P,F\nA,A,1,XXL", **fields) == ["unmapped"]
 
-    create_in_shop(hub.tenant, "magento", Term(TermKind.OPTION, "XXL", "fit"), None, "anna")
+    create_in_shop(hub.tenant, "acme", Term(TermKind.OPTION, "XXL", "fit"), None, "anna")
 
     assert hub.sql("SELECT type FROM {eav_attribute_option_swatch} WHERE value = 'XXL'") == [(0,)]
 
@@ -159,7 +170,7 @@ def test_damaged_cells_and_totals_are_no_products(hub):
 
     assert hub.supplier_upload(rows, Ref="sku", N="name", P="price") == damaged
     assert hub.upload(rows.replace("Ref;N;P", "sku;name;price")) == damaged
-    assert hub.logidav_upload(sofa("#REF!"), sofa("B", name="#N/A"), sofa("D")) == damaged[:2]
+    assert hub.logidav_upload(sofa("#REF!"), sofa("B", name="#N/A"), only("D")) == damaged[:2]
     assert hub.sql("SELECT sku FROM {catalog_product_entity}") == [("D",)]
 
 
@@ -183,15 +194,11 @@ def test_a_parent_is_refused_with_the_name_of_its_refused_child(hub):
     hub.upload(f"{header}\n{rows}")
 
     said = [one.cause for one in hub.problems if one.sku == "P"]
-    assert any("was refused" in cause for cause in said), (said, hub.product("P"))
+    assert said == ['Its child "V" was refused.'], hub.product("P").problems
     assert hub.in_shop("P") is None
 
 
 def test_values_that_contradict_each_other_get_a_warning_on_every_path(hub):
-    from skuway.hub.catalog.records import Cause, Kind
-    from skuway.hub.catalog.writing import Catalog
-    from tests.support import loading
-
     hub.create("A", "B", "C")
     dates = {"special_from_date": "2026-03-02", "special_to_date": "2026-03-01"}
     both = ["dates_out_of_order", "special_price_above_price"]

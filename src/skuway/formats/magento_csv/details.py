@@ -99,7 +99,7 @@ def _alike(meant: Any, read_back: Any) -> bool:
 def _checksum(change: ProductChange, key: str) -> int:
     if key == "problems":
         # Their rows and wording depend on where the product stands in the file.
-        return crc32(to_json(sorted(problem.code for problem in change.problems)))
+        return crc32(to_json(sorted({problem.code for problem in change.problems})))
     if key == "stock":
         return crc32(to_json(sorted(change.stock.items())))
     return crc32(to_json(_get(change, key)))

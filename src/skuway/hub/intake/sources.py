@@ -7,6 +7,7 @@ from pathlib import Path
 
 from skuway.exchange.inbox import digest_of
 from skuway.formats import logidav
+from skuway.formats.currencies import price_currencies
 from skuway.formats.options import DateOrder, DecimalMark, ReadOptions
 from skuway.hub.intake.mapping.translation import Translator
 from skuway.product.change import ProductChange
@@ -93,8 +94,7 @@ def _read_logidav(tenant: Tenant, path: Path, name: str, translator: Translator)
         DateOrder(settings.date_order) if settings.date_order else None,
     )
     envelope = _envelope(path, name, options)
-    timezone = translator.structure.timezone
-    changes = partial(
-        logidav.read_changes, path, name, envelope, options, translator.attribute, timezone
-    )
+    structure = translator.structure
+    shop = translator.attribute, structure.known_timezone, price_currencies(structure)
+    changes = partial(logidav.read_changes, path, name, envelope, options, *shop)
     return Contents(envelope.count, changes, new_product_id=envelope.new_product_id)

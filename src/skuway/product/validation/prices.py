@@ -76,7 +76,7 @@ class PriceWarnings:
             if after != before and None not in after and after not in seen:
                 seen.add(after)
                 first, second = after
-                if first > second if isinstance(first, Decimal) else first[:10] > second[:10]:
+                if first[:10] > second[:10] if isinstance(first, str) else first > second:
                     yield first, second
 
     def _check_parent(self, product: Candidate) -> None:
@@ -89,5 +89,5 @@ class PriceWarnings:
                 product.warn("price_on_parent", code, cause, Message("Give it to the variants."))
 
 
-def _plain(amount: Decimal) -> str:
-    return f"{amount.normalize():f}"
+def _plain(amount: Decimal | int) -> str:
+    return f"{Decimal(amount).normalize():f}"
