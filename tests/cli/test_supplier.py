@@ -82,12 +82,12 @@ def test_another_suppliers_file_is_unreadable(supplier, acme, write_file):
 def test_unknown_values_wait_for_a_mapping(supplier, acme, write_file, site):
     supplier("save", "acme", "--column", "Rayon=categories")
     result = supplier(
-        "upload", "acme", write_file("Réf;Couleur;Rayon\nA;Rouge;Salon, Soldes\n"), "--json"
+        "upload", "acme", write_file("Réf;Couleur;Rayon\nA;Mauve;Salon, Soldes\n"), "--json"
     )
 
     causes = " ".join(one["cause"] for one in json.loads(result.stdout)["problems"])
     assert json.loads(result.stdout)["counts"]["waiting"] == 1
-    assert all(f'"{value}"' in causes for value in ("Rouge", "Salon", "Soldes"))
+    assert all(f'"{value}"' in causes for value in ("Mauve", "Salon", "Soldes"))
 
 
 def test_rows_of_one_model_become_a_configurable_product(make_site, write_workbook, image_server):

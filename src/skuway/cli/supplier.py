@@ -158,7 +158,9 @@ def upload(
         print_job(tenant, job_id, as_json)
 
     is_left_over = not job.ended_at or any(map(job.counts.get, ("refused", "waiting", "held")))
-    raise typer.Exit(2 if job.state == State.FAILED else int(bool(is_left_over)))
+    if job.state == State.FAILED:
+        raise typer.Exit(1 if any(job.counts.values()) else 2)
+    raise typer.Exit(int(bool(is_left_over)))
 
 
 def _map_columns(layout: Layout, pairs: list[str]) -> None:

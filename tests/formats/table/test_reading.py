@@ -121,9 +121,9 @@ def test_the_limit_on_a_products_rows_holds_wherever_they_stand(write_file, monk
         grouping.Groups(table, lambda row: row.cells[0])
 
 
-@pytest.mark.parametrize("slots", [8, grouping._SLOTS])
+@pytest.mark.parametrize("slots", [8, grouping.HASH_SLOTS])
 def test_scattered_rows_come_together_also_where_keys_share_a_hash(write_file, monkeypatch, slots):
-    monkeypatch.setattr(grouping, "_SLOTS", slots)
+    monkeypatch.setattr(grouping, "HASH_SLOTS", slots)
     keys = [f"P{number % 20}" for number in range(50)]
     table = open_table(write_file("\n".join(("sku", *keys))))
     groups = grouping.Groups(table, lambda row: row.cells[0])

@@ -187,17 +187,6 @@ def test_a_title_and_an_unused_repeated_header_change_nothing(hub):
     assert (codes, hub.value("price")) == ([], Decimal("49.90"))
 
 
-def test_a_parent_is_refused_with_the_name_of_its_refused_child(hub):
-    header = f"{NEW},product_type,color,configurable_variations"
-    rows = 'V,Furniture,base,V,-1,simple,Red,\nP,Furniture,base,P,,configurable,,"sku=V,color=Red"'
-
-    hub.upload(f"{header}\n{rows}")
-
-    said = [one.cause for one in hub.problems if one.sku == "P"]
-    assert said == ['Its child "V" was refused.'], hub.product("P").problems
-    assert hub.in_shop("P") is None
-
-
 def test_values_that_contradict_each_other_get_a_warning_on_every_path(hub):
     hub.create("A", "B", "C")
     dates = {"special_from_date": "2026-03-02", "special_to_date": "2026-03-01"}

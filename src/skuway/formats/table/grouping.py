@@ -11,7 +11,7 @@ from skuway.product import limits
 from skuway.product.message import Message
 from skuway.product.problem import Problem, Unreadable
 
-_SLOTS = 1 << 25
+HASH_SLOTS = 1 << 25
 
 
 class Groups:
@@ -92,15 +92,15 @@ class _Bitmap:
     """A set of keys that may wrongly say yes, and never wrongly says no."""
 
     def __init__(self) -> None:
-        self._bits = bytearray(_SLOTS // 8)
+        self._bits = bytearray(HASH_SLOTS // 8)
 
     def add(self, key: str) -> bool:
         """Add a key, and tell whether it may have been there."""
-        byte, bit = divmod(hash(key) % _SLOTS, 8)
+        byte, bit = divmod(hash(key) % HASH_SLOTS, 8)
         earlier = self._bits[byte]
         self._bits[byte] = earlier | 1 << bit
         return bool(earlier >> bit & 1)
 
     def __contains__(self, key: str) -> bool:
-        byte, bit = divmod(hash(key) % _SLOTS, 8)
+        byte, bit = divmod(hash(key) % HASH_SLOTS, 8)
         return bool(self._bits[byte] >> bit & 1)
