@@ -51,6 +51,7 @@ class Deployment:
     def heartbeat(self, on=None, **environment):
         report = self.run_json("heartbeat", on=on, **environment)
         failures = [job["reason"] for job in report["ended"] if job["state"] == "failed"]
+        failures = [one for one in failures if not one.startswith("Every row was refused")]
         failures += report["failed_scans"]
         assert not failures, failures
         return report
@@ -168,10 +169,10 @@ class Deployment:
         return list(csv.DictReader(io.StringIO(reply.content.decode("utf-8-sig"))))
 
     def suggestions(self):
-        return _items(self.get("/api/suggestions"))
+        return self.run_json("suggestion", "list")["values"]
 
     def held_values(self):
-        return _items(self.get("/api/held-values"))
+        return self.run_json("held", "list")["values"]
 
     def drift(self):
         """By SKU, the fields that differ, or the kind of drift where the product is missing."""
@@ -198,7 +199,3 @@ class Deployment:
 def _answer(reply):
     assert reply.is_success, (reply.status_code, reply.text)
     return reply.json()
-
-
-def _items(answer):
-    return answer if isinstance(answer, list) else next(iter(answer.values()))

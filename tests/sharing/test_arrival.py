@@ -51,6 +51,7 @@ def test_an_old_job_that_is_retried_fills_in_only_what_nothing_later_has_set(sku
     skuway.deliver(*map(sofa, skus))
     old = skuway.upload(logidav_file(*(only(sku, price=90) for sku in skus)), "old.json")
     skuway.post(f"/api/jobs/{old}/cancel")
+    skuway.settle()
     skuway.save_cells("GRID", price=80)
     staff.edit("ADMIN", price=80)
     skuway.deliver(only("FILE", price=80))
@@ -89,10 +90,10 @@ def test_a_held_price_lets_the_rest_go_on_and_never_overwrites_a_later_one(skuwa
     skuway.save_cells("EDITED", price=95)
     skuway.deliver(only("CORRECTED", price=100))
 
-    skuway.post("/api/held-values/reject", json={"ids": [ids.pop("REJECTED")]})
-    for id_ in ids.values():
-        # One that a later price has made void may be gone from the list.
-        assert skuway.api.post("/api/held-values/approve", json={"ids": [id_]}).status_code < 500
+    skuway.run("held", "reject", "--id", ids.pop("REJECTED"))
+    skuway.run("held", "approve", "--id", ids.pop("APPROVED"))
+    for overtaken in ids.values():
+        skuway.run("held", "approve", "--id", overtaken, exits=(1,))
     skuway.settle()
 
     assert shop.field("price") == {"APPROVED": 1, "REJECTED": 100, "CORRECTED": 100, "EDITED": 95}

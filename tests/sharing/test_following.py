@@ -86,10 +86,13 @@ def test_a_dry_run_compares_with_what_the_shop_holds(skuway, staff):
 def test_a_store_views_values_for_a_product_that_only_the_shop_has_change_nothing_else(
     skuway, shop, staff
 ):
+    staff.create("COUNTED", status=2)
+    if skuway.is_apart:
+        # A line that could not create the product needs the hub to have heard of it.
+        skuway.heartbeat(skuway.shop_side)
     staff.create("OWN", status=2, visibility=2)
     staff.edit("OWN", store_id=3, name="Altes Sofa")
     staff.create("WHOLE", status=2)
-    staff.create("COUNTED", status=2)
     before = shop.catalog()
 
     name = skuway.deliver(

@@ -63,10 +63,10 @@ def test_an_accepted_suggestion_gives_the_field_back_and_a_dismissed_one_stays_a
     deliver_names("Two")
 
     ids = {one["sku"]: one["id"] for one in skuway.suggestions()}
-    skuway.post("/api/suggestions/accept", json={"ids": [ids["A"]]})
-    skuway.post("/api/suggestions/accept", json={"skus": ["B"]})
-    skuway.post("/api/suggestions/dismiss", json={"ids": [ids["C"]]})
-    skuway.post("/api/suggestions/dismiss", json={"skus": ["D"]})
+    skuway.run("suggestion", "accept", "--id", ids["A"])
+    skuway.run("suggestion", "accept", "B")
+    skuway.run("suggestion", "dismiss", "--id", ids["C"])
+    skuway.run("suggestion", "dismiss", "--all")
     deliver_names("Two")
 
     assert shop.field("name") == {"A": "Two", "B": "Two", "C": "Ours", "D": "Ours"}

@@ -85,3 +85,24 @@ def test_a_colour_that_waits_for_a_mapping_lets_the_other_fields_go_on(skuway, s
     skuway.settle()
 
     assert shop.changes_since(before) == {sku: {"color": 4} for sku in before}
+
+
+def test_a_bad_value_that_is_sent_again_holds_back_nothing(skuway, shop):
+    def deliver(price, qty):
+        rest = {"price": price, "stock": {"qty": qty}}
+        return skuway.deliver(
+            sofa("READER", weight="heavy", **rest),
+            sofa("RULES", name="x" * 300, **rest),
+            sofa("LIST", categories=[6, {"position": 1}], **rest),
+        )
+
+    skuway.deliver(*(sofa(sku, stock=IN_STOCK) for sku in ("READER", "RULES", "LIST")))
+    before = shop.catalog()
+    deliver(95, 4)
+    assert shop.changes_since(before) == {}
+
+    name = deliver(90, 0)
+
+    assert shop.changes_since(before) == {sku: SOLD_OUT | {"price": 90} for sku in before}
+    told = skuway.problems(skuway.job_of(name))
+    assert {(one["sku"], one["warning"]) for one in told} == {(sku, True) for sku in before}

@@ -41,6 +41,9 @@ class TwoShops:
         for sku in direct.keys() | by_hub.keys() | by_shop.keys():
             expected = direct.get(sku, {})
             is_told_by_hub = expected.keys() & by_hub.get(sku, {}).keys()
+            if "unknown_child" in expected:
+                # The shop side never sees a child that the hub has refused.
+                expected["unknown_child"] = "The shop has no product with the SKU"
             is_told_by_shop = any(cause in by_shop.get(sku, "") for cause in expected.values())
             if not (is_told_by_hub or is_told_by_shop):
                 wrong[sku] = {"import": expected, "hub": by_hub.get(sku) or by_shop.get(sku)}
@@ -104,6 +107,30 @@ def test_types_quantities_and_a_store_views_clear_are_judged_alike(two_shops, sh
     assert {"LARGEST", "GLOBAL"} <= shop.catalog().keys()
 
 
+def test_unknown_names_and_refused_parents_end_as_in_a_direct_import(two_shops, shop):
+    def new(sku, **cells):
+        return {"sku": sku, "product_websites": "base", "name": sku, "price": 9, **cells}
+
+    refusals = two_shops.load(
+        [
+            new("PATH", categories="Default Category/Outlet/Sofas"),
+            new("BAD", categories="Default Category/Never", price="-1"),
+            new("ROOTLESS", categories="Outlet"),
+            new("OPTION", attribute_set_code="Furniture", color="Mauve"),
+            new("SET", attribute_set_code="Lamps"),
+            new("NAMESAKE", name="PATH"),
+            new("PARENT", product_type="grouped", price="", associated_skus="LATER=1"),
+            new("OTHER", product_type="grouped", price="", associated_skus="LATER=1"),
+        ]
+    )
+    later = two_shops.load([new("LATER"), {"sku": "PARENT", "description": "Soft"}])
+
+    assert shop.catalog().keys() == {"PATH", "LATER"}
+    assert (len(refusals), later) == (7, {"PARENT": ["unknown_sku"]})
+    names = shop.run("SELECT value FROM catalog_category_entity_varchar")
+    assert (("Outlet",) in names, ("Never",) in names) == (True, False)
+
+
 def test_a_dry_run_says_created_only_of_what_will_be(skuway, shop, staff):
     staff.create("NORA")
     skuway.settle()
@@ -112,6 +139,9 @@ def test_a_dry_run_says_created_only_of_what_will_be(skuway, shop, staff):
         {"sku": "NO-PRICE", "name": "No price"},
         {"sku": "NO-NAME", "price": 9},
         {"sku": "TAKEN", "name": "Taken", "price": 9, "url_key": "nora"},
+        {"sku": "TWIN", "name": "Good", "price": 9},
+        {"sku": "EARLY", "name": "Early", "product_type": "grouped", "associated_skus": "LATE=1"},
+        {"sku": "LATE", "name": "Late", "price": 9, "categories": "Default Category/New"},
         {"sku": "ORPHAN", "name": "Orphan", "product_type": "grouped", "associated_skus": "X=1"},
     ]
     job_id = skuway.dry_run(as_csv([{"product_websites": "base", **row} for row in rows]))
@@ -121,4 +151,5 @@ def test_a_dry_run_says_created_only_of_what_will_be(skuway, shop, staff):
     skuway.settle()
 
     created = shop.catalog().keys() - {"NORA"}
-    assert {row["sku"] for row in foretold if row["result"] == "created"} == created == {"GOOD"}
+    assert created == {"GOOD", "EARLY", "LATE"}
+    assert {row["sku"] for row in foretold if row["result"] == "created"} == created

@@ -13,7 +13,11 @@ PARENT,configurable,Furniture,base,Parent,,,,,CUSHION,"sku=RED,color=Red|sku=BLU
 
 
 def changed_since(skuway, undo_id):
-    return [one["sku"] for one in skuway.problems(undo_id) if one["code"] == "changed_since"]
+    """A hub that runs apart may not have heard of the change, and learns of it by the receipt."""
+    listed = {one["sku"] for one in skuway.problems(undo_id) if one["code"] == "changed_since"}
+    if skuway.is_apart:
+        listed |= {one["sku"] for one in skuway.receipts() if "meanwhile" in one["error"]}
+    return sorted(listed)
 
 
 def test_undo_leaves_stock_that_has_moved_and_lists_it(skuway, shop, staff):
@@ -140,3 +144,23 @@ class TestDeletedChildren:
             assert skuway.restore_version(sku, version).status_code == 200
         skuway.settle()
         self.assert_agreement(skuway, shop, ["BLUE", "RED"], ["CUSHION"])
+
+
+def test_what_the_undo_of_a_direct_load_disabled_is_enabled_when_it_is_sent_again(skuway, shop):
+    def table(*skus):
+        rows = "".join(f"{sku},simple,Default,{sku},100\n" for sku in skus)
+        return f"sku,product_type,attribute_set_code,name,price\n{rows}"
+
+    skus = ["IMPORT", "UPLOAD", "FILE", "SAVED", "COUNTED"]
+    job_id = skuway.import_directly(table(*skus), "--keep-undo")["job_id"]
+    skuway.run("undo", job_id, on=skuway.shop_side)
+    assert set(shop.field("status").values()) == {2}
+    shop.run("UPDATE catalog_product_entity SET updated_at = '2037-01-01' WHERE sku = 'SAVED'")
+
+    skuway.import_directly(table("IMPORT", "SAVED"))
+    skuway.import_directly("sku,qty\nCOUNTED,3\n")
+    skuway.settle()
+    skuway.upload(table("UPLOAD"))
+    skuway.deliver(sofa("FILE"))
+
+    assert shop.field("status") == {"IMPORT": 1, "UPLOAD": 1, "FILE": 1, "SAVED": 2, "COUNTED": 2}

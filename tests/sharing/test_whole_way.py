@@ -70,7 +70,7 @@ def test_the_812_sofas_go_the_whole_way_in_a_shop_that_others_write_to(skuway, s
 
     for sku in sold:
         staff.ship(sku, 1)
-    skuway.post("/api/suggestions/accept", json={"skus": renamed})
+    skuway.run("suggestion", "accept", *renamed)
     skuway.undo(skuway.job_of(second_week))
 
     changes = shop.changes_since(before)

@@ -47,6 +47,7 @@ class Intake(Struct):
 def submit(tenant: Tenant, source: str, file: StoredFile, name: str, actor: str) -> int:
     """Enqueue a file that came by upload, and return its job's id."""
     find_source(tenant, source)
+    wake_scan(tenant, FOLLOW_SCAN)
     return _enqueue(tenant, source, Drop(name), actor=actor, files={name: file})
 
 
