@@ -32,7 +32,7 @@ def drifted(pulled):
     in_the_shop(
         pulled,
         change(
-            "RED", price=1, special_price=5, description=None, values={"de": {"name": "<b>Rot"}}
+            "RED", price=1, special_price=0.5, description=None, values={"de": {"name": "<b>Rot"}}
         ),
         change("BLUE", links={"related": put(Link("PLAIN"))}, images=exactly()),
         change("KIT", bundle=exactly()),

@@ -24,7 +24,7 @@ def test_a_file_is_taken_back_in_the_shop_and_its_new_products_are_disabled(
     site = make_site(database=each_database)
     site.send(sofa("A"))
     before = site.in_shop("A").change
-    site.send(sofa("A", {"color": "Red"}, price=1, categories=[4, 6]), sofa("B"))
+    site.send(sofa("A", {"color": "Red"}, price=90, categories=[4, 6]), sofa("B"))
 
     job = undo(site, last_file(site))
 
@@ -60,7 +60,7 @@ def test_sofas_at_a_hundredth_of_their_price_are_held_approved_and_undone(
 
 def test_a_field_changed_again_since_is_kept_and_listed(site):
     site.send(sofa("A"))
-    site.send(only("A", name="Wrong", price=1))
+    site.send(only("A", name="Wrong", price=90))
     site.edit("A", price=80)
 
     job = undo(site, last_file(site))
@@ -124,7 +124,7 @@ def test_a_job_that_changed_nothing_is_refused_with_the_reason(site):
 
 def test_an_editor_undoes_a_file_from_its_page(site, open_page):
     site.send(sofa("A"))
-    site.send(sofa("A", price=1))
+    site.send(sofa("A", price=90))
     page = open_page(site.tenant, "editor", worker=False)
     page.goto(f"/jobs/{last_file(site)}")
 
@@ -134,3 +134,11 @@ def test_an_editor_undoes_a_file_from_its_page(site, open_page):
 
     site.beat()
     assert site.value("price") == 100
+
+
+def test_a_held_price_is_withdrawn_with_its_file(site):
+    site.send(sofa("A"))
+    site.send(only("A", price=1))
+
+    assert undo(site, last_file(site))["counts"] == {"withdrawn": 1}
+    assert run_command(site.installation, "held", "list").stdout == "No value is held.\n"

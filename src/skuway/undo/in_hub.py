@@ -6,7 +6,7 @@ from skuway.hub.catalog.batch import Batch, Sending
 from skuway.hub.catalog.history import versions_by_job
 from skuway.hub.catalog.proposals import withdraw_proposals
 from skuway.hub.catalog.records import Cause, Kind, Saved, Version
-from skuway.hub.catalog.tables import versions, waiting
+from skuway.hub.catalog.tables import proposals, versions, waiting
 from skuway.hub.catalog.waiting import forget_waiting
 from skuway.hub.catalog.writing import Catalog
 from skuway.hub.editing.edits import cause_of
@@ -28,7 +28,8 @@ def changed_the_catalog(tenant: Tenant, job_id: int) -> bool:
     with tenant.database.read() as connection:
         any_version = select(versions.c.version).where(_made_by(tenant, job_id)).exists()
         any_waiting = select(waiting.c.id).filter_by(tenant=tenant.name, job_id=job_id).exists()
-        return bool(connection.scalar(select(any_version | any_waiting)))
+        any_held = select(proposals.c.id).filter_by(tenant=tenant.name, job_id=job_id).exists()
+        return bool(connection.scalar(select(any_version | any_waiting | any_held)))
 
 
 @job_kind("undo", int, lane="undo")

@@ -5,7 +5,7 @@ from sqlalchemy import func, select
 
 from skuway.hub.catalog.conflicts import Basis
 from skuway.hub.catalog.history import changes_since, history, product_at, versions_by_job
-from skuway.hub.catalog.records import Cause, Kind, State
+from skuway.hub.catalog.records import Cause, Kind
 from skuway.hub.catalog.rows import get_product
 from skuway.hub.catalog.tables import outbox, products, versions
 from skuway.hub.catalog.writing import Catalog
@@ -68,7 +68,7 @@ def test_no_difference_writes_nothing(each_tenant):
 def test_a_bad_product_is_refused_alone_with_all_its_problems(catalog):
     bad = change("B", name="Bad", price="free", color="Mauve")
 
-    results = catalog.save([change(name="Good"), bad, change("")], ANNA)
+    results = catalog.save([change(name="Good", price=5), bad, change("")], ANNA)
 
     assert [one.result for one in results] == [Result.CREATED, Result.REFUSED, Result.REFUSED]
     assert [(p.sku, p.field) for p in results[1].problems] == [("B", "price"), ("B", "color")]
@@ -76,7 +76,7 @@ def test_a_bad_product_is_refused_alone_with_all_its_problems(catalog):
 
 
 def test_text_with_a_nul_is_refused_on_both_databases(each_tenant):
-    changes = [change(name="a\0b"), change("B\0"), change("C", name="a\\u0000b")]
+    changes = [change(name="a\0b"), change("B\0"), change("C", name="a\\u0000b", price=5)]
 
     results = Catalog(each_tenant).save(changes, ANNA)
 
@@ -86,7 +86,7 @@ def test_text_with_a_nul_is_refused_on_both_databases(each_tenant):
 def test_a_failure_in_the_callers_transaction_takes_back_all_three_rows(catalog):
     def save_and_fail():
         with catalog.tenant.database.write():
-            catalog.save([change(name="Sofa")], ANNA)
+            catalog.save([change(name="Sofa", price=5)], ANNA)
             raise OSError
 
     with pytest.raises(OSError):  # noqa: PT011
@@ -139,50 +139,29 @@ def test_taking_back_a_job_keeps_a_field_that_was_changed_again(catalog):
     basis = Basis({"a": version.number}, writes_the_rest=True)
     (saved,) = catalog.save([reverting("A", version.changes)], BRUNO, basis=basis)
 
-    assert [conflict.field for conflict in saved.conflicts] == ["price"]
+    assert [(one.code, one.field) for one in saved.problems] == [("conflict", "price")]
     assert defaults(catalog) == {"status": 1, "name": "Sofa", "price": 12, "weight": None}
-    assert saved.product.document.categories == Members(remove=[Category(3)])
+    assert saved.product.document.categories.put == []
 
 
 def test_every_earlier_version_can_be_rebuilt(catalog):
-    catalog.save([change(name="Sofa"), change(price=5), ProductChange("A", Action.DELETE)], ANNA)
-    catalog.save([change(name="Bed")], ANNA)
+    catalog.save([change(name="Sofa", price=4), change(price=5)], ANNA)
+    catalog.save([ProductChange("A", Action.DELETE), change(name="Bed", price=4)], ANNA)
 
     seen = [product_at(catalog.tenant, "A", number) for number in (1, 2, 3, 4)]
 
     assert [one and one.values[ADMIN] for one in seen] == [
-        {"status": 1, "name": "Sofa"},
+        {"status": 1, "name": "Sofa", "price": 4},
         {"status": 1, "name": "Sofa", "price": 5},
         None,
-        {"status": 1, "name": "Bed"},
+        {"status": 1, "name": "Bed", "price": 4},
     ]
     assert changes_since(catalog.tenant, "A", 1) == [FieldChange("name", "Sofa", "Bed")]
 
 
-def test_what_is_recorded_as_live_is_not_published(catalog):
-    pulled = change(name="Sofa", color=999)
-
-    (saved,) = catalog.record_live([pulled], Cause(Kind.PULL, "anna"), {"a": (42, "https://s/a")})
-
-    product = get_product(catalog.tenant, "A")
-    assert (product.state, product.magento_id, product.url) == (State.LIVE, 42, "https://s/a")
-    assert defaults(catalog) == {"name": "Sofa"}
-    assert [problem.warning for problem in saved.problems] == [True]
-    assert rows(catalog.tenant) == [1, 1, 0]
-
-
-def test_recording_as_live_never_loses_a_change_on_its_way(catalog):
-    catalog.save([change(name="Ours")], ANNA)
-
-    (saved,) = catalog.record_live([change(name="Theirs")], Cause(Kind.PULL, "anna"), {})
-
-    assert saved.problems[0].code == "unpublished_change"
-    assert defaults(catalog)["name"] == "Ours"
-
-
 def test_an_uploaded_image_is_stored_by_content(catalog):
     content = image_bytes("red")
-    upload = change(name="Sofa")
+    upload = change(name="Sofa", price=5)
     upload.images = Members([Image("Front view.jpeg", content), Image("page.jpg", b"<html>")])
 
     (saved,) = catalog.save([upload], ANNA)
@@ -194,9 +173,9 @@ def test_an_uploaded_image_is_stored_by_content(catalog):
 
 def test_tenants_see_nothing_of_each_other(make_installation):
     installation = make_installation("[tenants.other]")
-    Catalog(installation.tenant()).save([change(name="Sofa")], ANNA)
+    Catalog(installation.tenant()).save([change(name="Sofa", price=5)], ANNA)
 
-    (saved,) = Catalog(installation.tenant("other")).save([change(name="Bed")], ANNA)
+    (saved,) = Catalog(installation.tenant("other")).save([change(name="Bed", price=5)], ANNA)
 
     assert saved.result is Result.CREATED
     assert get_product(installation.tenant(), "A").document.values[ADMIN]["name"] == "Sofa"

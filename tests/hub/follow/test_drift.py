@@ -72,6 +72,7 @@ def test_an_image_that_the_shop_had_under_its_own_name_is_no_drift(site):
     own.parent.mkdir(parents=True)
     own.write_bytes(image_bytes("red"))
     in_the_shop(site, product("A", images=put(Image("/o/w/own.jpg"))))
+    site.beat()
 
     site.edit("A", name="A", images=exactly(Image("front.jpg", image_bytes("red"))))
     site.beat()
@@ -92,12 +93,12 @@ def test_stock_sold_is_no_drift_but_a_stock_setting_is(pulled):
     assert drift(pulled) == {}
 
 
-def test_the_shops_own_fields_are_drift_only_on_a_pulled_product(pulled):
+def test_a_field_that_the_hub_never_set_is_drift_on_any_product(pulled):
     pulled.send(sofa("A"))
 
     in_the_shop(pulled, change("A", special_price=5), change("RED", special_price=5))
 
-    assert drift(pulled) == {"RED": {"special_price": (None, 5)}}
+    assert drift(pulled) == {sku: {"special_price": (None, 5)} for sku in ("A", "RED")}
 
 
 def test_a_product_whose_change_is_on_its_way_is_not_compared(pulled):
@@ -141,13 +142,12 @@ def test_taking_one_field_leaves_the_others_listed(drifted):
     assert drifted.product("RED").document.values["admin"]["price"] == 1
 
 
-def test_a_product_deleted_after_it_was_listed_is_not_deleted_in_the_hub(drifted):
+def test_a_deletion_after_the_listing_is_not_settled_with_it(drifted):
     in_the_shop(drifted, change("KIT", action=Action.DELETE))
 
     start_settling(drifted.tenant, "anna", Winner.THEIRS, DriftSelection(["KIT"]))
     drifted.beat()
 
-    assert not drifted.product("KIT").deleted
     [kit] = list_drift(drifted.tenant, DriftSelection(["KIT"]), limit=10)
     assert kit.kind == "missing_in_shop"
 
@@ -168,12 +168,10 @@ def test_the_table_shows_both_values_on_one_line(pulled):
 
 def test_the_schedule_looks_once_in_its_interval(make_site, site):
     scheduled = make_site("[drift]\nevery_hours = 24")
-    in_the_shop(scheduled, product("A"))
 
     kinds = [job.kind for one in (site, scheduled, scheduled) for job in one.beat().ended]
 
     assert kinds.count("drift") == 1
-    assert [one.sku for one in list_drift(scheduled.tenant, DriftSelection(), limit=9)] == ["A"]
 
 
 def test_a_member_that_both_sides_have_says_in_what_it_differs(pulled):

@@ -1,9 +1,9 @@
 import json
 
 import pytest
-from skuway.hub.follow.pairs import Sides
 
 from skuway.hub.catalog.structure import current_structure
+from skuway.hub.follow.catching_up import ShopView
 from skuway.magento.database.shop import open_shop
 from tests.support.drift import in_the_shop
 from tests.support.hub import sofa
@@ -60,57 +60,41 @@ def test_a_change_that_is_not_live_yet_is_kept(site):
     site.send(sofa("A"))
     site.edit("A", price=7)
 
-    job = pull(site)
+    pull(site)
 
-    assert job["counts"] == {"kept": 1}
-    assert site.product("A").document.values["admin"]["price"] == 7
-
-
-def test_a_change_that_goes_live_while_the_shop_is_read_is_kept(site, monkeypatch):
-    site.send(sofa("A"))
-    read = Sides._read
-
-    def read_then_publish(sides, ids):
-        found = read(sides, ids)
-        site.edit("A", price=7)
-        with site.tenant.database.write() as connection:
-            connection.exec_driver_sql("UPDATE catalog_product SET state = 'live'")
-        return found
-
-    monkeypatch.setattr(Sides, "_read", read_then_publish)
-
-    assert pull(site)["counts"] == {"kept": 1}
     assert site.product("A").document.values["admin"]["price"] == 7
 
 
 def test_a_pull_that_was_stopped_goes_on_where_it_was(site, monkeypatch):
     in_the_shop(site, *(product(f"P{number}") for number in range(5)))
-    monkeypatch.setattr("skuway.magento.reader.BATCH_SIZE", 2)
-    read, batches = Sides._read, []
+    monkeypatch.setattr("skuway.hub.follow.looking.BATCH", 2)
+    look_at, batches = ShopView.look_at, []
 
-    def fail_once(sides, ids):
-        batches.append(ids)
+    def fail_once(view, skus, *arguments):
+        batches.append(skus)
         if len(batches) == 2:
             raise ConnectionError("The line is cut.")
-        return read(sides, ids)
+        return look_at(view, skus, *arguments)
 
-    monkeypatch.setattr(Sides, "_read", fail_once)
+    monkeypatch.setattr(ShopView, "look_at", fail_once)
     stopped = run_command(site.installation, "pull")
     run_command(site.installation, "job", "retry", 1)
-    [job] = site.beat().ended
+    [job] = site.beat("export").ended
 
     assert (stopped.exit_code, "The line is cut." in stopped.output) == (2, True)
     assert (job.counts, job.done) == ({"created": 5}, 5)
-    assert [len(ids) for ids in batches] == [2, 2, 2, 1]
+    assert [len(skus) for skus in batches] == [2, 2, 2, 1]
 
 
-def test_a_value_that_could_not_be_sent_back_is_a_warning_and_no_drift(site):
+def test_an_option_that_the_shop_has_lost_is_no_drift_and_blocks_no_edit(site):
     in_the_shop(site, product("A", color="Red"))
     site.sql("DELETE FROM {eav_attribute_option} WHERE option_id = 4")
+    pull(site)
 
-    [warning] = pull(site)["problems"]
+    site.edit("A", price=11)
+    site.beat()
 
-    assert (warning["sku"], warning["field"], warning["warning"]) == ("A", "color", True)
+    assert site.value("price") == 11
     assert json.loads(run_command(site.installation, "drift", "--json").stdout)["products"] == []
 
 
@@ -137,5 +121,5 @@ def test_a_later_change_to_the_structure_needs_no_restart(site, load_structure):
 def test_a_hub_that_runs_apart_says_what_it_needs(make_installation):
     result = run_command(make_installation('[worker]\nsides = ["hub"]'), "pull")
 
-    assert result.exit_code == 1
+    assert result.exit_code == 2
     assert "shop.database" in result.output

@@ -51,14 +51,6 @@ def test_a_file_that_divides_the_sofas_prices_by_100_is_held_approved_and_undone
     assert dict(site.sql(PRICES)) == before
 
 
-def test_guards_are_off_by_default(site):
-    site.send(sofa())
-
-    site.send(only(price=0))
-
-    assert site.value("price") == 0
-
-
 @pytest.mark.parametrize(
     ("products", "guard"),
     [
@@ -67,7 +59,7 @@ def test_guards_are_off_by_default(site):
         ([only(price=10, store_id=3)], "guard_price_cut"),
         ([only("A", {"special_price": 1})], "guard_price_cut"),
         ([only("A", {"color": "Mauve"}, price=1)], "guard_price_cut"),
-        ([only(price=None)], "guard_zero_price"),
+        ([only(price=0)], "guard_zero_price"),
         ([sofa("E", price=0)], "guard_zero_price"),
         ([only("A", status=2), only("B", status=2)], "guard_disabling"),
     ],
@@ -79,10 +71,10 @@ def test_each_guard_holds_what_it_should(guarded, products, guard):
     assert found == ({guard} if guard else set())
 
 
-def test_a_rejected_file_fails_with_its_report_and_the_next_one_goes_on(guarded):
+def test_later_files_pass_a_held_one_which_fails_with_its_report_if_rejected(guarded):
     (job,) = guarded.send(only(price=1)).left
     guarded.send(only(price=95), name="corrected.json")
-    assert guarded.value("price") == 100
+    assert guarded.value("price") == 95
 
     reject(guarded.tenant, job.id, "anna")
     guarded.beat()

@@ -36,7 +36,8 @@ def test_an_image_follows_its_product_once_the_server_is_back(make_site, image_s
     assert site.beat().left == []
 
     assert sorted(names(site.in_shop("A").change.images)) == ["late", "other"]
-    assert "late" in site.value("image")
+    [main] = [one for one in site.in_shop("A").change.images.put if "image" in one.roles]
+    assert "late" in main.source
     told = [path.read_text() for path in site.logidav.rglob("*.csv")] + [waiting.reason]
     assert "late.png?***" in "".join(told)
     assert "hunter2" not in "".join(told)

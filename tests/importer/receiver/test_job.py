@@ -62,7 +62,7 @@ def test_confirmed_stock_is_not_sent_again(site):
     assert b"qty" not in site.export()[1]
 
 
-def test_the_stock_of_a_refused_line_goes_with_the_next(site):
+def test_a_refused_change_is_dropped_whole_and_the_next_goes_alone(site):
     site.send(sofa("A", {"url_key": "a"}), sofa("B", {"url_key": "b"}))
     site.edit(url_key="b", stock={"qty": 5})
     site.beat()
@@ -71,7 +71,7 @@ def test_the_stock_of_a_refused_line_goes_with_the_next(site):
     site.edit(url_key="c")
     site.beat()
 
-    assert (site.product().state, quantity(site)) == ("live", 5)
+    assert (site.product().state, site.value("url_key"), quantity(site)) == ("live", "c", 0)
 
 
 def test_an_older_line_does_not_bring_back_a_deleted_product(site):

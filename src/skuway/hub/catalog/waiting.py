@@ -1,11 +1,12 @@
 """The changes that wait for a mapping, and having them looked at again."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from sqlalchemy import ColumnElement, delete, func, select, update
 
-from skuway.hub.catalog.rows import lock_catalog
+from skuway.hub.catalog.rows import json_text, lock_catalog
 from skuway.hub.catalog.tables import waiting
+from skuway.product.encoding import from_json
 from skuway.runtime.jobs.scans import wake_scan
 from skuway.runtime.storage.installation import Tenant
 
@@ -38,3 +39,20 @@ def first_waiting(tenant: Tenant, keys: Collection[str]) -> dict[str, int]:
     query = query.where(waiting.c.sku_key.in_(keys)).group_by(waiting.c.sku_key)
     with tenant.database.read() as connection:
         return dict(connection.execute(query).all())
+
+
+def overtake_waiting(
+    tenant: Tenant, job_id: int | None, later: Mapping[str, tuple[int | None, Collection[str]]]
+) -> None:
+    """A file's later lines have set these fields, so its earlier ones that wait must not.
+
+    `later` has by `sku_key` the id under which the line waited, if it did, and its fields.
+    """
+    query = select(waiting.c.id, waiting.c.sku_key, waiting.c.done)
+    query = query.filter_by(tenant=tenant.name, job_id=job_id).where(waiting.c.sku_key.in_(later))
+    with tenant.database.write() as connection:
+        for id_, key, done in connection.execute(query).all():
+            own_id, fields = later[key]
+            if own_id is None or id_ < own_id:
+                both = json_text(sorted({*from_json(done or "[]", list[str]), *fields}))
+                connection.execute(update(waiting).filter_by(id=id_).values(done=both))

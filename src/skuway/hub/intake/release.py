@@ -1,7 +1,9 @@
 """Letting waiting changes go on once all their terms are known, never over what came later."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from datetime import datetime
+from functools import cache, partial
 from itertools import groupby
 from typing import Any
 
@@ -12,7 +14,7 @@ from skuway.hub.catalog.batch import Batch
 from skuway.hub.catalog.records import Cause
 from skuway.hub.catalog.rows import BATCH, lock_catalog
 from skuway.hub.catalog.tables import NUDGED, waiting
-from skuway.hub.catalog.waiting import RELEASE_SCAN, first_waiting
+from skuway.hub.catalog.waiting import RELEASE_SCAN, overtake_waiting
 from skuway.hub.catalog.writing import Catalog
 from skuway.hub.follow.catching_up import ShopView
 from skuway.hub.intake.delivery import Delivery
@@ -20,11 +22,12 @@ from skuway.hub.intake.late_images import fetch_later
 from skuway.hub.intake.mapping.parking import note_blocks
 from skuway.hub.intake.mapping.terms import Term
 from skuway.hub.intake.mapping.translation import Translator
-from skuway.hub.intake.taking import counts_of
+from skuway.hub.intake.taking import counts_of, fields_taken
 from skuway.product.change import ProductChange, sku_key
 from skuway.product.encoding import from_json
-from skuway.product.fields import without
+from skuway.product.fields import Fields, flatten, with_fields, without
 from skuway.product.message import Message
+from skuway.product.pending import for_existing
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import job_kind
 from skuway.runtime.jobs.scans import scan
@@ -89,6 +92,11 @@ def _release(job: Job, view: ShopView, free: list[_Waiting]) -> None:
         connection.execute(delete(waiting).where(waiting.c.id.in_([one.id for one in free])))
         with catalog.batch(one.change.sku for one in free) as batch:
             results = [delivery.take(batch, by_id[one.id]) for one in free]
+        later = {
+            sku_key(one.change.sku): (one.id, fields_taken(one.change, saved))
+            for one, saved in zip(free, results, strict=True)
+        }
+        overtake_waiting(job.tenant, first.cause.job_id, later)
 
         fetch_later(
             job.tenant, first.cause, zip((one.change for one in free), results, strict=True)
@@ -110,18 +118,26 @@ def _nudged(tenant: Tenant) -> Iterator[list[_Waiting]]:
 
         # Read after the rows: a later mapping or structure nudges them again.
         catalog, keys = Catalog(tenant), [row.sku_key for row in rows]
-        sources = {row.source for row in rows}
-        translators = {source: Translator(tenant, source, catalog.structure) for source in sources}
-        oldest = first_waiting(tenant, keys)
+        translator_of = cache(partial(Translator, tenant, structure=catalog.structure))
+        queues = _queues(tenant, keys)
         with catalog.batch(keys, dry_run=True) as batch:
-            yield [
-                _translated(row, translators[row.source], batch, oldest.get(row.sku_key, row.id))
-                for row in rows
-            ]
+            yield [_translated(row, translator_of, batch, queues[row.sku_key]) for row in rows]
         last = rows[-1].id
 
 
-def _translated(row: Row[Any], translator: Translator, batch: Batch, oldest_id: int) -> _Waiting:
+def _queues(tenant: Tenant, keys: list[str]) -> dict[str, list[Row[Any]]]:
+    """Return by `sku_key` all changes that wait, the oldest first."""
+    query = select(waiting).filter_by(tenant=tenant.name).where(waiting.c.sku_key.in_(keys))
+    queues = defaultdict(list)
+    with tenant.database.read() as connection:
+        for row in connection.execute(query.order_by(waiting.c.id)):
+            queues[row.sku_key].append(row)
+    return queues
+
+
+def _translated(
+    row: Row[Any], translator_of: Callable[[str], Translator], batch: Batch, queue: list[Row[Any]]
+) -> _Waiting:
     given, cause = from_json(row.change, ProductChange), from_json(row.cause, Cause)
     key, arrived_at = sku_key(given.sku), cause.arrived_at or row.at
     product, done = batch.products.get(key), from_json(row.done or "[]", list[str])
@@ -132,16 +148,34 @@ def _translated(row: Row[Any], translator: Translator, batch: Batch, oldest_id: 
         edited = [name for name, at in product.notes.edited.items() if at > arrived_at]
         overtaken.update(given.new_only, (name for name in edited if "." not in name))
         overtaken |= batch.memories.named_after(key, arrived_at)
-    translated = translator.translate(given, overtaken)
+    corrections = {} if batch.present(key) else _named_later(row, translator_of, queue)
+    translated = translator_of(row.source).translate(given, {*overtaken, *corrections})
 
     deleted_at = product and product.deleted and product.notes.deleted_at
     is_void = bool(deleted_at and deleted_at > arrived_at)
-    is_behind = batch.present(key) is None and oldest_id < row.id and not translated.unknown
+    is_first = not queue or row.id <= queue[0].id
+    is_behind = batch.present(key) is None and not is_first and not translated.unknown
     is_blocked = not is_void and (bool(translated.unknown) or is_behind)
     change = without(translated.change, done)
+    if corrections:
+        change = with_fields(change, flatten(change) | corrections)
     return _Waiting(
         row.id, row.nudges, row.source, cause, arrived_at, change, translated.unknown, is_blocked
     )
+
+
+def _named_later(
+    row: Row[Any], translator_of: Callable[[str], Translator], queue: list[Row[Any]]
+) -> Fields:
+    """Lines that wait only for a product to be created may correct what holds that up."""
+    given = from_json(row.change, ProductChange) if queue[1:] else None
+    fields: Fields = {}
+    for later in (one for one in queue if one.id > row.id):
+        translated = translator_of(later.source).translate(from_json(later.change, ProductChange))
+        if not translated.unknown:
+            fields |= flatten(for_existing(translated.change))
+    unknown = translator_of(row.source).translate(given).incomplete if given and fields else ()
+    return {field: value for field, value in fields.items() if field in unknown}
 
 
 def _still_as_read(connection: Connection, tenant: Tenant, read: list[_Waiting]) -> list[_Waiting]:

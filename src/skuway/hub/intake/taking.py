@@ -15,7 +15,8 @@ from skuway.hub.catalog.batch import Batch
 from skuway.hub.catalog.records import Cause, Kind, Saved
 from skuway.hub.catalog.rows import BATCH, existing_keys
 from skuway.hub.catalog.structure import refresh_structure
-from skuway.hub.catalog.waiting import first_waiting
+from skuway.hub.catalog.tables import waiting as waiting_changes
+from skuway.hub.catalog.waiting import first_waiting, nudge_waiting, overtake_waiting
 from skuway.hub.catalog.writing import Catalog
 from skuway.hub.follow.catching_up import ShopView
 from skuway.hub.intake.delivery import Delivery, follows_source
@@ -83,18 +84,28 @@ class Taker:
         return lines
 
     def take(self, lines: list[Line], *, dry_run: bool = False) -> list[Saved]:
-        tenant, results, parked = self._catalog.tenant, [], []
+        tenant, results, parked = self._catalog.tenant, [], list[Parked]()
         with self._catalog.batch((line.given.sku for line in lines), dry_run=dry_run) as batch:
             keys = [sku_key(line.given.sku).replace("\0", "") for line in lines]
-            waiting = set(first_waiting(tenant, [key for key in keys if not batch.present(key)]))
+            waiting = set(first_waiting(tenant, keys))
+            overtaking: dict[str, set[str]] = {}
             for key, line in zip(keys, lines, strict=True):
                 saved = self._take(batch, line, is_behind=key in waiting)
+                if key in waiting:
+                    fields = fields_taken(line.change, saved)
+                    overtaking.setdefault(key, set()).update(fields)
+                    for earlier in (one for one in parked if sku_key(one.change.sku) == key):
+                        earlier.done.extend(fields)
                 if saved.is_waiting:
                     done = list(flatten(line.change)) if line.change and saved.product else []
                     parked.append(Parked(line.given, line.unknown, done))
                     waiting.add(key)
                 results.append(saved)
             if not dry_run:
+                if overtaking:
+                    later = {key: (None, fields) for key, fields in overtaking.items()}
+                    overtake_waiting(tenant, self._cause.job_id, later)
+                    nudge_waiting(tenant, waiting_changes.c.sku_key.in_(overtaking))
                 park(tenant, self._source, self._cause, parked)
                 sent = (line.given for line in lines)
                 fetch_later(tenant, self._cause, zip(sent, results, strict=True))
@@ -157,6 +168,11 @@ class Taker:
 
 def batches_of(changes: Iterable[ProductChange]) -> Iterator[list[ProductChange]]:
     return sized_batches(changes, BATCH, change_bytes)
+
+
+def fields_taken(change: ProductChange | None, saved: Saved) -> list[str]:
+    is_taken = saved.product is not None and saved.result is not Result.REFUSED
+    return list(flatten(change)) if change and is_taken else []
 
 
 def counts_of(results: list[Saved]) -> Counter[str]:

@@ -104,11 +104,11 @@ def test_a_mapping_wins_over_the_shops_own_id(site):
 
 def test_a_value_that_is_left_out_changes_nothing(site):
     site.send(sofa("A", {"color": "Blue"}))
-    site.send(only("A", {"color": "Mauve"}, price=5))
+    site.send(only("A", {"color": "Mauve"}, price=95))
 
     map_and_beat(site, colour("Mauve"), None)
 
-    assert (label(site), site.value("price")) == ("Blue", 5)
+    assert (label(site), site.value("price")) == ("Blue", 95)
 
 
 def test_a_released_change_never_overwrites_newer_data_even_if_that_made_no_difference(site):
@@ -127,12 +127,16 @@ def test_a_released_change_never_overwrites_newer_data_even_if_that_made_no_diff
 def test_within_one_file_the_later_product_wins_whichever_waits(site):
     mauve = {"color": "Mauve"}
     site.send(
-        sofa("A", mauve, price=1), sofa("A", price=2), sofa("B", price=1), sofa("B", mauve, price=2)
+        *(sofa("A", mauve, price=1), sofa("A", price=2)),
+        *(sofa("B", price=1), sofa("B", mauve, price=2)),
+        *(sofa("C", mauve, price=1), sofa("C", {"material": "Teak"}, price=2)),
     )
 
+    map_and_beat(site, Term(TermKind.OPTION, "Teak", "material"), "Oak")
     map_and_beat(site, colour("Mauve"), "Red")
 
-    assert [site.value("price", sku) for sku in "AB"] == [2, 2]
+    assert [site.value("price", sku) for sku in "ABC"] == [2, 2, 2]
+    assert len({site.value("color", sku) for sku in "ABC"} - {None}) == 1
 
 
 @pytest.mark.parametrize("order", [("Mauve", "Teal"), ("Teal", "Mauve")])
@@ -199,7 +203,7 @@ def test_an_option_and_a_category_can_be_created(site):
 
 
 def test_a_product_that_is_bad_anyway_is_refused_and_does_not_wait(site):
-    site.send(sofa("A", {"color": "Mauve"}, price=-1))
+    site.send(sofa("A", {"color": "Mauve"}, price=-1), sofa("B"))
 
     assert [row["code"] for row in site.report()] == ["negative"]
     assert unknown_values(site.tenant) == []

@@ -1,6 +1,8 @@
 import os
 import time
 
+import pytest
+
 from skuway.formats.feedback import feedback_name
 from skuway.runtime.jobs.records import iter_problems
 from tests.support.hub import read_csv
@@ -9,14 +11,21 @@ OLD_HEADER = "sku,feedId,availability,shipping_amount,magento_id,type_id\n"
 HEADER = "sku,magento_id,version,result,error\n"
 
 
+@pytest.fixture
+def site(make_site, folder_exchange):
+    """A hub that runs apart, so that feedback is all it hears of the shop."""
+    make_site('worker.sides = ["shop"]', exchange=folder_exchange).beat()
+    return make_site('worker.sides = ["hub"]', exchange=folder_exchange)
+
+
 def answer(site, name, text, **options):
     site.put(name, text.encode(), site.menzzo / "complete")
     return site.beat("feedback", **options)
 
 
-def sent(site, **values):
+def sent(site, price=5, **values):
     """Publish a change, and return the name that its feedback must have."""
-    site.edit(name="Sofa", **values)
+    site.edit(name="Sofa", price=price, **values)
     return feedback_name(site.export()[0])
 
 

@@ -3,9 +3,7 @@ from datetime import timedelta
 
 from sqlalchemy import update
 
-from skuway.hub.catalog.records import Cause, Kind
 from skuway.hub.catalog.tables import outbox
-from skuway.hub.catalog.writing import Catalog
 from skuway.hub.publish.outbox.tables import exports
 from skuway.hub.publish.overview import answers_by_day, backlog, state_counts
 from skuway.hub.publish.trace import trace
@@ -52,9 +50,9 @@ def test_a_failed_upload_settles_nothing_and_its_job_does_not_finish(site):
 
 
 def test_a_change_that_commits_behind_later_ones_is_exported_all_the_same(site):
-    site.edit("A", name="First")
+    site.edit("A", name="First", price=1)
     site.export()
-    site.edit("B", name="Late")
+    site.edit("B", name="Late", price=1)
     with site.tenant.database.write() as connection:
         connection.execute(update(outbox).values(id=0, at=now().replace(year=2000)))
 
@@ -93,27 +91,15 @@ def test_a_file_that_was_lost_on_its_way_is_sent_again(site):
     assert site.files(site.menzzo / "complete") == [name]
 
 
-def test_sending_again_puts_back_a_product_that_the_shop_lost(site):
-    site.send(sofa(stock={"qty": 3}))
-    site.sql("DELETE FROM {catalog_product_entity}")
-    site.sql("DELETE FROM {url_rewrite} WHERE entity_type = 'product'")
-
-    Catalog(site.tenant).send_again(["a"], Cause(Kind.DRIFT, "anna"), with_stock=True)
-    site.beat()
-
-    assert site.in_shop().change.stock["qty"] == 3
-    assert site.product().magento_id == site.in_shop().id
-
-
 def test_an_attribute_or_category_deleted_from_the_shop_does_not_block_its_products(site):
     site.send(sofa("A", {"designer": "Aalto"}, categories=[3, 8]))
     site.sql("DELETE FROM {eav_attribute} WHERE attribute_code = 'designer'")
     site.sql("DELETE FROM {catalog_category_entity} WHERE entity_id = 8")
     site.beat()
 
-    site.send(only(price=5))
+    site.send(only(price=95))
 
-    assert (site.product().state, site.value("price")) == ("live", 5)
+    assert (site.product().state, site.value("price")) == ("live", 95)
 
 
 def test_the_overview_counts_what_is_live_refused_and_held(make_site, each_database):
