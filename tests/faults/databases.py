@@ -1,6 +1,5 @@
 """Database servers of the harness's own, which it may kill, and whose disks it may fill."""
 
-import gzip
 import os
 import shutil
 import subprocess
@@ -11,6 +10,7 @@ import psutil
 import psycopg
 import pymysql
 import pytest
+from tests.support.declared_shop import shop_script
 
 from tests.faults.write_log import start_write_log
 from tests.support.exchange_servers import free_port
@@ -65,7 +65,7 @@ class _Server:
 class MariaDb(_Server):
     errors = (pymysql.OperationalError, pymysql.InterfaceError)
 
-    def __init__(self, folder, dump):
+    def __init__(self, folder):
         super().__init__(folder)
         self._options = ["--no-defaults", f"--datadir={folder}", "--innodb-log-file-size=8M"]
         login = "--auth-root-authentication-method=normal"
@@ -73,7 +73,7 @@ class MariaDb(_Server):
         self.start()
 
         client = [_program("mariadb"), "--host=127.0.0.1", f"--port={self.port}", "--user=root"]
-        script = b"CREATE DATABASE shop; USE shop;" + gzip.decompress(dump.read_bytes())
+        script = b"CREATE DATABASE shop; USE shop;" + shop_script().encode()
         subprocess.run(client, input=script, check=True)
         self._prepare_full_disk()
         start_write_log(self)

@@ -7,9 +7,7 @@ import time
 from tests.faults.boundaries import crash_at_boundaries
 from tests.faults.storm import Storm
 from tests.faults.world import open_world
-from tests.support.shared_data import SHARED
 
-DUMP = SHARED / "magento/shop.sql.gz"
 # By part: the hub's database, whether the halves are apart, and the number of processes.
 STORMS = {
     "postgresql": ("postgresql", False, 3),
@@ -22,7 +20,7 @@ ROUND = 50
 def soak(part, faults, seed):
     database, is_apart, processes = STORMS[part]
     start = time.monotonic()
-    with open_world(DUMP, database, is_apart) as world:
+    with open_world(database, is_apart) as world:
         world.add_processes(processes)
         storm = Storm(world, seed)
         while (left := faults - storm.struck.total()) > 0:
@@ -41,7 +39,7 @@ def soak(part, faults, seed):
 
 
 def crash_everywhere():
-    with open_world(DUMP, "postgresql") as world:
+    with open_world("postgresql") as world:
         crashes = crash_at_boundaries(world, itertools.count(1))
     print(f"{crashes} crashes, one at each boundary between two effects: nothing lost")
 

@@ -14,18 +14,13 @@ from tests.faults.write_log import read_write_log
 from tests.support.installations import wait_until
 
 
-@pytest.fixture
-def dump(shared):
-    return shared / "magento/shop.sql.gz"
-
-
 @pytest.mark.parametrize(
     ("database", "is_apart"),
     [("postgresql", False), ("sqlite", False), ("sqlite", True)],
     ids=["postgresql", "sqlite", "apart"],
 )
-def test_nothing_is_lost_in_a_storm_of_faults_and_a_restore(dump, database, is_apart):
-    with open_world(dump, database, is_apart) as world:
+def test_nothing_is_lost_in_a_storm_of_faults_and_a_restore(database, is_apart):
+    with open_world(database, is_apart) as world:
         world.add_processes(2)
         storm = Storm(world, seed=1)
 
@@ -40,8 +35,8 @@ def test_nothing_is_lost_in_a_storm_of_faults_and_a_restore(dump, database, is_a
     assert {"qty", "name"} <= {write.field for write in writes if write.is_by_shopkeeper}
 
 
-def test_one_heartbeat_finishes_what_a_crash_left(dump):
-    with open_world(dump, "postgresql") as world:
+def test_one_heartbeat_finishes_what_a_crash_left():
+    with open_world("postgresql") as world:
         assert crash_at_boundaries(world, itertools.count(7, 23)) >= 5
 
 
@@ -49,8 +44,8 @@ class TestTheModelNoticesASafeguardThatIsTakenOut:
     """Each takes a key out of a JSONL file on its way, so the receiver has to do without."""
 
     @pytest.fixture
-    def world(self, dump):
-        with open_world(dump, "sqlite") as world:
+    def world(self):
+        with open_world("sqlite") as world:
             world.add_processes(1)
             yield world
 

@@ -95,13 +95,13 @@ class Process:
 
 
 class World:
-    def __init__(self, stack, dump, database, is_apart):
+    def __init__(self, stack, database, is_apart):
         self._stack = stack
         self.folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="faults-")))
         self.folder.chmod(0o755)
         self.lines = []
         self.processes = []
-        self._start_servers(dump, database)
+        self._start_servers(database)
 
         self._install(is_apart)
         if self.postgresql:
@@ -133,13 +133,13 @@ class World:
     def log(self, source, line):
         self.lines.append(f"{source}: {line}")
 
-    def _start_servers(self, dump, database):
+    def _start_servers(self, database):
         self.ftp = FtpServer(self.folder / "ftp")
         self._stack.callback(self.ftp.stop)
         self.logidav, self.menzzo = self.ftp.root / LOGIDAV, self.ftp.root / MENZZO
         (self.logidav / "pending").mkdir(parents=True)
 
-        self.shop = MariaDb(self.folder / "mariadb", dump)
+        self.shop = MariaDb(self.folder / "mariadb")
         self.postgresql = None
         if database == "postgresql":
             self.postgresql = Postgresql(self.folder / "postgresql")
@@ -173,10 +173,10 @@ class World:
 
 
 @contextmanager
-def open_world(dump, database, is_apart=False):
+def open_world(database, is_apart=False):
     """`database` is the hub's. After a failure, every log line is kept."""
     with ExitStack() as stack:
-        world = World(stack, dump, database, is_apart)
+        world = World(stack, database, is_apart)
         try:
             yield world
         except BaseException as failure:

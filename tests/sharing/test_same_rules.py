@@ -42,7 +42,7 @@ class TwoShops:
             expected = direct.get(sku, {})
             is_told_by_hub = expected.keys() & by_hub.get(sku, {}).keys()
             if "unknown_child" in expected:
-                # The shop side never sees a child that the hub has refused.
+                # The shop side does not know that the hub has refused a later row's child.
                 expected["unknown_child"] = "The shop has no product with the SKU"
             is_told_by_shop = any(cause in by_shop.get(sku, "") for cause in expected.values())
             if not (is_told_by_hub or is_told_by_shop):
@@ -107,7 +107,7 @@ def test_types_quantities_and_a_store_views_clear_are_judged_alike(two_shops, sh
     assert {"LARGEST", "GLOBAL"} <= shop.catalog().keys()
 
 
-def test_unknown_names_and_refused_parents_end_as_in_a_direct_import(two_shops, shop):
+def test_unknown_names_and_refused_parents_end_as_in_a_direct_import(two_shops, skuway, shop):
     def new(sku, **cells):
         return {"sku": sku, "product_websites": "base", "name": sku, "price": 9, **cells}
 
@@ -123,6 +123,10 @@ def test_unknown_names_and_refused_parents_end_as_in_a_direct_import(two_shops, 
             new("OTHER", product_type="grouped", price="", associated_skus="LATER=1"),
         ]
     )
+    orphan = new("ORPHAN", product_type="grouped", price="", associated_skus="BAD=1")
+    job_id = skuway.dry_run(as_csv([new("BAD", price="-1"), orphan]))
+    assert skuway.problems(job_id)[-1]["cause"] == 'Its child "BAD" was refused.'
+
     later = two_shops.load([new("LATER"), {"sku": "PARENT", "description": "Soft"}])
 
     assert shop.catalog().keys() == {"PATH", "LATER"}

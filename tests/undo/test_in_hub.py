@@ -34,13 +34,13 @@ def test_a_file_is_taken_back_in_the_shop_and_its_new_products_are_disabled(
 
 
 def test_sofas_at_a_hundredth_of_their_price_are_held_approved_and_undone(
-    make_site, shared, mariadb_url
+    make_site, shared, recorded_url
 ):
     def shop_state():
-        tool = [sys.executable, shared / "tools/shop_state.py", mariadb_url]
+        tool = [sys.executable, shared / "tools/shop_state.py", recorded_url]
         return subprocess.run(tool, check=True, capture_output=True).stdout
 
-    site = make_site(f'shop.database = "{mariadb_url}"\nguards.logidav.max_price_cut_percent = 50')
+    site = make_site(f'shop.database = "{recorded_url}"\nguards.logidav.max_price_cut_percent = 50')
     cheap = []
     for file in sorted(shared.glob("logidav/sofas-*.json")):
         site.put(file.name, file.read_bytes())

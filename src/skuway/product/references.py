@@ -6,15 +6,38 @@ from typing import Any
 from msgspec.structs import replace
 
 from skuway.product.change import Members, ProductChange, sku_key
+from skuway.product.fields import only
+
+CHILD_FIELDS = {
+    "product.variants": "variants",
+    "product.bundle": "bundle",
+    "links.associated": "associated",
+}
+"""The fields that name a parent's children, each with the name that problems give it."""
 
 
 def referenced_keys(product: ProductChange) -> set[str]:
+    return set(map(sku_key, _referenced_skus(product)))
+
+
+def children_of(product: ProductChange) -> dict[str, str]:
+    """Return by SKU where each child is named."""
+    if not (product.variants or product.bundle or "associated" in product.links):
+        return {}
+    return {
+        sku: name
+        for field, name in CHILD_FIELDS.items()
+        for sku in _referenced_skus(only(product, [field]))
+    }
+
+
+def _referenced_skus(product: ProductChange) -> list[str]:
     skus = [link.sku for links in product.links.values() for link in links.put]
     if product.variants:
         skus += [one.product for one in product.variants.put if isinstance(one.product, str)]
     if product.bundle:
         skus += [one.sku for option in product.bundle.put for one in option.selections]
-    return {sku_key(sku) for sku in skus}
+    return skus
 
 
 def without_references(product: ProductChange, keys: Container[str]) -> ProductChange:

@@ -13,7 +13,7 @@ from skuway.product.fields import only, split_field
 from skuway.product.message import Message
 from skuway.product.outcome import Result
 from skuway.product.problem import Problem
-from skuway.product.references import referenced_keys
+from skuway.product.references import CHILD_FIELDS, children_of
 from skuway.product.slug import slug
 from skuway.product.types import PARENT_TYPES
 
@@ -21,11 +21,6 @@ Address = tuple[str, str]
 """A store view's code and a URL key."""
 
 _NOT_VISIBLE = 1
-_CHILD_FIELDS = {
-    "product.variants": "variants",
-    "product.bundle": "bundle",
-    "links.associated": "associated",
-}
 _URL_FIELDS = ("url_key", "visibility", "product.websites")
 
 
@@ -48,7 +43,7 @@ class Forecast:
         for saved in results:
             if saved.result in (Result.REFUSED, Result.UNCHANGED):
                 yield saved
-            elif not _CHILD_FIELDS.keys().isdisjoint(saved.after) and _children(saved):
+            elif not CHILD_FIELDS.keys().isdisjoint(saved.after) and _children(saved):
                 parents.append(saved)
             elif self._taken_address(saved):
                 contested.append(saved)
@@ -58,7 +53,7 @@ class Forecast:
         self._left.update(sku_key(saved.sku) for saved in contested)
         yield from (self._settled(saved, self._taken_address(saved)) for saved in contested)
         for some in batches(parents):
-            types = self._types_of({key for saved in some for key in _children(saved)})
+            types = self._types_of({sku_key(sku) for saved in some for sku in _children(saved)})
             for saved in some:
                 yield self._settled(saved, _bad_child(saved, types) or self._taken_address(saved))
 
@@ -141,24 +136,18 @@ def _may_move(saved: Saved) -> bool:
 
 
 def _children(saved: Saved) -> dict[str, str]:
-    """Return by `sku_key` the field that names each child."""
-    document = saved.product.document if saved.product else ProductChange(saved.sku)
-    return {
-        key: name
-        for field, name in _CHILD_FIELDS.items()
-        if field in saved.after
-        for key in sorted(referenced_keys(only(document, [field])))
-    }
+    return children_of(only(saved.product.document, saved.after)) if saved.product else {}
 
 
 def _bad_child(saved: Saved, types: dict[str, str | None]) -> Problem | None:
-    for key, field in _children(saved).items():
+    for sku, field in _children(saved).items():
+        key = sku_key(sku)
         if types[key] is None:
-            cause = Message('Neither the shop nor this file has the child "%(sku)s".', sku=key)
+            cause = Message('Neither the shop nor this file has the child "%(sku)s".', sku=sku)
             remedy = Message("Import the children too.")
             return Problem("unknown_child", cause, remedy, field, saved.sku, saved.origin)
         if types[key] in PARENT_TYPES:
-            cause = Message('The child "%(sku)s" is a %(type)s product.', sku=key, type=types[key])
+            cause = Message('The child "%(sku)s" is a %(type)s product.', sku=sku, type=types[key])
             remedy = Message("A child must be simple, virtual or downloadable.")
             return Problem("bad_child", cause, remedy, field, saved.sku, saved.origin)
     return None

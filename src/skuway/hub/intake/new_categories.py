@@ -22,8 +22,6 @@ CategoryPath = tuple[str, ...]
 
 NEW_CATEGORY = "new_category"
 
-_SECONDS_BETWEEN_LOOKS = 10
-
 
 def create_missing(
     catalog: Catalog, translator: Translator, changes: Iterable[ProductChange]
@@ -48,7 +46,7 @@ def create_missing(
     with open_tree(tenant.settings.exchange) as tree:
         request_categories(tree, tenant.settings.menzzo.reports_folder, list(wanted))
     reason = Message("The shop side has yet to create the file's new categories.")
-    raise Wait(reason, _SECONDS_BETWEEN_LOOKS)
+    raise Wait(reason)
 
 
 def without_new_categories(

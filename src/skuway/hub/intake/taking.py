@@ -35,6 +35,8 @@ from skuway.product.message import Message
 from skuway.product.outcome import Result
 from skuway.product.pending import for_existing
 from skuway.product.problem import Problem
+from skuway.product.references import children_of
+from skuway.product.values import shown
 from skuway.runtime.storage.installation import Tenant
 from skuway.runtime.tables import now
 
@@ -61,6 +63,8 @@ class Taker:
         self._view, self._catalog = view, view.catalog
         self._translator = translator
         self._source = source
+        self._never_created: set[str] = set()
+        """The keys of the new products that this file's lines have had refused so far."""
         self._cause = replace(cause, arrived_at=arrived_at)
         self._delivery = Delivery(
             view.catalog, source, cause, arrived_at, is_current=view.is_current
@@ -113,6 +117,7 @@ class Taker:
 
     def dry_run(self, changes: Iterable[ProductChange]) -> Iterator[Saved]:
         """A product that would wait for a mapping is refused, but keeps its differences."""
+        self._never_created.clear()
         for some in batches_of(changes):
             for saved in self.take(self.prepare(some, dry_run=True), dry_run=True):
                 if saved.is_waiting:
@@ -152,6 +157,16 @@ class Taker:
         problems = [*change.problems, *(will_be_created(change, path) for path in paths)]
         return replace(change, refuses_taken_url_key=True, problems=problems)
 
+    def _with_refused_children(self, change: ProductChange) -> ProductChange:
+        """The shop would only say that the child is missing."""
+        for sku, field in children_of(change).items() if self._never_created else ():
+            if sku_key(sku) in self._never_created:
+                cause = Message("Its child %(child)s was refused.", child=shown(sku))
+                remedy = Message("Correct the child, and import both again.")
+                problem = Problem("unknown_child", cause, remedy, field, change.sku, change.origin)
+                return replace(change, problems=[problem, *change.problems])
+        return change
+
     def _take(self, batch: Batch, line: Line, *, is_behind: bool) -> Saved:
         given, change = line.given, line.change
         problems = [unmapped_problem(given, term) for term in line.unknown]
@@ -160,7 +175,13 @@ class Taker:
 
         if change is None:
             return Saved(given.sku, Result.UNCHANGED, given.origin, problems, is_waiting=True)
-        saved = self._delivery.take(batch, change)
+        key = sku_key(given.sku)
+        saved = self._delivery.take(batch, self._with_refused_children(change))
+        if saved.result is Result.REFUSED and not batch.present(key):
+            self._never_created.add(key)
+        else:
+            self._never_created.discard(key)
+
         if problems and saved.result is not Result.REFUSED:
             saved.problems, saved.is_waiting = [*saved.problems, *problems], True
         return saved
