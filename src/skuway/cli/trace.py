@@ -8,9 +8,14 @@ from skuway.cli.job_text import local_time
 from skuway.cli.opening import open_tenant
 from skuway.cli.options import ConfigOption, JsonOption, TenantOption
 from skuway.cli.output import fail, print_json, print_table
-from skuway.hub.publish.trace import Step, Trace, trace
+from skuway.hub.publish.trace import NOT_IN_SHOP, Step, Trace, trace
+from skuway.product.not_for_sale import LABELS
 
 app = typer.Typer(add_completion=False)
+
+_REASONS = {str(reason): label for reason, label in LABELS.items()} | {
+    NOT_IN_SHOP: "not in the shop"
+}
 
 
 @app.command()
@@ -22,7 +27,7 @@ def trace_command(
 ) -> None:
     """Show where a SKU is, and each step that took it there."""
     with open_tenant(config, tenant) as opened:
-        found = trace(opened, sku)
+        found = trace(opened, sku, asks_shop=True)
         is_sandbox = opened.is_sandbox
 
     if found is None:
@@ -42,6 +47,11 @@ def _print_summary(found: Trace, is_sandbox: bool) -> None:
         typer.echo(f"Magento id: {found.magento_id}{' (sandbox)' if is_sandbox else ''}")
     if found.url:
         typer.echo(f"URL: {found.url}")
+    if found.not_for_sale:
+        reasons = (_REASONS.get(reason, reason) for reason in found.not_for_sale)
+        typer.echo(f"Not for sale: {'; '.join(reasons)}.")
+    if not found.is_indexed:
+        typer.echo("Magento's indexers have not yet taken its last change in.")
     typer.echo()
 
 

@@ -5,7 +5,7 @@ A feature may hold any of these:
     api.py      `router`: its JSON routes, under /api
     pages.py    `router`: its pages, left out of OpenAPI
     routes.py   `router`: routes that keep another product's paths
-    templates/  named "<feature>/<file>"; those in slots/ join another feature's page
+    templates/  named "<feature>/<file>"
     static/     served at /static/<feature>/
     fr.po       its French
 """

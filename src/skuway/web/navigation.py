@@ -36,6 +36,7 @@ SECTIONS = [
         N_("Coming in"),
         [
             Link(N_("Upload"), "/upload", "upload", Scope.WRITE),
+            Link(N_("Held values"), "/held-values", "shield-exclamation"),
             Link(N_("Mappings"), "/mappings", "shuffle"),
             Link(N_("Suppliers"), "/suppliers", "truck"),
         ],

@@ -13,6 +13,9 @@ SearchText = Annotated[str, Query(max_length=limits.SEARCH_CHARACTERS, pattern=r
 Offset = Annotated[int, Query(ge=0, le=LARGEST_NUMBER)]
 PageNumber = Annotated[int, Query(ge=1, le=1_000_000)]
 PageSize = Annotated[int, Query(ge=1, le=limits.PAGE_ROWS)]
+JobFilter = Annotated[
+    int | None, Query(ge=1, le=LARGEST_NUMBER, description="Only those of this file's job.")
+]
 Before = Annotated[
     int | None, Query(ge=1, le=LARGEST_NUMBER, description="The last id of the page before.")
 ]

@@ -1,6 +1,7 @@
 """Pages from templates, in the reader's language.
 
 Every template sees `request`, `language` and `me`, the caller, who is None before signing in.
+`fields` puts the fields of the caller's shop, and their values, into words.
 """
 
 from datetime import UTC, datetime
@@ -23,8 +24,10 @@ from jinja2 import (
 from jinja2.runtime import Context
 from markupsafe import Markup
 
+from skuway.web.addresses import product_address
 from skuway.web.catalogs import SHELL, translations
 from skuway.web.features import WEB, parts_named
+from skuway.web.field_names import FieldWords
 from skuway.web.navigation import navigation_for
 from skuway.web.translation import language_of, translate_sentence
 
@@ -43,6 +46,7 @@ def render(
     text = page.render(
         request=request,
         me=caller,
+        fields=caller and FieldWords(caller.tenant, language_of(request)),
         page_feature=feature_of(template),
         navigation=navigation_for(caller.scopes) if caller else [],
         **context,
@@ -64,7 +68,7 @@ def environment(language: str) -> Environment:
     install_gettext(jinja, language)
     jinja.policies["ext.i18n.trimmed"] = True
 
-    jinja.globals.update(language=language, slot=slot)
+    jinja.globals.update(language=language, product_address=product_address)
     jinja.filters.update(
         number=partial(format_decimal, locale=language),
         moment=moment,
@@ -93,14 +97,6 @@ def install_gettext(jinja: Environment, language: str) -> None:
 def feature_of(template: str | None) -> str:
     feature, slash, _ = (template or "").partition("/")
     return feature if slash else SHELL
-
-
-@cache
-def slot(name: str) -> list[str]:
-    """The templates that features add to a place in another feature's page."""
-    return [
-        f"{feature}/slots/{name}.html" for feature in parts_named(f"templates/slots/{name}.html")
-    ]
 
 
 def moment(when: datetime | None) -> Markup:

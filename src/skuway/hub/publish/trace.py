@@ -4,12 +4,14 @@ from datetime import datetime
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 from sqlalchemy import func, select
 
 from skuway.hub.catalog.history import history
 from skuway.hub.catalog.records import Kind, Product, State, Version
 from skuway.hub.catalog.rows import get_product, json_text
 from skuway.hub.catalog.tables import waiting
+from skuway.hub.follow.catching_up import observe_now
 from skuway.hub.intake.mapping.parking import UNMAPPED
 from skuway.hub.intake.mapping.tables import blocks
 from skuway.hub.publish.outbox.tables import deliveries
@@ -22,6 +24,8 @@ from skuway.runtime.jobs.records import list_jobs, list_scans
 from skuway.runtime.jobs.tables import State as JobState
 from skuway.runtime.jobs.tables import job_problems, jobs
 from skuway.runtime.storage.installation import Tenant
+
+NOT_IN_SHOP = "not_in_shop"
 
 _STEPS_SHOWN = 100
 _ON_THE_WAY = ("export", "receive", "receiver", "feedback")
@@ -54,13 +58,29 @@ class Trace(Struct):
     new_product_id: str | None
     steps: list[Step]
     """The oldest first."""
+    not_for_sale: list[str] = []
+    """Why a shopper cannot buy it. Empty if one can."""
+    is_indexed: bool = True
+    """False while Magento's indexers have yet to take its last change in."""
 
 
-def trace(tenant: Tenant, sku: str) -> Trace | None:
-    """Return None for a SKU that the hub has never been told of."""
+def trace(tenant: Tenant, sku: str, *, asks_shop: bool = False) -> Trace | None:
+    """Return None for an unknown SKU. Without `asks_shop`, the shop is as it was last seen."""
     if "\0" in sku:
         return None
 
+    found = _in_hub(tenant, sku)
+    seen = observe_now(tenant, sku) if asks_shop else None
+    if seen is None:
+        return found
+    if seen.product is None:
+        return found and replace(found, not_for_sale=[NOT_IN_SHOP], is_indexed=True)
+
+    found = found or Trace(seen.sku, State.LIVE, None, None, seen.magento_id, seen.url, None, [])
+    return replace(found, not_for_sale=seen.not_for_sale, is_indexed=seen.is_indexed)
+
+
+def _in_hub(tenant: Tenant, sku: str) -> Trace | None:
     product = get_product(tenant, sku)
     waits, refusals = _waiting_steps(tenant, sku), _refusal_steps(tenant, sku)
     saves = [_saved_step(version) for version in history(tenant, sku, limit=_STEPS_SHOWN)]
@@ -77,10 +97,12 @@ def trace(tenant: Tenant, sku: str) -> Trace | None:
             product.url,
             product.new_product_id,
             steps,
+            product.not_for_sale if product.in_shop else [NOT_IN_SHOP],
+            product.is_indexed,
         )
     if steps:
         state, last = ("waiting", waits[-1]) if waits else ("refused", steps[-1])
-        return Trace(sku.strip(), state, last.detail, None, None, None, None, steps)
+        return Trace(sku.strip(), state, last.detail, None, None, None, None, steps, [NOT_IN_SHOP])
     return None
 
 

@@ -58,7 +58,7 @@ def show_drift(
     after: SearchText = "",
     limit: PageSize = 100,
 ) -> Response:
-    """What the last look found, by SKU. `after` is the last SKU of the page before."""
+    """What others have changed, by SKU. `after` is the last SKU of the page before."""
     selection = DriftSelection(fields=[field] if field else None, kind=kind)
     check = jobs.last_check(caller.tenant)
     products = list_drift(caller.tenant, selection, after=after, limit=limit)
@@ -68,13 +68,13 @@ def show_drift(
 
 @router.post("/drift/publish-ours", status_code=202)
 def publish_ours(caller: Editor, choice: DriftChoice) -> Queued:
-    """Each chosen product is published whole, so all its differences end."""
+    """Puts the earlier values back, makes a deleted product again, and frees a stranded one."""
     return _settle(caller, Winner.OURS, choice)
 
 
 @router.post("/drift/take-theirs", status_code=202)
 def take_theirs(caller: Editor, choice: DriftChoice) -> Queued:
-    """The hub takes the chosen fields from the shop, and deletes a product that is gone there."""
+    """Leaves the shop as it is, and takes the chosen changes off the list."""
     return _settle(caller, Winner.THEIRS, choice)
 
 

@@ -5,7 +5,6 @@ from typing import Literal
 from fastapi import APIRouter, Request
 from fastapi.responses import HTMLResponse
 
-from skuway.hub.catalog.structure import stored_structure
 from skuway.hub.follow import jobs
 from skuway.hub.follow.findings import (
     DriftKind,
@@ -37,7 +36,6 @@ def drift_page(
     # Settling the last products of a page leaves its reader on the one before.
     page = min(page, max(1, -(-total // PAGE_SIZE)))
 
-    structure = stored_structure(tenant)
     return render(
         request,
         "drift/drift.html",
@@ -45,18 +43,12 @@ def drift_page(
         unended=jobs.unended_jobs(tenant),
         failure=jobs.last_failure(tenant),
         every_hours=tenant.settings.drift.every_hours,
+        is_following=bool(tenant.settings.drift.follow_seconds),
         counts=count_drift(tenant, DriftSelection()),
-        fields=drifting_fields(tenant),
-        attributes=structure.attributes if structure else {},
+        drifting_fields=drifting_fields(tenant),
         selection=selection,
         products=list_drift(tenant, selection, offset=(page - 1) * PAGE_SIZE, limit=PAGE_SIZE),
         total=total,
         page=page,
         size=PAGE_SIZE,
     )
-
-
-@router.get("/drift/notice")
-def drift_notice(request: Request, caller: Viewer) -> HTMLResponse:
-    total = sum(count_drift(caller.tenant, DriftSelection()).values())
-    return render(request, "drift/notice.html", total=total)

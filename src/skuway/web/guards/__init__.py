@@ -1,1 +1,1 @@
-"""The differences of a file that a guard holds, on its job's page."""
+"""What the guards hold: single values, and the differences of a whole file."""

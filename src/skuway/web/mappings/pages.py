@@ -1,4 +1,4 @@
-"""The mappings page, and its notice on the overview."""
+"""The mappings page."""
 
 from typing import Annotated
 
@@ -37,8 +37,3 @@ def mappings_page(
         page=page,
         page_size=PAGE_SIZE,
     )
-
-
-@router.get("/mappings/notice")
-def overview_notice(request: Request, caller: Viewer) -> Response:
-    return render(request, "mappings/notice.html", products=editing.count_waiting(caller.tenant)[0])

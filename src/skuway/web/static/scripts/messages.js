@@ -20,14 +20,14 @@ export function toast(text, tone = "good") {
   if (tone !== "bad") setTimeout(() => message.remove(), TOAST_MILLISECONDS);
 }
 
-export function toastOnNextPage(text) {
-  sessionStorage.setItem(KEPT_TOAST, text);
+export function toastOnNextPage(text, tone = "good") {
+  sessionStorage.setItem(KEPT_TOAST, JSON.stringify([text, tone]));
 }
 
 export function showKeptToast() {
-  const text = sessionStorage.getItem(KEPT_TOAST);
+  const kept = sessionStorage.getItem(KEPT_TOAST);
   sessionStorage.removeItem(KEPT_TOAST);
-  if (text) toast(text);
+  if (kept) toast(...JSON.parse(kept));
 }
 
 /** Resolves to whether the person chose the answer, such as "Delete". */
