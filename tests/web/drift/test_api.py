@@ -35,7 +35,7 @@ def test_the_list_is_filtered_and_paged_by_product(drifted, make_client):
     assert skus(limit=2, after="KIT") == ["NEW", "RED"]
     assert skus(kind="missing_in_shop") == ["SERVICE"]
     assert skus(field="name@de") == ["RED"]
-    assert "5 products are not the same" in client.get("/drift/notice").text
+    assert "5 products have drifted" in client.get("/").text
 
 
 def test_settling_everything_must_be_asked_for(client):

@@ -20,7 +20,7 @@ def test_an_editor_publishes_one_product_and_takes_the_rest(drifted, open_page):
     wait_until(lambda: drifted.value("price", "RED") == 10)
     expect(page.get_by_label("Select RED")).to_have_count(0)
 
-    page.get_by_label("Select all that match").check()
+    page.get_by_label("Select this page").check()
     expect(page.get_by_text("Selected: 4")).to_be_visible()
     settle(page, "Take theirs")
 

@@ -35,6 +35,9 @@ class Chosen(Struct, frozen=True):
     ids: list[int] | None = None
     skus: list[str] | None = None
     source: str | None = None
+    job_id: int | None = None
+    up_to: int | None = None
+    """The last id that a person has seen, so that no later value is decided unseen."""
 
 
 class WaitingValue(Struct):
@@ -96,6 +99,13 @@ def count_waiting_values(tenant: Tenant, chosen: Chosen) -> int:
         return connection.execute(query).scalar_one()
 
 
+def last_waiting_id(tenant: Tenant) -> int:
+    with tenant.database.read() as connection:
+        return (
+            connection.scalar(select(func.max(proposals.c.id)).filter_by(tenant=tenant.name)) or 0
+        )
+
+
 def decide(tenant: Tenant, chosen: Chosen, who: str, *, write: bool) -> Decided:
     """An id names one value: if a later one has taken its place, that one goes on waiting."""
     catalog, decided, last = Catalog(tenant), Decided(), 0
@@ -139,3 +149,7 @@ def _conditions(tenant: Tenant, chosen: Chosen) -> Iterator[ColumnElement[bool]]
         yield proposals.c.sku_key.in_([sku_key(sku) for sku in chosen.skus])
     if chosen.source is not None:
         yield proposals.c.source == chosen.source
+    if chosen.job_id is not None:
+        yield proposals.c.job_id == chosen.job_id
+    if chosen.up_to is not None:
+        yield proposals.c.id <= chosen.up_to

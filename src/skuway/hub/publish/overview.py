@@ -27,6 +27,14 @@ def state_counts(tenant: Tenant) -> dict[State, int]:
     return {state: found.get(state, 0) for state in State}
 
 
+def count_not_for_sale(tenant: Tenant) -> int:
+    """Count the live products that a shopper cannot buy."""
+    query = select(func.count()).select_from(products).where(products.c.not_for_sale != "")
+    query = query.filter_by(tenant=tenant.name, state=State.LIVE.value, deleted=False)
+    with tenant.database.read() as connection:
+        return connection.execute(query).scalar_one()
+
+
 def answers_by_day(tenant: Tenant, days: int) -> list[tuple[date, int, int]]:
     """Return each UTC day up to today with how many versions went live and were refused."""
     first = now().replace(hour=0, minute=0, second=0, microsecond=0) - timedelta(days=days - 1)

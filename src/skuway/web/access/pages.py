@@ -7,6 +7,7 @@ from fastapi import APIRouter, Form, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
 from skuway.product import limits
+from skuway.runtime.access.lockouts import lockout_after_failure
 from skuway.runtime.access.tokens import list_tokens
 from skuway.runtime.access.users import has_users, list_users
 from skuway.web.access.cookies import keep_session
@@ -46,6 +47,7 @@ def log_in(
         status_code=401,
         has_users=has_users(installation),
         refused_name=username,
+        locked_until=lockout_after_failure(installation, username),
         limits=limits,
     )
 

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Query, Response, UploadFile
 from msgspec import Struct
+from pydantic import Field
 
 from skuway.importer.bulk.items import Item, Status, count_items, list_items
 from skuway.importer.bulk.records import BulkRequest, get_request, list_requests
@@ -21,8 +22,10 @@ from skuway.importer.pipelines.uploads.records import (
 from skuway.product.change import Action
 from skuway.web.bulk.parameters import Id
 from skuway.web.caller import Editor, Viewer
+from skuway.web.errors import ApiError
 from skuway.web.parameters import Body, Offset, PageSize
 from skuway.web.replies import DOWNLOAD, documented, download, json_reply
+from skuway.web.translation import N_
 
 router = APIRouter(tags=["Bulk requests and pipelines"])
 
@@ -35,6 +38,9 @@ class CountedRequest(Struct):
 
 class NewPipeline(Body):
     name: str = CATALOG
+    uploads: list[int] | None = Field(
+        None, description="The ids of those expected to wait. If others do, nothing is started."
+    )
 
 
 @router.get("/bulk-requests", responses=documented(list[BulkRequest]))
@@ -73,8 +79,18 @@ def pipelines(caller: Viewer, offset: Offset = 0, limit: PageSize = 50) -> Respo
 @router.post("/pipelines", status_code=202, responses=documented(Pipeline, 202))
 def start(caller: Editor, pipeline: NewPipeline) -> Response:
     """Start a pipeline with the uploads that wait for it."""
-    pipeline_id = start_pipeline(caller.tenant, pipeline.name, caller.name)
-    return json_reply(get_pipeline(caller.tenant, pipeline_id), 202)
+    tenant = caller.tenant
+    # Only the start itself tells which uploads it takes. A refusal rolls it back.
+    with tenant.database.write():
+        started = get_pipeline(tenant, start_pipeline(tenant, pipeline.name, caller.name))
+        taken = {upload.id for upload in started.uploads}
+        if not taken:
+            message = N_("No file waits for this pipeline. Someone may have started it already.")
+            raise ApiError(409, "no_uploads", message)
+        if pipeline.uploads is not None and taken != set(pipeline.uploads):
+            message = N_("The files that wait have changed. Look at them again, then start.")
+            raise ApiError(409, "other_uploads", message)
+    return json_reply(started, 202)
 
 
 @router.get("/pipelines/{pipeline_id}", responses=documented(Pipeline))

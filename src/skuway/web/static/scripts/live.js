@@ -1,13 +1,21 @@
 // Parts of a page that the server draws later, or again.
 //
 //   data-fragment="/jobs/7/differences"  is filled with the HTML at that address
+//   data-refill="15"                     and again every 15 seconds
 //   id="job" data-refresh="2"            is replaced every 2 seconds by the element of that id in
 //                                        the same page, until that one has no data-refresh
 
 import { _, formatMoment } from "./i18n.js";
 
+const PATIENCE_MILLISECONDS = 30_000;
+
 /** The HTML that the server last sent for each refreshed element, before scripts touched it. */
 const drawn = new WeakMap();
+
+// Leaving a page breaks off its requests, which is no loss of contact.
+let isLeaving = false;
+addEventListener("pagehide", () => (isLeaving = true));
+addEventListener("pageshow", () => (isLeaving = false));
 
 export function enliven(root) {
   for (const time of root.querySelectorAll("time[datetime]")) {
@@ -18,6 +26,8 @@ export function enliven(root) {
 }
 
 async function fill(element) {
+  if (!element.isConnected) return;
+  const started = performance.now();
   const page = await fetchPage(element.dataset.fragment);
   if (page) {
     element.replaceChildren(...page.body.childNodes);
@@ -25,6 +35,12 @@ async function fill(element) {
   } else {
     element.textContent = _("This part could not be loaded. Load the page again.");
   }
+  if (element.dataset.refill) refillLater(element, performance.now() - started);
+}
+
+function refillLater(element, took = 0) {
+  const refill = () => (document.hidden ? refillLater(element) : fill(element));
+  setTimeout(refill, Math.max(element.dataset.refill * 1000, took));
 }
 
 /** A page that is slow to draw is asked for less often, so that watching costs the work little. */
@@ -37,8 +53,8 @@ async function refresh(element) {
   if (!element.isConnected) return;
 
   const started = performance.now();
-  const page = document.hidden ? null : await fetchPage(location.href);
-  const took = performance.now() - started;
+  const page = document.hidden ? null : await fetchPage(location.href, AbortSignal.timeout(PATIENCE_MILLISECONDS));
+  const took = page ? performance.now() - started : 0;
 
   const fresh = page?.getElementById(element.id);
   if (!fresh || fresh.outerHTML === drawn.get(element) || isInUse(element)) {
@@ -71,14 +87,21 @@ function replace(element, fresh) {
   fresh.querySelectorAll(focusable)[place]?.focus({ preventScroll: true });
 }
 
-async function fetchPage(url) {
+async function fetchPage(url, signal) {
   try {
-    const response = await fetch(url);
+    const response = await fetch(url, { signal });
+    // A proxy answers for a server that has stopped.
+    showContact(response.status < 502);
     // The session has ended, and the answer is the sign-in page.
     if (response.redirected) location.reload();
     if (!response.ok || response.redirected) return null;
     return new DOMParser().parseFromString(await response.text(), "text/html");
   } catch {
+    showContact(false);
     return null;
   }
+}
+
+function showContact(hasContact) {
+  document.getElementById("no-contact").hidden = hasContact || isLeaving;
 }
