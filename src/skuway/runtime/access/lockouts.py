@@ -1,4 +1,4 @@
-"""Until when a login is locked. A name that nobody has locks alike, so that it is not given away."""
+"""When a lock-out ends. A name that nobody has locks alike, so that no name is given away."""
 
 import threading
 from datetime import datetime
