@@ -39,6 +39,9 @@ REQUESTS = {
     "POST /api/tokens": {"json": {"name": "erp"}},
     "POST /api/drift/publish-ours": {"json": {"skus": [SKU]}},
     "POST /api/drift/take-theirs": {"json": {"skus": [SKU]}},
+    "POST /api/caches/done": {"json": {"up_to": 1000}},
+    "POST /api/held-values/approve": {"json": {"all": True}},
+    "POST /api/held-values/reject": {"json": {"all": True}},
     "PUT /api/mappings": {"json": MAPPING | {"target": "Red"}},
     "DELETE /api/mappings": {"params": MAPPING | {"value": "Rouge"}},
     "POST /api/mappings/create": {"json": MAPPING},
@@ -116,6 +119,7 @@ def fill(owner, client):
 
     sent("POST", "/api/pipeline-uploads", files={"files": sheet})
     sent("POST", "/api/drift/check")
+    site.send(sofa(f"{SECRET}-2", price=9000), name="rise.json")
     site.send(sofa(SKU, name=SECRET, price=0), name=f"{SECRET}.json")
     (held,) = sent("GET", "/api/jobs?state=held")
     (bulk_job,) = sent("GET", "/api/jobs?kind=bulk_request")

@@ -89,3 +89,28 @@ def test_only_an_upload_that_waits_can_be_removed(api):
     assert [one["name"] for one in api.client.get("/api/pipeline-uploads").json()] == [
         "started.csv"
     ]
+
+
+def test_a_second_tab_starts_no_empty_pipeline_and_no_file_that_it_has_not_shown(api):
+    def add(name):
+        (upload,) = api.client.post("/api/pipeline-uploads", files={"files": (name, CHAIR)}).json()
+        return upload["id"]
+
+    def start(*ids):
+        return api.client.post("/api/pipelines", json={"uploads": ids})
+
+    first, second = add("a.csv"), add("b.csv")
+
+    assert start(first).json()["code"] == "other_uploads"
+    assert start(first, second).status_code == 202
+    assert start(first, second).json()["code"] == "no_uploads"
+    assert len(api.client.get("/api/pipelines").json()) == 1
+    assert len(api.client.get("/api/jobs").json()) == 1
+
+
+def test_an_item_has_one_number_on_the_requests_page_and_on_its_jobs(api):
+    uuid = api.send(new_item("GOOD"), new_item("BAD", attribute_set_id=999))
+    api.beat()
+
+    assert 'data-label="Item">2<' in api.client.get(f"/bulk-requests/{uuid}?status=3").text
+    assert "Item 2" in api.client.get("/jobs/1").text

@@ -13,7 +13,8 @@ def test_pull_look_and_take_theirs(site, make_client):
 
     in_the_shop(site, product("A"))
     assert client.get("/api/drift").json()["checked_at"] is None
-    assert done("/api/pull") == {"created": 1}
+    done("/api/pull")
+    assert site.product("A").state == "live"
 
     in_the_shop(site, change("A", price=12))
     assert done("/api/drift/check")["drifted"] == 1
@@ -45,6 +46,7 @@ def test_settling_everything_must_be_asked_for(client):
 
 def test_another_tenant_sees_no_drift(make_site, make_client):
     site = make_site("[tenants.other]")
+    site.beat()
     in_the_shop(site, product("A"))
     ours, other = (make_client(site.installation.tenant(name)) for name in ("default", "other"))
 

@@ -7,7 +7,7 @@ def test_a_waiting_value_is_listed_mapped_and_removed(site, make_client):
     site.send(sofa("A", {"color": "Mauve"}))
     client = make_client(site.tenant, "editor")
     assert [one["products"] for one in client.get("/api/mappings/waiting").json()] == [1]
-    assert "1 product waits" in client.get("/mappings/notice").text
+    assert "1 product waits" in client.get("/").text
 
     assert client.put("/api/mappings", json=MAUVE | {"target": "Pink"}).status_code == 422
     assert client.put("/api/mappings", json=MAUVE | {"target": "Red"}).json() == {"products": 1}

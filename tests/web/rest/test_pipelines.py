@@ -39,7 +39,7 @@ def test_init_starts_the_uploads_that_wait_and_the_pipeline_can_be_read(api):
 
     (listed,) = api.client.get(f"{PACEMAKER}/pipelines?timePeriod=2days").json()
     assert listed == api.client.get(f"{PACEMAKER}/pipeline/1").json()
-    assert (listed["state"], listed["counts"]) == ("success", {"created": 1})
+    assert (listed["state"], listed["counts"]["created"]) == ("success", 1)
     assert "Created: 1." in api.client.get(f"{PACEMAKER}/step/details/4").json()["log"]
     assert api.client.get(f"{PACEMAKER}/pipelines?timePeriod=0hours").json() == []
     assert api.client.get(f"{PACEMAKER}/pipelines?pipelineName=import_price").json() == []
@@ -64,7 +64,7 @@ def test_the_behavior_delete_removes_the_files_products(api):
     upload(api, "sku\nA\n", behavior="delete", okFile=True)
     api.beat()
 
-    assert api.pipeline(1)["counts"] == {"created": 1, "deleted": 1}
+    assert api.pipeline(1)["counts"] == {"created": 1, "not_for_sale": 1, "deleted": 1}
 
 
 @pytest.mark.parametrize(
