@@ -39,7 +39,7 @@ def test_a_viewer_filters_in_french_and_is_offered_no_choice(drifted, open_page)
 
 
 def test_a_stranded_product_is_listed_and_put_back_on_sale(shop_site, open_page):
-    shop_site.send(sofa("A", qty=5))
+    shop_site.send(sofa("A", stock={"qty": 5}))
     with open_shop(shop_site.tenant.shop_url) as shop:
         run_indexers(shop)
         strand(shop, "A")
