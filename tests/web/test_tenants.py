@@ -68,6 +68,7 @@ REQUESTS = {
     "POST /rest/V1/pacemaker/pipeline/{command}": {"params": {"ids": 1}},
     "DELETE /rest/async/bulk/V1/products/bySku": {"json": [{"sku": SKU}]},
 }
+CLOCKS = ("scan", "shop_look")
 NOT_WALKED = ("/static/", "/login", "/admin/token", "/api/session", "/rest/{store}/")
 
 ANSWERS_ANYONE = {
@@ -158,9 +159,11 @@ def names_a_thing(route):
 
 
 def rows_of(tenant):
-    """All of a tenant's rows, but for the times of its scans."""
+    """All of a tenant's rows, but for the times of its scans and looks."""
     tables = [
-        table for table in metadata.sorted_tables if "tenant" in table.c and table.name != "scan"
+        table
+        for table in metadata.sorted_tables
+        if "tenant" in table.c and table.name not in CLOCKS
     ]
     with tenant.database.read() as connection:
         return {
@@ -200,7 +203,8 @@ def test_a_tenants_token_and_login_see_and_change_nothing_of_another(
         if not any(is_answer(reply) for reply in replies(owners_client, route, owned))
     ]
     assert closed_to_owner == []
-    before = rows_of(owner), shop_of(owner)
+    run_due_work(owner)
+    rows_before, shop_before = rows_of(owner), shop_of(owner)
 
     others_clients = [make_client(other, "admin"), make_client(other, "admin", login=True)]
     faults = [
@@ -213,7 +217,8 @@ def test_a_tenants_token_and_login_see_and_change_nothing_of_another(
     run_due_work(other, may_fail=True)
 
     assert faults == []
-    assert (rows_of(owner), shop_of(owner)) == before
+    assert [name for name, rows in rows_of(owner).items() if rows != rows_before[name]] == []
+    assert shop_of(owner) == shop_before
 
 
 def is_answer(reply):

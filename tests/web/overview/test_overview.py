@@ -50,9 +50,7 @@ def test_the_overview_counts_bulk_requests_and_pipelines_too(make_api, each_data
 
 
 def test_a_paused_pipeline_and_a_failing_alert_need_a_person(make_api, hook):
-    api = make_api(
-        f'notify.webhook_url = "{hook.url}"\nnotify.webhook_secret = "a test secret"'
-    )
+    api = make_api(f'notify.webhook_url = "{hook.url}"\nnotify.webhook_secret = "a test secret"')
     hook.statuses += [503] * 5
     api.steer(api.start({"a.csv": "sku,name,price\nA,Chair,1\n"}), "pause")
     enqueue(api.tenant, "fail", "fail")
