@@ -25,16 +25,16 @@ def demo(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 0,
 ) -> None:
     """Send a sample catalog over FTP into a sandbox shop, then open the web app on it."""
-    from skuway.demo.stage import staged
+    from skuway.demo.installation import demo_tenant
 
-    # A variable may name a real shop, which the demo must never reach.
+    # A SKUWAY_ environment variable could point the demo at a real shop.
     for name in [name for name in os.environ if name.upper().startswith("SKUWAY_")]:
         del os.environ[name]
     start_logging("text", logging.ERROR)
     treat_sigterm_as_ctrl_c()
 
     _heading("A furniture supplier puts three files on an FTP server")
-    with errors_as_sentences(), staged() as tenant:
+    with errors_as_sentences(), demo_tenant() as tenant:
         report = run_heartbeat(tenant.installation)
         print_report(report)
         if report.left or any(job.state is State.FAILED for job in report.ended):
@@ -47,7 +47,7 @@ def demo(
 
 
 def _print_receipts(tenant: Tenant) -> None:
-    from skuway.demo.stage import receipts
+    from skuway.demo.installation import receipts
 
     rows = sorted(receipts(tenant).values(), key=lambda row: row["sku"])
     _heading(f"{len(rows)} receipts from the sandbox shop")

@@ -1,4 +1,4 @@
-"""The flags of `skuway import`, in place of the remedies that suit every other reader."""
+"""Replaces general remedies with ones that name a flag of `skuway import`."""
 
 from skuway.product import remedies
 
@@ -17,7 +17,7 @@ WITH_FLAGS = {
 
 
 def with_flags(text: str) -> str:
-    """It may be JSON: none of these sentences needs escaping."""
+    """The text may be JSON, since no replacement has a character that JSON escapes."""
     for general, flagged in WITH_FLAGS.items():
         text = text.replace(general, flagged)
     return text

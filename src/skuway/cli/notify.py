@@ -19,7 +19,7 @@ def notify() -> None:
 def send_test(
     config: ConfigOption = None, tenant: TenantOption = "default", as_json: JsonOption = False
 ) -> None:
-    """Send a test message on each channel. Exits with 1 if any is not taken."""
+    """Send a test message on each channel. Exits with 1 if any is not delivered."""
     with open_tenant(config, tenant) as opened:
         results = try_channels(opened)
 

@@ -13,7 +13,7 @@ def print_json(record: object) -> None:
 
 
 def printable(text: object) -> str:
-    """Keep a file's text from moving the cursor, or from starting a line of its own."""
+    """Neutralise control characters and line breaks, which text from a file may hold."""
     return "".join(one if one.isprintable() else " " for one in str(text))
 
 

@@ -22,7 +22,7 @@ from skuway.product.change import Action
 from skuway.runtime.storage.installation import Tenant
 
 app = typer.Typer(
-    add_completion=False, no_args_is_help=True, help="List, start and steer import pipelines."
+    add_completion=False, no_args_is_help=True, help="List, start and control import pipelines."
 )
 
 PipelineArgument = Annotated[
@@ -105,8 +105,8 @@ def start(
         _print_state(get_pipeline(opened, pipeline_id), as_json)
 
 
-def _steering(command: Command) -> Callable[..., None]:
-    def steer(
+def _control_command(command: Command) -> Callable[..., None]:
+    def control(
         pipeline_id: PipelineArgument,
         config: ConfigOption = None,
         tenant: TenantOption = "default",
@@ -116,11 +116,11 @@ def _steering(command: Command) -> Callable[..., None]:
             actor = command_line_actor()
             _print_state(control_pipeline(opened, pipeline_id, command, actor), as_json)
 
-    return steer
+    return control
 
 
 for _command, _help in COMMAND_HELP.items():
-    app.command(_command, help=_help)(_steering(_command))
+    app.command(_command, help=_help)(_control_command(_command))
 
 
 def _result(pipeline: Pipeline) -> str:

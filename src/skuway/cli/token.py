@@ -78,7 +78,7 @@ def revoke(
     config: ConfigOption = None,
     tenant_name: TenantOption = DEFAULT_TENANT,
 ) -> None:
-    """Refuse a token from now on."""
+    """Revoke a token, with immediate effect."""
     with open_tenant(config, tenant_name) as tenant:
         in_force = [each for each in tokens.list_tokens(tenant) if not each.revoked_at]
         matches = [each for each in in_force if token in (each.name, str(each.id))]

@@ -37,7 +37,7 @@ def undo(
         undo_id = start_undo(opened, job_id, command_line_actor())
         job = run_one_job(tenant_for_shop(opened, shop), undo_id)
         if job.kind == undo_in_hub.name:
-            # The restored versions have yet to travel to the shop.
+            # The restored versions still have to be published to the shop.
             report = run_heartbeat(opened.installation)
             for line in waiting_lines(report):
                 typer.echo(line, err=True)

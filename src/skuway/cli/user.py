@@ -107,7 +107,7 @@ def remove(
 
 
 def ask_password() -> str:
-    """Never an option, which would stay in the shell's history and show in `ps`."""
+    """Prompt or read standard input. An option would show in the shell's history and in `ps`."""
     if sys.stdin.isatty():
         return str(typer.prompt("Password", hide_input=True, confirmation_prompt=True))
     return sys.stdin.readline().rstrip("\r\n")

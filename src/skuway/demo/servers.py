@@ -56,7 +56,7 @@ def photo_server(photographs: dict[str, bytes]) -> Iterator[str]:
             self.wfile.write(photograph)
 
         def log_message(self, *_: object) -> None:
-            """Requests are of no interest."""
+            """Log nothing."""
 
     class Server(ThreadingHTTPServer):
         # Images are downloaded many at a time.

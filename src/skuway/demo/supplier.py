@@ -1,4 +1,4 @@
-"""An invented furniture supplier: its range, its photographs and its Logidav files."""
+"""An invented furniture supplier: its product models, its photographs and its Logidav files."""
 
 import csv
 from importlib.resources import files
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from msgspec import Struct, convert
 
 from skuway.demo import shapes
-from skuway.demo.studio import Shot
+from skuway.demo.photos import Rendering
 from skuway.product.encoding import to_json
 
 # The sandbox's ids.
@@ -60,7 +60,7 @@ SHAPES = {
 }
 
 
-def read_range() -> dict[str, Model]:
+def read_models() -> dict[str, Model]:
     text = files(__package__).joinpath("range.csv").read_text(encoding="utf-8")
     models = convert(list(csv.DictReader(text.splitlines())), list[Model], strict=False)
     return {model.code: model for model in models}
@@ -68,7 +68,7 @@ def read_range() -> dict[str, Model]:
 
 def photographs() -> dict[str, bytes]:
     """Return each product's photograph by its file name."""
-    shots = [(model, Shot(SHAPES[model.code])) for model in read_range().values()]
+    shots = [(model, Rendering(SHAPES[model.code])) for model in read_models().values()]
     return {
         f"{_sku(model, colour)}.jpg": shot.in_colour(colour.tint)
         for model, shot in shots
@@ -78,7 +78,7 @@ def photographs() -> dict[str, bytes]:
 
 def supplier_files(photo_server: str) -> dict[str, bytes]:
     """Return the files by name, in the order in which they are sent."""
-    products = [(model, colour) for model in read_range().values() for colour in COLOURS]
+    products = [(model, colour) for model in read_models().values() for colour in COLOURS]
     deliveries = {
         "1-collection": [_item(*product, photo_server) for product in products],
         "2-french-names": [_french(*product) for product in products],
@@ -128,8 +128,8 @@ def _french(model: Model, colour: Colour) -> Item:
 
 
 def _flawed_items(photo_server: str) -> list[Item]:
-    """One of each kind of trouble that suppliers cause."""
-    armchair, pouf, bench, lamp = (read_range()[code] for code in ("ARV1", "EUR", "GAR", "TAR"))
+    """Return one product for each common mistake in supplier files."""
+    armchair, pouf, bench, lamp = (read_models()[code] for code in ("ARV1", "EUR", "GAR", "TAR"))
     sage = COLOURS[0]
 
     def limited_edition(model: Model) -> Item:

@@ -11,7 +11,7 @@ __all__ = ["Entry", "ExchangeUnavailable", "Tree", "open_tree"]
 
 
 def open_tree(location: str | Path) -> Tree:
-    """Open a folder, or an ftp://, ftps:// or sftp:// URL. A server is dialled at first use."""
+    """Open a folder, or an ftp://, ftps:// or sftp:// URL. It connects at first use."""
     if "://" not in str(location) and not is_mistyped_url(str(location)):
         return FolderTree(Path(location))
 

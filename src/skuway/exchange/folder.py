@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO
 
-from skuway.exchange.rights import inherited_mode
+from skuway.exchange.permissions import inherited_mode
 from skuway.exchange.tree import Entry, Tree
 
 
@@ -49,7 +49,7 @@ class FolderTree(Tree):
 
     def _write(self, path: str, source: IO[bytes]) -> None:
         with Path(path).open("xb") as file:
-            _inherit_rights(Path(path), is_folder=False)
+            _inherit_permissions(Path(path), is_folder=False)
             shutil.copyfileobj(source, file)
             file.flush()
             os.fsync(file.fileno())
@@ -72,10 +72,10 @@ class FolderTree(Tree):
             return
         self._make_folder(str(path.parent))
         path.mkdir(exist_ok=True)
-        _inherit_rights(path, is_folder=True)
+        _inherit_permissions(path, is_folder=True)
 
 
-def _inherit_rights(path: Path, *, is_folder: bool) -> None:
+def _inherit_permissions(path: Path, *, is_folder: bool) -> None:
     """Take the parent's group, owner and mode, as far as our account and the disk allow."""
     parent = path.parent.stat()
     if not parent.st_mode & stat.S_ISVTX:

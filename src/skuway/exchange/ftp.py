@@ -16,7 +16,7 @@ from skuway.exchange.address import TIMEOUT_SECONDS, Address
 from skuway.exchange.tree import Entry, Tree
 
 _BLOCK_BYTES = 256 * 1024
-_NO_RIGHT = re.compile("denied|privilege|not permitted|not allowed", re.IGNORECASE)
+_PERMISSION_DENIED = re.compile("denied|privilege|not permitted|not allowed", re.IGNORECASE)
 
 
 class _Ftp(ftplib.FTP):
@@ -174,4 +174,4 @@ class FtpTree(Tree):
 
 def _means_absent(error: ftplib.Error) -> bool:
     """Servers answer 450 or 550 for a missing file, a missing folder and an empty folder."""
-    return str(error).startswith(("450", "550")) and not _NO_RIGHT.search(str(error))
+    return str(error).startswith(("450", "550")) and not _PERMISSION_DENIED.search(str(error))

@@ -1,4 +1,4 @@
-"""Taking files from a folder that others write to, and filing them without overwriting any."""
+"""Downloading, moving and uploading files in shared folders, without overwriting any."""
 
 import hashlib
 import posixpath
@@ -17,7 +17,7 @@ from skuway.exchange.tree import Entry, Tree
 
 @dataclass(frozen=True)
 class Copy:
-    """A file of the exchange on our own disk. A file is known by its digest, not its name."""
+    """A local copy of a file on the exchange. Its SHA-256 digest identifies the content."""
 
     path: Path
     digest: str

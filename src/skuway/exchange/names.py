@@ -15,7 +15,7 @@ def natural_key(name: str) -> tuple[list[str | int], str]:
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
 
 
-def series_of(name: str) -> str:
+def name_pattern(name: str) -> str:
     """Return what `delivery-9.json` and `delivery-10.json` have in common."""
     return _NUMBER.sub("0", name.lower())
 

@@ -11,7 +11,7 @@ import paramiko
 from paramiko.sftp import CMD_CLOSE, CMD_OPENDIR, CMD_READDIR
 
 from skuway.exchange.address import TIMEOUT_SECONDS, Address
-from skuway.exchange.rights import inherited_mode
+from skuway.exchange.permissions import inherited_mode
 from skuway.exchange.tree import Entry, Tree
 from skuway.product.message import Message
 
@@ -117,7 +117,7 @@ class SftpTree(Tree):
 
     def _write(self, path: str, source: IO[bytes]) -> None:
         self._sftp.putfo(source, path, confirm=False)
-        self._inherit_rights(path, is_folder=False)
+        self._inherit_permissions(path, is_folder=False)
 
     def _rename(self, source: str, target: str) -> None:
         # The protocol's own rename never replaces. OpenSSH's extension does, where it is known.
@@ -146,9 +146,9 @@ class SftpTree(Tree):
             if not self._status(folder):
                 raise
         else:
-            self._inherit_rights(folder, is_folder=True)
+            self._inherit_permissions(folder, is_folder=True)
 
-    def _inherit_rights(self, path: str, *, is_folder: bool) -> None:
+    def _inherit_permissions(self, path: str, *, is_folder: bool) -> None:
         """Many servers allow no change of mode, and then their own umask decides."""
         parent = self._status(posixpath.dirname(path) or ".")
         if parent and parent.st_mode:

@@ -1,4 +1,4 @@
-"""What every kind of exchange can do, written once over a few calls that each kind supplies."""
+"""The base class of the folder, FTP and SFTP exchanges, with all the logic that they share."""
 
 import posixpath
 import secrets
@@ -11,13 +11,13 @@ from datetime import UTC, datetime, timedelta
 from fnmatch import fnmatchcase
 from typing import IO, NamedTuple, Self
 
-from skuway.exchange.names import natural_key, readable_name, series_of, windows_name
+from skuway.exchange.names import name_pattern, natural_key, readable_name, windows_name
 from skuway.product.message import Message
 
 _PARTIAL_UPLOADS = (".part", ".filepart", ".partial", ".tmp", ".crdownload")
-_OUR_TEMPORARY = ".skuway-"
+_TEMPORARY_PREFIX = ".skuway-"
 _LEFTOVER_AGE = timedelta(days=1)
-_ONE_MOMENT = timedelta(seconds=1)
+_SIMULTANEOUS_WITHIN = timedelta(seconds=1)
 _LINE_BREAKS = frozenset("\r\n")
 _GARBLED = frozenset("?\ufffd")
 """What some servers list in place of bytes that are not UTF-8."""
@@ -28,7 +28,7 @@ class ExchangeUnavailable(Exception):
 
 
 class Forbidden(ExchangeUnavailable):
-    """Our account lacks the right to one file or folder. Others may be usable."""
+    """Permission is denied for one file or folder. Others may be usable."""
 
 
 @dataclass(frozen=True)
@@ -41,9 +41,9 @@ class Entry:
 class Listing(NamedTuple):
     files: list[Entry]
     unreachable: list[str]
-    """The names of files that cannot be asked for until someone renames them."""
+    """Files whose names the protocol cannot express. Someone has to rename them."""
     in_order_of_arrival: list[str]
-    """The names of the files, and before them those that unfinished uploads will get."""
+    """The final names of unfinished uploads, followed by the names of `files`."""
 
 
 class _Found(NamedTuple):
@@ -73,12 +73,12 @@ class Tree(ABC):
         return self.listing(folder, pattern).files
 
     def listing(self, folder: str, pattern: str = "*") -> Listing:
-        files, unreachable, coming = [], [], []
-        with self._attempt(Message("list"), folder):
+        files, unreachable, uploading = [], [], []
+        with self._operation(Message("list"), folder):
             for name in set(map(readable_name, self._names(self._locate(folder)))):
                 if name.lower().endswith(_PARTIAL_UPLOADS):
-                    coming.append(posixpath.splitext(name)[0])
-                if not _is_whole(name) or not fnmatchcase(name.lower(), pattern.lower()):
+                    uploading.append(posixpath.splitext(name)[0])
+                if not _is_complete_upload(name) or not fnmatchcase(name.lower(), pattern.lower()):
                     continue
                 if _LINE_BREAKS.isdisjoint(name) and (
                     found := self._find(posixpath.join(folder, name))
@@ -87,21 +87,21 @@ class Tree(ABC):
                 elif (_LINE_BREAKS | _GARBLED).intersection(name):
                     unreachable.append(" ".join(name.split()))
         files = _in_order_of_arrival(files)
-        names = [*sorted(coming, key=natural_key), *(entry.name for entry in files)]
+        names = [*sorted(uploading, key=natural_key), *(entry.name for entry in files)]
         return Listing(files, sorted(unreachable), names)
 
     def exists(self) -> bool:
         """Whether the tree's own folder is there. Any write would make it."""
-        with self._attempt(Message("look at"), ""):
+        with self._operation(Message("look at"), ""):
             return self._is_folder(self._locate(""))
 
     def entry(self, path: str) -> Entry | None:
-        with self._attempt(Message("look at"), path):
+        with self._operation(Message("look at"), path):
             found = self._find(path)
             return found.entry if found else None
 
     def download(self, path: str, target: IO[bytes]) -> None:
-        with self._attempt(Message("read"), path):
+        with self._operation(Message("read"), path):
             located, entry = self._existing(path)
             size, start = entry.size, target.tell()
             self._read(located, target)
@@ -112,8 +112,8 @@ class Tree(ABC):
     def upload(self, path: str, source: IO[bytes], *, overwrite: bool = False) -> None:
         """Write under a temporary name, then rename. Raises FileExistsError if it is taken."""
         folder = posixpath.dirname(self._locate(path))
-        temporary = posixpath.join(folder, f"{_OUR_TEMPORARY}{secrets.token_hex(8)}.part")
-        with self._attempt(Message("write"), path):
+        temporary = posixpath.join(folder, f"{_TEMPORARY_PREFIX}{secrets.token_hex(8)}.part")
+        with self._operation(Message("write"), path):
             self._make_folder(folder)
             try:
                 start = source.tell()
@@ -121,7 +121,7 @@ class Tree(ABC):
                 written = self._entry(temporary)
                 if written is None or written.size != source.tell() - start:
                     raise OSError(Message("the transfer ended early"))
-                self._place(temporary, path, overwrite)
+                self._rename_to(temporary, path, overwrite)
             except self._failures:
                 with suppress(*self._failures):
                     self._remove(temporary)
@@ -129,24 +129,24 @@ class Tree(ABC):
 
     def move(self, source: str, target: str, *, overwrite: bool = False) -> None:
         """Rename a file, making the target's folder. Raises FileExistsError if it is taken."""
-        with self._attempt(Message("move"), source):
+        with self._operation(Message("move"), source):
             located = self._existing(source).located
             self._make_folder(posixpath.dirname(self._locate(target)))
-            self._place(located, target, overwrite)
+            self._rename_to(located, target, overwrite)
 
     def remove(self, path: str) -> None:
-        with self._attempt(Message("remove"), path):
+        with self._operation(Message("remove"), path):
             self._remove(self._existing(path).located)
 
     def make_folder(self, folder: str) -> None:
-        with self._attempt(Message("make"), folder):
+        with self._operation(Message("make"), folder):
             self._make_folder(self._locate(folder))
 
     def remove_leftovers(self, folder: str) -> None:
         """Remove the temporary files of uploads that were killed long ago."""
-        with self._attempt(Message("tidy"), folder):
+        with self._operation(Message("tidy"), folder):
             names = self._names(self._locate(folder))
-            for name in (name for name in names if name.startswith(_OUR_TEMPORARY)):
+            for name in (name for name in names if name.startswith(_TEMPORARY_PREFIX)):
                 found = self._find(posixpath.join(folder, name))
                 if found and datetime.now(UTC) - found.entry.modified > _LEFTOVER_AGE:
                     self._remove(found.located)
@@ -158,11 +158,11 @@ class Tree(ABC):
         self.close()
 
     @contextmanager
-    def _attempt(self, verb: str, path: str) -> Iterator[None]:
+    def _operation(self, verb: str, path: str) -> Iterator[None]:
         try:
             self._connect()
             yield
-        except (Gone, _Taken):
+        except (Gone, _TargetExists):
             raise
         except self._failures as error:
             self.close()
@@ -203,10 +203,12 @@ class Tree(ABC):
             return found
         raise Gone(Message("There is no %(path)s on %(label)s.", path=path, label=self.label))
 
-    def _place(self, located: str, path: str, overwrite: bool) -> None:
+    def _rename_to(self, located: str, path: str, overwrite: bool) -> None:
         # Servers disagree on whether a rename replaces, so look first.
         if not overwrite and self._entry(self._locate(path)):
-            raise _Taken(Message("%(path)s exists on %(label)s.", path=path, label=self.label))
+            raise _TargetExists(
+                Message("%(path)s exists on %(label)s.", path=path, label=self.label)
+            )
         self._rename(located, self._locate(path))
 
     @abstractmethod
@@ -214,7 +216,7 @@ class Tree(ABC):
 
     @abstractmethod
     def _connect(self) -> None:
-        """Have a live connection, dialling again if the server dropped an idle one."""
+        """Connect, or reconnect if the server has dropped an idle connection."""
 
     @abstractmethod
     def _names(self, folder: str) -> list[str]: ...
@@ -245,31 +247,31 @@ class Tree(ABC):
 
 
 class Gone(FileNotFoundError):
-    """The caller's own file, as opposed to a missing key file or a vanished mount."""
+    """The requested file is missing. Any other FileNotFoundError is an outage."""
 
 
-class _Taken(FileExistsError):
-    """The caller's own target, as opposed to a file in the way of a folder."""
+class _TargetExists(FileExistsError):
+    """The requested target exists. Any other FileExistsError is an outage."""
 
 
-def _is_whole(name: str) -> bool:
+def _is_complete_upload(name: str) -> bool:
     return not name.startswith((".", "~$")) and not name.lower().endswith(_PARTIAL_UPLOADS)
 
 
 def _in_order_of_arrival(entries: list[Entry]) -> list[Entry]:
-    """Sort oldest first. Numbered files of one moment go by their numbers.
+    """Sort oldest first. Numbered files that arrive within a second sort by number.
 
-    A copy of several files writes `delivery-10` just before `delivery-9`.
+    Copying several files writes `delivery-10` just before `delivery-9`.
     """
     ordered = sorted(entries, key=lambda entry: (entry.modified, natural_key(entry.name)))
-    moments: dict[str, list[list[int]]] = defaultdict(list)
+    groups: dict[str, list[list[int]]] = defaultdict(list)
     for place, entry in enumerate(ordered):
-        series = moments[series_of(entry.name)]
-        if not series or entry.modified - ordered[series[-1][0]].modified >= _ONE_MOMENT:
+        series = groups[name_pattern(entry.name)]
+        if not series or entry.modified - ordered[series[-1][0]].modified >= _SIMULTANEOUS_WITHIN:
             series.append([])
         series[-1].append(place)
 
-    for places in (places for series in moments.values() for places in series):
+    for places in (places for series in groups.values() for places in series):
         numbered = sorted((ordered[n] for n in places), key=lambda entry: natural_key(entry.name))
         for place, entry in zip(places, numbered, strict=True):
             ordered[place] = entry

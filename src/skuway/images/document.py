@@ -1,4 +1,4 @@
-"""Bytes that were checked to be a file which is safe to serve from a shop's own address."""
+"""Validating that bytes are a document which is safe to serve from the shop's domain."""
 
 import hashlib
 from io import BytesIO

@@ -18,12 +18,11 @@ from skuway.product.message import Message
 from skuway.product.problem import Problem, Refused
 
 _PARALLEL = 32
-_WAITS_SECONDS = (0.0, 0.2, 1.0, 3.0)
-_LONGEST_ASKED_WAIT_SECONDS = 10
-"""Of a Retry-After header."""
+_BACKOFF_SECONDS = (0.0, 0.2, 1.0, 3.0)
+_MAX_RETRY_AFTER_SECONDS = 10
 _TIMEOUTS = {"timeout": dict.fromkeys(("connect", "read", "write"), 15.0)}
 _GIVE_UP_ON_HOST_AFTER = 100
-"""Failures in a row. Past it, a host that is down no longer costs a wait an image."""
+"""After this many failures in a row, a host's remaining images fail without waiting."""
 _HEADERS = {"User-Agent": "Skuway", "Accept": "image/jpeg,image/png,image/gif,*/*;q=0.1"}
 _REDIRECTS = {301, 302, 303, 307, 308}
 _BUSY = {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS}
@@ -60,13 +59,13 @@ def download_images(
             yield running.popleft().result()
 
 
-class _TryAgain(Exception):
-    """The server may do better in a moment."""
+class _TransientFailure(Exception):
+    """A failure that is worth retrying."""
 
     def __init__(self, reason: str, retry_after: str) -> None:
         super().__init__(reason)
         asked = int(retry_after[:9]) if retry_after.isdecimal() else 0
-        self.seconds = min(asked, _LONGEST_ASKED_WAIT_SECONDS)
+        self.seconds = min(asked, _MAX_RETRY_AFTER_SECONDS)
 
 
 class _Downloader:
@@ -91,7 +90,7 @@ class _Downloader:
     def _with_retries(self, url: httpx.URL, name: str) -> bytes:
         reason: str = Message("its server does not answer")
         asked = 0
-        for wait in _WAITS_SECONDS:
+        for wait in _BACKOFF_SECONDS:
             if self._failures[url.netloc] >= _GIVE_UP_ON_HOST_AFTER:
                 break
             time.sleep(max(wait, asked))
@@ -102,11 +101,11 @@ class _Downloader:
                 raise image_refusal(
                     "image_host_private", name, cause, remedies.IMAGE_HOST
                 ) from None
-            except (_TryAgain, *_NETWORK_ERRORS) as error:
+            except (_TransientFailure, *_NETWORK_ERRORS) as error:
                 reason = str(error) or Message("its server does not answer")
                 if isinstance(error, socket.gaierror) and error.errno == socket.EAI_NONAME:
                     raise _unavailable(name, Message("its server's name is unknown")) from None
-                asked = error.seconds if isinstance(error, _TryAgain) else 0
+                asked = error.seconds if isinstance(error, _TransientFailure) else 0
                 self._failures[url.netloc] += 1
             else:
                 self._failures[url.netloc] = 0
@@ -127,7 +126,7 @@ class _Downloader:
 
             reason = Message("the server answered %(status)s", status=response.status)
             if response.status >= 500 or response.status in _BUSY:
-                raise _TryAgain(reason, headers.get("retry-after", ""))
+                raise _TransientFailure(reason, headers.get("retry-after", ""))
             raise _unavailable(name, reason)
         raise _unavailable(
             name,

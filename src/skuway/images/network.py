@@ -1,7 +1,7 @@
-"""Connections that cannot be turned against the network we run in.
+"""Protection against server-side request forgery: connect to public addresses only.
 
 Suppliers choose image URLs. The check is made where the socket is opened, on the very
-address that is dialled, so neither a redirect nor a changing DNS answer gets round it.
+address that is connected to, so neither a redirect nor a changing DNS answer gets round it.
 """
 
 import ipaddress
@@ -14,7 +14,7 @@ _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
 class PrivateAddress(Exception):
-    """Its argument is the host."""
+    """The host, which is the exception's argument, has a private address."""
 
 
 def is_public(text: str) -> bool:

@@ -1,4 +1,4 @@
-"""Telling an image that may come later from one that never will."""
+"""Which failed image downloads are temporary, and so worth retrying."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""Bytes that were checked to be an image which Magento can show."""
+"""Validating that bytes are an image which Magento can show."""
 
 import hashlib
 import re
@@ -51,7 +51,7 @@ def check_image(content: bytes, source: str) -> Picture:
 
 
 def _read_to_the_end(image: Image.Image) -> None:
-    """Find a file that was cut short, at the least cost that its format allows."""
+    """Detect a truncated file, in the cheapest way that its format allows."""
     if image.format == "PNG":
         image.verify()
     else:

@@ -1,4 +1,4 @@
-"""New files and folders get the rights of their parent folder, whatever the umask.
+"""New files and folders get the permissions of their parent folder, whatever the umask.
 
 A web server or a supplier's account that can read a folder must be able to read what we add.
 """

@@ -1,4 +1,4 @@
-"""Product photographs, drawn: a piece is lit and shot once, and then tinted to each colour."""
+"""The demo's product images. Each model is rendered once, and then tinted to each colour."""
 
 import math
 from collections.abc import Callable
@@ -15,12 +15,12 @@ _TURN, _TILT = math.radians(30), math.radians(17)
 _LIGHT = math.radians(112)
 _WALL, _FLOOR = "#f6f3ee", "#e9e3d9"
 
-Spot = tuple[float, float]
-Face = tuple[list[Spot], float]
+CanvasPoint = tuple[float, float]
+Face = tuple[list[CanvasPoint], float]
 """An outline on the canvas, and how brightly it is lit."""
 
 
-class Shot:
+class Rendering:
     def __init__(self, solids: list[Solid]) -> None:
         self._place, self._scale = _framing(solids)
         self._canvas = self._backdrop(solids)
@@ -76,33 +76,33 @@ class Shot:
             previous = solid.bottom[index - 1]
             side = (previous, corner, solid.top[index], solid.top[index - 1])
             outline = [self._place(point) for point in side]
-            if _faces_us(outline):
+            if _faces_camera(outline):
                 facing = math.atan2(previous[0] - corner[0], corner[1] - previous[1])
                 faces.append((outline, 0.71 + 0.17 * math.cos(facing - _LIGHT)))
         return [*faces, ([self._place(point) for point in solid.top], 1)]
 
 
-def _project(point: Point) -> Spot:
+def _project(point: Point) -> CanvasPoint:
     x, y, z = point
     nearness = x * math.sin(_TURN) + y * math.cos(_TURN)
     across = x * math.cos(_TURN) - y * math.sin(_TURN)
     return across, nearness * math.sin(_TILT) - z * math.cos(_TILT)
 
 
-def _framing(solids: list[Solid]) -> tuple[Callable[[Point], Spot], float]:
+def _framing(solids: list[Solid]) -> tuple[Callable[[Point], CanvasPoint], float]:
     """Return where a point falls when the piece fills the frame, and the pixels in a centimetre."""
     spots = [_project(point) for solid in solids for point in (*solid.bottom, *solid.top)]
     xs, ys = zip(*spots, strict=True)
     scale = _CANVAS * min(0.84 / (max(xs) - min(xs)), 0.74 / (max(ys) - min(ys)))
     middle_x, middle_y = (max(xs) + min(xs)) / 2, (max(ys) + min(ys)) / 2
 
-    def place(point: Point) -> Spot:
+    def place(point: Point) -> CanvasPoint:
         x, y = _project(point)
         return _CANVAS / 2 + (x - middle_x) * scale, _CANVAS / 2 + (y - middle_y) * scale
 
     return place, scale
 
 
-def _faces_us(outline: list[Spot]) -> bool:
+def _faces_camera(outline: list[CanvasPoint]) -> bool:
     edges = zip(outline, [*outline[1:], outline[0]], strict=True)
     return sum(x1 * y2 - x2 * y1 for (x1, y1), (x2, y2) in edges) > 0

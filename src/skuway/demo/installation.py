@@ -24,7 +24,7 @@ interval_seconds = 5
 
 
 @contextmanager
-def staged() -> Iterator[Tenant]:
+def demo_tenant() -> Iterator[Tenant]:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="skuway-demo-")))
         exchange = stack.enter_context(ftp_server(folder / "ftp"))
