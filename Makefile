@@ -1,14 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+QUICK := tests/product tests/formats tests/exchange tests/images tests/magento/loader \
+	tests/released/test_surface.py tests/test_manual.py tests/test_quickstart.py
 
 # Without cached bytecode, every process that the tests and benchmarks start compiles Skuway anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint bench soak storefront
+.PHONY: demo quick test lint bench soak storefront
 
 demo: $(INSTALLED)
 	$(BIN)/skuway demo
+
+quick: $(INSTALLED)
+	$(BIN)/pytest --quiet -m 'not needs_server and not outside_data' $(QUICK) $(ARGS)
 
 test: $(INSTALLED)
 	command -v chromium >/dev/null || $(BIN)/playwright install chromium

@@ -10,7 +10,7 @@ from skuway.cli.app import app
 from skuway.product import limits
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 UNITS = {"": 1, " KB": 1024, " MB": limits.MEGABYTE}
 
 
