@@ -58,7 +58,7 @@ def test_a_name_that_the_server_garbles_is_reported(ftp_exchange):
     (ftp_exchange.root / "good.json").write_text("chair")
 
     with open_tree(ftp_exchange.url) as tree:
-        files, unreachable = tree.listing("")
+        files, unreachable, _ = tree.listing("")
 
     assert ([entry.name for entry in files], unreachable) == (["good.json"], ["canap? ?.json"])
 

@@ -2,8 +2,8 @@ from contextlib import nullcontext
 
 import pytest
 
+from skuway.runtime.jobs.presence import Presence
 from skuway.runtime.jobs.records import list_jobs
-from skuway.runtime.jobs.runner import Runner
 from tests.support.hub import Site, logidav_file, sofa
 from tests.support.installations import postgresql_database, run_command
 
@@ -66,7 +66,7 @@ def test_a_restore_replaces_data_only_when_told_and_never_under_a_worker(site, t
 
     assert "exists" in run_command(site.installation, "backup", backup).output
     assert "already holds data" in run_command(site.installation, "restore", backup).output
-    with Runner(site.installation, ()):
+    with Presence(site.installation):
         refused = run_command(site.installation, "restore", backup, "--replace")
     assert "Skuway is running" in refused.output
     assert site.product("B")

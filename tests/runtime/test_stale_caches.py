@@ -88,7 +88,7 @@ def test_a_failed_command_is_named_and_tried_again(make_api, magento_command):
     assert "Connection refused" in import_text(api.tenant.installation, attribute("care"))
 
     magento_command.recover()
-    api.beat()
+    run_due_work(api.tenant)
     assert api.client.get("/api/caches").json() is None
 
 

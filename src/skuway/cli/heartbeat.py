@@ -36,8 +36,9 @@ def print_report(report: HeartbeatReport) -> None:
 
 
 def waiting_lines(report: HeartbeatReport) -> list[str]:
-    lines = [job_line(job) for job in report.left if job.state != State.QUEUED]
-    if queued := sum(job.state == State.QUEUED for job in report.left):
+    shown = [job for job in report.left if job.state != State.QUEUED or job.scheduled_for]
+    lines = [job_line(job) for job in shown]
+    if queued := len(report.left) - len(shown):
         lines.append(f"Queued behind these: {queued}.")
     return lines + [
         f"The scan {failure.scan} of tenant {failure.tenant} waits: {failure.error}"

@@ -12,6 +12,7 @@ from skuway.cli.stopping import leave_stragglers, wait_for_stop_signal
 from skuway.runtime.access.users import has_users
 from skuway.runtime.jobs.failures import choose_temporary_folder, outlast_outages
 from skuway.runtime.jobs.logs import start_logging
+from skuway.runtime.jobs.worker import Worker
 
 log = logging.getLogger(__name__)
 app = typer.Typer(add_completion=False)
@@ -27,7 +28,6 @@ def serve(
     config: ConfigOption = None,
 ) -> None:
     """Run the web app and both APIs, with a worker, until stopped."""
-    from skuway.runtime.jobs.worker import Worker
     from skuway.web.server import serving
 
     with open_installation(config) as installation:
@@ -46,4 +46,4 @@ def serve(
             log.info("Stopping. Unfinished jobs go on from their checkpoints.")
 
         if worker:
-            leave_stragglers(worker.runner)
+            leave_stragglers(worker)

@@ -6,7 +6,7 @@ import signal
 import time
 from contextlib import suppress
 
-from skuway.runtime.jobs.runner import Runner
+from skuway.runtime.jobs.worker import Worker
 
 log = logging.getLogger(__name__)
 
@@ -22,10 +22,8 @@ def wait_for_stop_signal() -> None:
             time.sleep(3600)
 
 
-def leave_stragglers(runner: Runner) -> None:
-    """Exit without waiting for threads that hang on a server. Their jobs are back in line."""
-    if runner.active:
-        log.warning(
-            "%s jobs or scans did not stop in time; they will run again.", len(runner.active)
-        )
+def leave_stragglers(worker: Worker) -> None:
+    """Exit without waiting for threads that hang on a server. Their jobs are queued again."""
+    if not worker.has_stopped:
+        log.warning("Some jobs or scans did not stop in time; they will run again.")
         os._exit(0)

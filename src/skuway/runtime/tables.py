@@ -4,7 +4,16 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import BigInteger, DateTime, Dialect, Integer, MetaData, Text, TypeDecorator
+from sqlalchemy import (
+    BigInteger,
+    DateTime,
+    Dialect,
+    Integer,
+    MetaData,
+    Text,
+    TypeDecorator,
+    bindparam,
+)
 
 from skuway.product.message import edited, from_stored, to_stored
 
@@ -39,6 +48,10 @@ class UtcTime(TypeDecorator[datetime]):
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
         return value and value.replace(tzinfo=UTC)
+
+
+NOW = bindparam("current_moment", callable_=now, type_=UtcTime)
+"""For a statement that is built once: the moment at which it is executed."""
 
 
 class StoredMessage(TypeDecorator[str]):

@@ -1,10 +1,12 @@
 """Operations on one SKU apply in the order sent, whatever happens to a pipeline."""
 
-from dataclasses import replace
+from itertools import count
 
 import pytest
+from sqlalchemy import event
 
-from skuway.importer.bulk import consumer, loading
+from skuway.importer.bulk import consumer
+from skuway.importer.pipelines.control import control_pipeline
 from tests.support.bulk_api import item, new_item
 
 PATIENT = "pipelines.wait_seconds = 3600"
@@ -151,27 +153,23 @@ def test_a_retry_never_races_an_item_that_magento_still_has(make_forwarding_api,
     assert api.statuses(failed) == [3, 1]
 
 
-def test_a_pause_stops_a_running_import_at_its_next_write(make_api, monkeypatch):
+def test_a_pause_stops_a_running_import_at_its_next_write(make_api):
     api = make_api(threshold=0)
     uuid = api.send(*(new_item(f"P{number}") for number in range(600)))
-    load = loading.load
+    batches = count(1)
 
-    def pausing_after_one_batch(shop, changes, options):
-        def before_commit():
-            options.before_commit()
-            if api.pipeline(1)["state"] == "running":
-                api.steer(1, "pause")
+    def pause_at_the_second_batch(connection, cursor, statement, parameters, *_):
+        is_batch = statement.startswith("INSERT INTO loaded_rows") and "writing" in parameters
+        if is_batch and next(batches) == 2:
+            control_pipeline(api.tenant, 1, "pause", "ann")
 
-        return load(shop, changes, replace(options, before_commit=before_commit))
-
-    with monkeypatch.context() as patch:
-        patch.setattr(loading, "load", pausing_after_one_batch)
-        api.beat()
+    event.listen(api.tenant.database.engine, "after_cursor_execute", pause_at_the_second_batch)
+    api.beat()
     assert api.statuses(uuid).count(1) == len(api.skus()) == 500
 
     api.steer(1, "resume")
     api.beat()
-    assert api.pipeline(1)["counts"] == {"created": 600}
+    assert api.pipeline(1)["counts"] == {"created": 600, "not_for_sale": 600}
 
 
 def test_a_request_waits_for_a_shop_that_is_away(either_way):

@@ -44,7 +44,11 @@ def cancel_halfway(api):
 
 
 def counts(api):
-    return {name: count for name, count in get_job(api.tenant, 1).counts.items() if count}
+    """No product has stock, so each that is created is also counted as not for sale."""
+    counted = dict(get_job(api.tenant, 1).counts)
+    # The first product is left out for as long as its link waits.
+    assert counted.pop("not_for_sale") in (counted["created"], counted["created"] - 1)
+    return counted
 
 
 def test_a_cancelled_job_counts_all_that_is_in_the_shop_and_a_retry_counts_the_rest(queued):

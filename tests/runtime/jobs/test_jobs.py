@@ -1,3 +1,5 @@
+from datetime import timedelta
+
 import pytest
 from msgspec import Struct
 
@@ -17,6 +19,7 @@ from skuway.runtime.jobs.records import (
     problem_groups,
 )
 from skuway.runtime.jobs.scans import Scan
+from skuway.runtime.tables import now
 
 
 class Note(Struct):
@@ -135,6 +138,32 @@ def test_a_job_that_steps_aside_is_passed_until_it_is_woken(each_tenant):
     assert [job.title for job in work(each_tenant).ended] == ["later"]
     control.wake_aside(each_tenant, "test")
     assert [job.title for job in work(each_tenant).ended] == ["paused"]
+
+
+def test_a_scheduled_job_lets_its_lane_go_on_and_runs_once_it_is_due(each_tenant):
+    kind, tomorrow = declare(lambda job, note: None), now() + timedelta(days=1)
+    scheduled = add(kind, each_tenant, "tomorrow", not_before=tomorrow)
+    add(kind, each_tenant, "due", not_before=now())
+    add(kind, each_tenant, "later")
+    control.wake_aside(each_tenant, "test")
+
+    report = work(each_tenant)
+
+    assert [job.title for job in report.ended] == ["due", "later"]
+    assert [(job.state, job.scheduled_for) for job in report.left] == [("queued", tomorrow)]
+    control.cancel(each_tenant, scheduled, "admin")
+    assert work(each_tenant).left == []
+
+
+def test_a_job_that_is_stopping_offers_no_action(tenant):
+    job_id = add(declare(lambda job, note: None, clean_up=lambda job, note: None), tenant)
+
+    control.cancel(tenant, job_id, "admin")
+
+    job = get_job(tenant, job_id)
+    assert (job.is_stopping, control.allowed_actions(job)) == (True, [])
+    [job] = work(tenant).ended
+    assert (job.is_stopping, control.allowed_actions(job)) == (False, ["retry"])
 
 
 def test_a_failed_job_cleans_up_frees_its_lane_and_can_be_retried(each_tenant):

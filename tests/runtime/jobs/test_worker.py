@@ -1,16 +1,18 @@
+import errno
 import os
 import signal
 import subprocess
 import sys
 import threading
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from dbos._sys_db_sqlite import SQLiteSystemDatabase
+from dbos import DBOS
+from sqlalchemy import Engine, event
 from sqlalchemy.exc import OperationalError
 
-from skuway.runtime.jobs import attempts
 from skuway.runtime.jobs.heartbeat import run_heartbeat
 from skuway.runtime.jobs.kinds import job_kind
 from skuway.runtime.jobs.presence import Presence
@@ -78,7 +80,7 @@ def test_a_tenant_whose_every_thread_hangs_does_not_stall_another(make_installat
 
     with Worker(installation, []) as worker:
         hanging = [kind.enqueue(stuck, True, title="Hang", lane=lane) for lane in "abc"]
-        wait_until(lambda: len(worker.runner.active) == 2)
+        wait_until(lambda: len(worker.engine.running_jobs) == 2)
 
         reaches(other, kind.enqueue(other, False, title="Work"), "finished")
 
@@ -88,32 +90,80 @@ def test_a_tenant_whose_every_thread_hangs_does_not_stall_another(make_installat
             reaches(stuck, job_id, "finished")
 
 
-def test_a_job_whose_result_could_not_be_written_runs_again(make_installation, monkeypatch):
+@contextmanager
+def failing_once(is_the_statement):
+    """Fail the first such statement, whichever database it is sent to."""
+    failed = []
+
+    def check(connection, cursor, statement, *_):
+        if not failed and is_the_statement(statement):
+            failed.append(statement)
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    event.listen(Engine, "before_cursor_execute", check)
+    try:
+        yield
+    finally:
+        event.remove(Engine, "before_cursor_execute", check)
+    assert failed
+
+
+def test_a_job_whose_result_could_not_be_written_runs_again(make_installation):
     tenant = make_installation(QUICK).tenant()
-
-    def cut_once(job, result):
-        monkeypatch.undo()
-        raise OperationalError("UPDATE", None, ConnectionError("The server closed."))
-
-    monkeypatch.setattr(attempts, "_record", cut_once)
     kind = job_kind("test", int, lane="test")(lambda job, number: None)
 
-    with Worker(tenant.installation, []):
+    def ends_a_job(statement):
+        return statement.startswith("UPDATE job") and "ended_at=" in statement
+
+    with failing_once(ends_a_job), Worker(tenant.installation, []):
         assert reaches(tenant, kind.enqueue(tenant, 1, title="One"), "finished").attempts == 2
 
 
-def test_a_job_that_the_queue_failed_to_start_is_offered_again(make_installation, monkeypatch):
+def test_a_workflow_whose_end_could_not_be_written_does_not_block_its_lane(make_installation):
     tenant = make_installation(QUICK).tenant()
+    kind = job_kind("test", int, lane="test")(lambda job, number: None)
+    last = [kind.enqueue(tenant, number, title="One") for number in range(2)][-1]
 
-    def fail_once(*_):
-        monkeypatch.undo()
-        raise OSError("No space left on device")
+    def ends_a_workflow(statement):
+        return "workflow_status SET" in statement and "completed_at=" in statement
 
-    monkeypatch.setattr("dbos._queue.execute_dequeued_workflow", fail_once)
+    with failing_once(ends_a_workflow), Worker(tenant.installation, []):
+        assert reaches(tenant, last, "finished").attempts == 1
+
+
+def test_a_heartbeat_runs_jobs_as_workflows_in_their_lane_s_partition(each_tenant):
+    workflows = []
+
+    def handler(job, number):
+        workflows.append(DBOS.get_workflow_status(DBOS.workflow_id))
+
+    job_kind("test", int, lane="files")(handler).enqueue(each_tenant, 1, title="One")
+    run_heartbeat(each_tenant.installation, [])
+
+    assert [(one.queue_name, one.queue_partition_key) for one in workflows] == [
+        ("jobs/default", "files")
+    ]
+
+
+def test_an_idle_heartbeat_does_not_load_dbos(installation):
+    program = (
+        "import sys, skuway.cli.app as cli\ntry: cli.main()\nfinally: print('dbos' in sys.modules)"
+    )
+    command = [sys.executable, "-c", program, "heartbeat"]
+
+    output = subprocess.check_output(command, cwd=installation.folder, text=True)
+
+    assert output.split("\n")[:2] == ["Nothing to do.", "False"]
+
+
+def test_a_heartbeat_beside_a_worker_of_its_process_waits_for_the_jobs(tenant):
     kind = job_kind("test", int, lane="test")(lambda job, number: None)
 
     with Worker(tenant.installation, []):
-        assert reaches(tenant, kind.enqueue(tenant, 1, title="One"), "finished").attempts == 1
+        job_id = kind.enqueue(tenant, 1, title="One")
+        run_heartbeat(tenant.installation, [])
+
+        assert get_job(tenant, job_id).state == "finished"
 
 
 def test_a_worker_waits_out_outages_during_its_start(tenant, monkeypatch, caplog):
@@ -127,7 +177,7 @@ def test_a_worker_waits_out_outages_during_its_start(tenant, monkeypatch, caplog
         monkeypatch.setattr(owner, name, cut)
 
     fail_once(Presence, "beat")
-    fail_once(SQLiteSystemDatabase, "run_migrations")
+    fail_once(DBOS, "launch")
     kind = job_kind("test", int, lane="test")(lambda job, number: None)
 
     with Worker(tenant.installation, []):

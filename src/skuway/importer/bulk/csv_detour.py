@@ -49,7 +49,7 @@ def make_pipeline(job: Job, request: BulkRequest) -> None:
             add_upload(tenant, name, file, destination, actor=job.actor, mode=mode)
             for name, file in stored.items()
         ]
-        create_pipeline(tenant, CATALOG, job.id, uploads)
+        create_pipeline(tenant, CATALOG, job.id, uploads, bulk_uuid=request.uuid)
 
 
 def import_items(run: StepRun) -> None:
@@ -65,7 +65,7 @@ def import_items(run: StepRun) -> None:
         }
         shop = stack.enter_context(open_destination(tenant.shop))
         structure = shop.read_structure()
-        options = load_options(job, shop, run.check_go_on, structure)
+        options = load_options(job, shop, run.check_not_stopped, structure)
         if IMAGES in paths:
             archive = stack.enter_context(ZipFile(paths[IMAGES]))
             options = replace(options, read_image=_reader_of(archive))

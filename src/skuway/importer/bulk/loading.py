@@ -46,15 +46,13 @@ def load_items(
             tally.add(outcome)
         with ledger.job.write():
             ledger.uncount_unlinked(outcome.origin for outcome in outcomes)
+            ledger.count_not_for_sale(outcomes)
             settle_items(ledger.job, verdicts)
 
     changes = without_overtaken(job, shop, changes)
     outcomes = shop.load(changes, noting_writes(options, ledger))
     settle_as_they_come(outcomes, settle)
-    if unsold := shop.count_not_for_sale(
-        tally, options.structure or shop.read_structure()
-    ).products:
-        ledger.job.count({"not_for_sale": unsold})
+    ledger.correct_not_for_sale(shop.count_not_for_sale(tally, options.structure).products)
     ledger.clear()
 
 

@@ -6,9 +6,8 @@ from msgspec import Struct
 from msgspec.structs import asdict
 from sqlalchemy import and_, or_, select
 
-from skuway.importer.bulk.tables import requests
 from skuway.importer.pipelines.definitions import LANE
-from skuway.importer.pipelines.records import DONE, Pipeline, PipelineState, Step, StepState
+from skuway.importer.pipelines.records import DONE, Pipeline, PipelineState, PipelineStep, StepState
 from skuway.importer.pipelines.tables import pipelines
 from skuway.product.message import Message
 from skuway.runtime.jobs.tables import State, jobs
@@ -25,7 +24,7 @@ class Unmet(Struct):
     until: datetime | None = None
 
 
-class WaitingStep(Step):
+class WaitingStep(PipelineStep):
     waits_for: list[Unmet]
     """Empty unless the step is pending."""
 
@@ -42,7 +41,7 @@ def with_conditions(tenant: Tenant, pipeline: Pipeline) -> list[WaitingStep]:
     ]
 
 
-def unmet_conditions(tenant: Tenant, pipeline: Pipeline, step: Step) -> list[Unmet]:
+def unmet_conditions(tenant: Tenant, pipeline: Pipeline, step: PipelineStep) -> list[Unmet]:
     found = (
         _pause(pipeline),
         _earlier_steps(pipeline, step),
@@ -59,7 +58,7 @@ def _pause(pipeline: Pipeline) -> Unmet | None:
     return None
 
 
-def _earlier_steps(pipeline: Pipeline, step: Step) -> Unmet | None:
+def _earlier_steps(pipeline: Pipeline, step: PipelineStep) -> Unmet | None:
     if any(other.id < step.id and other.state not in DONE for other in pipeline.steps):
         return Unmet("previous_steps_completed", Message("The steps before it come first."))
     return None
@@ -71,7 +70,7 @@ def _cron(pipeline: Pipeline) -> Unmet | None:
     return None
 
 
-def _time_between_attempts(step: Step) -> Unmet | None:
+def _time_between_attempts(step: PipelineStep) -> Unmet | None:
     if step.next_attempt_at and step.next_attempt_at > now():
         return Unmet(ATTEMPT, Message("The last attempt failed."), step.next_attempt_at)
     return None
@@ -87,15 +86,15 @@ def _conflicting_import(tenant: Tenant, pipeline: Pipeline) -> Unmet | None:
         earlier_files = and_(
             pipelines.c.name == pipeline.name,
             pipelines.c.id < pipeline.id,
-            pipelines.c.ended_at.is_(None),
+            jobs.c.ending.is_(None),
             pipelines.c.not_before <= now(),
-            requests.c.id.is_(None),
+            pipelines.c.bulk_uuid.is_(None),
         )
         conflicts.append(earlier_files)
 
     query = (
         select(jobs.c.id)
-        .select_from(jobs.outerjoin(pipelines).outerjoin(requests))
+        .select_from(jobs.outerjoin(pipelines))
         .where(jobs.c.tenant == tenant.name, jobs.c.lane == LANE, jobs.c.ended_at.is_(None))
         .where(or_(*conflicts))
     )

@@ -16,8 +16,8 @@ from skuway.importer.pipelines.records import (
     get_pipeline,
 )
 from skuway.importer.pipelines.states import (
+    change_pipeline,
     change_step,
-    move_pipeline,
     reopen_pipeline,
     stop_pipeline,
 )
@@ -32,7 +32,7 @@ Command = Literal["cancel", "pause", "resume", "retry"]
 
 
 def allowed_commands(pipeline: Pipeline) -> list[Command]:
-    if pipeline.undone_by:
+    if pipeline.undone_by or pipeline.is_stopping:
         return []
     if pipeline.state in STOPPED:
         return ["retry"]
@@ -51,6 +51,10 @@ def control_pipeline(tenant: Tenant, pipeline_id: int, command: Command, actor: 
         connection.execute(select(jobs.c.id).filter_by(id=job_id).with_for_update())
 
         pipeline = get_pipeline(tenant, pipeline_id)
+        if pipeline.is_stopping:
+            cause = Message("Pipeline %(id)s is still stopping.", id=pipeline.id)
+            remedy = Message("Retry it after the next heartbeat.") if command == "retry" else ""
+            raise Refused(Problem("pipeline_state", cause, remedy))
         if command not in allowed_commands(pipeline):
             state = "undone" if pipeline.undone_by else pipeline.state
             cause = Message(
@@ -67,20 +71,20 @@ def control_pipeline(tenant: Tenant, pipeline_id: int, command: Command, actor: 
 def _cancel(tenant: Tenant, pipeline: Pipeline, actor: str) -> None:
     """A running step stops at its next write. What it has written stays."""
     job_control.cancel(tenant, pipeline.job_id, actor)
-    stop_pipeline(tenant, pipeline.job_id, PipelineState.CANCELED)
+    stop_pipeline(tenant, pipeline.job_id)
     # A running job has yet to stop, and its clean-up sees to the items then.
     if get_job(tenant, pipeline.job_id).state is not State.RUNNING:
         give_up_items(tenant, pipeline.job_id, Message("Cancelled by %(actor)s.", actor=actor))
 
 
 def _pause(tenant: Tenant, pipeline: Pipeline, actor: str) -> None:
-    move_pipeline(tenant, pipeline.job_id, UNDER_WAY, state=PipelineState.PAUSED)
+    change_pipeline(tenant, pipeline.job_id, paused=True)
     _note(tenant, pipeline, Message("Paused by %(actor)s.", actor=actor))
     _wake(tenant, pipeline)
 
 
 def _resume(tenant: Tenant, pipeline: Pipeline, actor: str) -> None:
-    move_pipeline(tenant, pipeline.job_id, [PipelineState.PAUSED], state=PipelineState.PENDING)
+    change_pipeline(tenant, pipeline.job_id, paused=False)
     _note(tenant, pipeline, Message("Resumed by %(actor)s.", actor=actor))
     job_control.wake_aside(tenant, LANE)
 
@@ -89,11 +93,6 @@ def _retry(tenant: Tenant, pipeline: Pipeline, actor: str) -> None:
     """Go on from the step that failed, or skip the wait before its next attempt."""
     if pipeline.state in UNDER_WAY:
         _wake(tenant, pipeline)
-    elif get_job(tenant, pipeline.job_id).ended_at is None:
-        cause = Message("Pipeline %(id)s is still stopping.", id=pipeline.id)
-        raise Refused(
-            Problem("pipeline_state", cause, Message("Retry it after the next heartbeat."))
-        )
     else:
         job_control.retry(tenant, pipeline.job_id)
         reopen_pipeline(tenant, pipeline.job_id)
@@ -102,7 +101,7 @@ def _retry(tenant: Tenant, pipeline: Pipeline, actor: str) -> None:
 
 
 def _note(tenant: Tenant, pipeline: Pipeline, line: str) -> None:
-    """Log a person's word in the step that it concerns, which then need not wait."""
+    """Log a command in the first step that is not done, and end that step's wait."""
     left = [step for step in pipeline.steps if step.state not in DONE]
     if left:
         change_step(tenant, left[0], line, next_attempt_at=None)

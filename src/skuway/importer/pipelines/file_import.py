@@ -104,7 +104,7 @@ def _import(run: StepRun, files: list[Upload], mode: Action, done: list[int]) ->
             left = (change for change in changes if not ledger.is_done(change.origin))
             return images.watch(without_overtaken(job, shop, left))
 
-        options = noting_writes(load_options(job, shop, run.check_go_on), ledger)
+        options = noting_writes(load_options(job, shop, run.check_not_stopped), ledger)
         outcomes = files_import.load(shop, options, rows_left)
         settle_as_they_come(outcomes, partial(_settle, ledger, images))
 
@@ -117,8 +117,7 @@ def _import(run: StepRun, files: list[Upload], mode: Action, done: list[int]) ->
     with job.write():
         job.save_checkpoint(done)
         job.report(files_import.warnings)
-        if unsold := files_import.receipt.not_for_sale.products:
-            job.count({"not_for_sale": unsold})
+        ledger.correct_not_for_sale(files_import.receipt.not_for_sale.products)
         run.log(counted(ledger.done), *_commonest_problems(files_import.receipt))
         ledger.clear()
 
@@ -129,6 +128,7 @@ def _settle(ledger: Ledger, images: ImageWatch, outcomes: list[Outcome]) -> None
     with ledger.job.write():
         ledger.uncount_unlinked(outcome.origin for outcome in outcomes)
         ledger.note_done(outcomes)
+        ledger.count_not_for_sale(outcomes)
         images.fetch_later(outcomes)
         ledger.job.count(Counter(outcome.result for outcome in outcomes))
         ledger.job.report(problem for outcome in outcomes for problem in outcome.problems)

@@ -57,6 +57,7 @@ class Ledger:
         self._earlier = {stage: _Results() for stage in Stage}
         self.done: Counter[str] = Counter()
         """How many rows are done, by result, in all attempts."""
+        self._not_for_sale = 0
 
         query = select(loaded_rows).filter_by(tenant=job.tenant.name, job_id=job.id).order_by("id")
         with job.tenant.database.read() as connection:
@@ -100,6 +101,17 @@ class Ledger:
         counted = Counter(filter(None, map(self._earlier[Stage.UNLINKED].get, origins)))
         if counted:
             self.job.count({result: -count for result, count in counted.items()})
+
+    def count_not_for_sale(self, outcomes: Iterable[Outcome]) -> None:
+        """Count them as they are written, so that a stop loses none."""
+        more = sum(bool(outcome.not_for_sale) for outcome in outcomes)
+        self.correct_not_for_sale(self._not_for_sale + more)
+
+    def correct_not_for_sale(self, products: int) -> None:
+        """Set this attempt's count, since a later row may have brought a parent or stock."""
+        if products != self._not_for_sale:
+            self.job.count({"not_for_sale": products - self._not_for_sale})
+            self._not_for_sale = products
 
     def note_done(self, outcomes: Sequence[Outcome]) -> None:
         self._note(Stage.DONE, _marks(outcomes))

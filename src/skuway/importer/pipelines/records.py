@@ -6,15 +6,15 @@ from enum import StrEnum
 from typing import Any
 
 from msgspec import Struct, convert
-from sqlalchemy import ColumnElement, Row, func, select
+from sqlalchemy import ColumnElement, Row, case, exists, func, select
 
-from skuway.importer.bulk.tables import requests
 from skuway.importer.pipelines.tables import pipelines, steps, uploads
 from skuway.importer.pipelines.uploads.records import Upload, find_uploads
 from skuway.product.encoding import from_json
-from skuway.product.message import Message
+from skuway.product.message import Message, Template, from_stored, joined
 from skuway.product.problem import NotFound, Problem
-from skuway.runtime.jobs.tables import jobs
+from skuway.runtime.jobs.records import IS_STOPPING
+from skuway.runtime.jobs.tables import State, jobs
 from skuway.runtime.storage.installation import Tenant
 
 
@@ -41,8 +41,24 @@ UNDER_WAY = (PipelineState.PENDING, PipelineState.RUNNING)
 STOPPED = (PipelineState.ERROR, PipelineState.CANCELED, PipelineState.EXPIRED)
 DONE = (StepState.SUCCESS, StepState.SKIPPED)
 
+EXPIRED = Message("The pipeline expired.")
 
-class Step(Struct):
+_OUTCOME = func.coalesce(jobs.c.ending, jobs.c.state)
+_RETRIES_A_STEP = exists().where(
+    steps.c.pipeline_id == pipelines.c.id, steps.c.next_attempt_at.is_not(None)
+)
+_STATE = case(
+    (jobs.c.state == State.FINISHED, PipelineState.SUCCESS),
+    (_OUTCOME == State.CANCELLED, PipelineState.CANCELED),
+    (jobs.c.ending_reason.startswith(EXPIRED), PipelineState.EXPIRED),
+    (_OUTCOME == State.FAILED, PipelineState.ERROR),
+    (pipelines.c.paused, PipelineState.PAUSED),
+    ((jobs.c.state == State.RUNNING) | _RETRIES_A_STEP, PipelineState.RUNNING),
+    else_=PipelineState.PENDING,
+)
+
+
+class PipelineStep(Struct):
     id: int
     pipeline_id: int
     name: str
@@ -73,7 +89,9 @@ class Pipeline(Struct):
     ended_at: datetime | None
     undone_by: int | None
     """The job that was started to take it back."""
-    steps: list[Step] = []
+    is_stopping: bool
+    """Its job has yet to stop or to clean up."""
+    steps: list[PipelineStep] = []
     uploads: list[Upload] = []
 
 
@@ -117,7 +135,7 @@ def list_pipelines(
     if names:
         conditions.append(pipelines.c.name.in_(names))
     if states:
-        conditions.append(pipelines.c.state.in_(states))
+        conditions.append(_STATE.in_(states))
     since_then = [pipelines.c.created_at >= since] if since else []
     return _find(tenant, *conditions, *since_then, offset=offset, limit=limit)
 
@@ -132,9 +150,9 @@ def _find(
     tenant: Tenant, *conditions: ColumnElement[bool], offset: int = 0, limit: int | None = None
 ) -> list[Pipeline]:
     query = (
-        select(pipelines, jobs.c.reason, jobs.c.actor, jobs.c.counts, jobs.c.undone_by)
-        .add_columns(requests.c.uuid.label("bulk_uuid"))
-        .select_from(pipelines.join(jobs).outerjoin(requests))
+        select(pipelines, *jobs.c["reason", "actor", "counts", "undone_by", "ended_at"])
+        .add_columns(_STATE.label("state"), IS_STOPPING.label("is_stopping"))
+        .select_from(pipelines.join(jobs))
         .where(pipelines.c.tenant == tenant.name, *conditions)
         .order_by(pipelines.c.id.desc())
         .offset(offset)
@@ -144,7 +162,7 @@ def _find(
         found = {row.id: _pipeline(row) for row in connection.execute(query)}
         their_steps = select(steps).where(steps.c.pipeline_id.in_(found)).order_by("id")
         for row in connection.execute(their_steps):
-            found[row.pipeline_id].steps.append(convert(row, Step, from_attributes=True))
+            found[row.pipeline_id].steps.append(_step(row))
 
     for upload in find_uploads(tenant, uploads.c.pipeline_id.in_(found)):
         found[upload.pipeline_id].uploads.append(upload)
@@ -153,4 +171,19 @@ def _find(
 
 def _pipeline(row: Row[Any]) -> Pipeline:
     columns = {str(name): value for name, value in row._mapping.items()}
-    return convert(columns | {"counts": from_json(row.counts, dict)}, Pipeline)
+    pipeline = convert(columns | {"counts": from_json(row.counts, dict), "reason": None}, Pipeline)
+    pipeline.reason = row.reason
+    return pipeline
+
+
+def _step(row: Row[Any]) -> PipelineStep:
+    step = convert(row, PipelineStep, from_attributes=True)
+    step.log = joined((_log_line(line) for line in row.log.split("\n") if line), "")
+    return step
+
+
+def _log_line(stored: str) -> Message:
+    moment, _, text = stored.partition("  ")
+    text = from_stored(text)
+    message = text if isinstance(text, Message) else Message.of(Template(text))
+    return joined([moment, "  ", message, "\n"], "")

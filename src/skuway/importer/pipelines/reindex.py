@@ -25,7 +25,7 @@ class ReindexFailed(ProblemError):
 
 
 def reindex(
-    command: Sequence[str], folder: Path, limit: timedelta, check_go_on: Callable[[], None]
+    command: Sequence[str], folder: Path, limit: timedelta, check_not_stopped: Callable[[], None]
 ) -> list[str]:
     """Run the command without a shell, and return the end of its output."""
     if not command:
@@ -46,7 +46,7 @@ def reindex(
                 Message("The reindex command cannot start: %(error)s.", error=error)
             ) from error
 
-        status = _await_end(process, limit, check_go_on)
+        status = _await_end(process, limit, check_not_stopped)
         output.seek(0)
         lines = [without_secrets(line.rstrip()) for line in deque(output, LOGGED_LINES)]
 
@@ -60,14 +60,14 @@ def reindex(
 
 
 def _await_end(
-    process: subprocess.Popen[bytes], limit: timedelta, check_go_on: Callable[[], None]
+    process: subprocess.Popen[bytes], limit: timedelta, check_not_stopped: Callable[[], None]
 ) -> int | None:
     deadline = time.monotonic() + limit.total_seconds()
     try:
         while time.monotonic() < deadline:
             with suppress(subprocess.TimeoutExpired):
                 return process.wait(timeout=0.5)
-            check_go_on()
+            check_not_stopped()
         return None
     finally:
         if process.poll() is None:

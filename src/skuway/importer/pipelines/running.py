@@ -10,28 +10,25 @@ from skuway.importer.pipelines.conditions import ATTEMPT, PAUSE, Unmet, unmet_co
 from skuway.importer.pipelines.definitions import LANE, REINDEX
 from skuway.importer.pipelines.records import (
     DONE,
-    UNDER_WAY,
+    EXPIRED,
     Pipeline,
-    PipelineState,
-    Step,
+    PipelineStep,
     StepState,
     pipeline_of_job,
 )
 from skuway.importer.pipelines.reindex import ReindexFailed, reindex
-from skuway.importer.pipelines.states import change_step, lifetime, move_pipeline, stop_pipeline
-from skuway.importer.pipelines.tables import pipelines
+from skuway.importer.pipelines.states import change_step, lifetime, stop_pipeline
+from skuway.importer.pipelines.tables import pipelines, steps
 from skuway.importer.pipelines.uploads.records import Upload
-from skuway.product.message import Message
+from skuway.product.message import Message, from_stored
 from skuway.product.problem import Problem, ProblemError
 from skuway.runtime.jobs.control import wake_aside
 from skuway.runtime.jobs.failures import describe, is_transient
 from skuway.runtime.jobs.job import Job, Wait
-from skuway.runtime.jobs.tables import State
 from skuway.runtime.tables import now
 
-EXPIRED = Message("The pipeline expired.")
 LOOK_AGAIN_SECONDS = 30
-"""A job that stands aside is woken when its turn comes. This covers a wake-up that it missed."""
+"""A job that lets others pass is woken when one of them ends. This covers a missed wake-up."""
 
 
 class Paused(Exception):
@@ -43,19 +40,19 @@ class StepRun:
     """A step as its importer sees it."""
 
     job: Job
-    step: Step
+    step: PipelineStep
     files: list[Upload]
 
     def log(self, *lines: str) -> None:
         with self.job.write():
             change_step(self.job.tenant, self.step, *lines)
 
-    def check_go_on(self) -> None:
+    def check_not_stopped(self) -> None:
         """Call this just before a write to the shop. Any thread may."""
         self.job.check_owner()
-        state = select(pipelines.c.state).filter_by(id=self.step.pipeline_id)
+        paused = select(pipelines.c.paused).filter_by(id=self.step.pipeline_id)
         with self.job.tenant.database.read() as connection:
-            if connection.scalar(state) == PipelineState.PAUSED:
+            if connection.scalar(paused):
                 raise Paused
 
     def succeed(self, *lines: str) -> None:
@@ -67,29 +64,20 @@ Importer = Callable[[StepRun], None]
 
 
 def run_pipeline(job: Job, importer: Importer) -> None:
-    while (pipeline := pipeline_of_job(job.tenant, job.id)) and not pipeline.ended_at:
+    while pipeline := pipeline_of_job(job.tenant, job.id):
         step = next((step for step in pipeline.steps if step.state not in DONE), None)
         if step is None:
-            with job.write():
-                unended = (*UNDER_WAY, PipelineState.PAUSED)
-                move_pipeline(
-                    job.tenant, job.id, unended, state=PipelineState.SUCCESS, ended_at=now()
-                )
-        elif unmet := unmet_conditions(job.tenant, pipeline, step):
-            raise _waiting(pipeline, step, unmet[0])
-        else:
-            files = [file for file in pipeline.uploads if file.step == step.name]
-            _attempt(StepRun(job, step, files), importer)
+            return
+        job.check_owner()
+        if unmet := unmet_conditions(job.tenant, pipeline, step):
+            raise _waiting(job, pipeline, step, unmet[0])
+        files = [file for file in pipeline.uploads if file.step == step.name]
+        _attempt(StepRun(job, step, files), importer)
 
 
 def clean_up_pipeline(job: Job) -> None:
-    if job.ending is State.CANCELLED:
-        state = PipelineState.CANCELED
-    else:
-        state = PipelineState.EXPIRED if job.ending_reason == EXPIRED else PipelineState.ERROR
-
     with job.write():
-        stop_pipeline(job.tenant, job.id, state)
+        stop_pipeline(job.tenant, job.id)
         wake_aside(job.tenant, LANE)
 
 
@@ -102,7 +90,7 @@ def counted(counts: Mapping[str, int]) -> str:
     return " ".join(parts) or Message("No rows.")
 
 
-def _waiting(pipeline: Pipeline, step: Step, unmet: Unmet) -> Exception:
+def _waiting(job: Job, pipeline: Pipeline, step: PipelineStep, unmet: Unmet) -> Exception:
     """A pipeline expires only while it cannot go on, never for having stood in the queue."""
     seconds = (unmet.until - now()).total_seconds() if unmet.until else LOOK_AGAIN_SECONDS
     if unmet.condition in (PAUSE, ATTEMPT):
@@ -114,15 +102,15 @@ def _waiting(pipeline: Pipeline, step: Step, unmet: Unmet) -> Exception:
     if unmet.condition != ATTEMPT:
         return Wait(unmet.reason, seconds, aside=True)
     # An import keeps its place through an outage: what follows may build on its products.
-    cause = step.log.rstrip().rpartition("\n")[2].partition("  ")[2]
+    with job.tenant.database.read() as connection:
+        log = connection.execute(select(steps.c.log).filter_by(id=step.id)).scalar_one()
+    cause = from_stored(log.rstrip("\n").rpartition("\n")[2].partition("  ")[2])
     return Wait(cause, seconds, aside=step.name == REINDEX)
 
 
 def _attempt(run: StepRun, importer: Importer) -> None:
     tenant, step = run.job.tenant, run.step
     with run.job.write():
-        if not move_pipeline(tenant, run.job.id, UNDER_WAY, state=PipelineState.RUNNING):
-            return
         if not run.files and step.name != REINDEX:
             change_step(tenant, step, Message("No file to import."), state=StepState.SKIPPED)
             return

@@ -1,15 +1,16 @@
-"""The changes of state that a pipeline and its steps go through."""
+"""Writing a pipeline and its steps."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import insert, update
+from sqlalchemy import ColumnElement, insert, select, update
 
 from skuway.importer.pipelines.definitions import PIPELINES, REINDEX
-from skuway.importer.pipelines.records import DONE, STOPPED, PipelineState, Step, StepState
+from skuway.importer.pipelines.records import PipelineStep, StepState
 from skuway.importer.pipelines.tables import pipelines, steps, uploads
 from skuway.importer.pipelines.uploads.records import Upload
+from skuway.product.message import edited, to_stored
 from skuway.runtime.jobs.job import attach_file
 from skuway.runtime.storage.files import StoredFile
 from skuway.runtime.storage.installation import Tenant
@@ -22,13 +23,14 @@ def create_pipeline(
     job_id: int,
     files: Sequence[Upload],
     not_before: datetime | None = None,
+    bulk_uuid: str | None = None,
 ) -> int:
     not_before = not_before or now()
     row = insert(pipelines).values(
         tenant=tenant.name,
         job_id=job_id,
         name=name,
-        state=PipelineState.PENDING,
+        bulk_uuid=bulk_uuid,
         created_at=now(),
         not_before=not_before,
         expires_at=not_before + lifetime(tenant),
@@ -54,47 +56,45 @@ def lifetime(tenant: Tenant) -> timedelta:
     return timedelta(hours=tenant.settings.pipelines.expire_after_hours)
 
 
-def move_pipeline(
-    tenant: Tenant, job_id: int, sources: Sequence[PipelineState], **values: Any
-) -> int | None:
-    """Change a job's pipeline if it is in one of these states, and then return its id."""
-    change = (
-        update(pipelines)
-        .filter_by(tenant=tenant.name, job_id=job_id)
-        .where(pipelines.c.state.in_(sources))
-        .values(values)
+def change_pipeline(tenant: Tenant, job_id: int, **values: Any) -> None:
+    change = update(pipelines).filter_by(tenant=tenant.name, job_id=job_id)
+    with tenant.database.write() as connection:
+        connection.execute(change.values(values))
+
+
+def stop_pipeline(tenant: Tenant, job_id: int) -> None:
+    """Cancel the steps that are left in a job's pipeline, if it has one."""
+    left = update(steps).where(
+        _of_job(job_id), steps.c.state.in_([StepState.PENDING, StepState.RUNNING])
     )
     with tenant.database.write() as connection:
-        return connection.execute(change.returning(pipelines.c.id)).scalar()
-
-
-def stop_pipeline(tenant: Tenant, job_id: int, state: PipelineState) -> None:
-    """End a job's pipeline before its time, and cancel the steps that are left."""
-    unended = (PipelineState.PENDING, PipelineState.RUNNING, PipelineState.PAUSED)
-    with tenant.database.write() as connection:
-        if pipeline_id := move_pipeline(tenant, job_id, unended, state=state, ended_at=now()):
-            left = update(steps).filter_by(pipeline_id=pipeline_id).values(next_attempt_at=None)
-            left = left.where(steps.c.state.in_([StepState.PENDING, StepState.RUNNING]))
-            connection.execute(left.values(state=StepState.CANCELED))
+        connection.execute(left.values(state=StepState.CANCELED, next_attempt_at=None))
+        change_pipeline(tenant, job_id, paused=False)
 
 
 def reopen_pipeline(tenant: Tenant, job_id: int) -> None:
     """Let a job's stopped pipeline go on from its first step that is not done."""
-    fresh = {"ended_at": None, "not_before": now(), "expires_at": now() + lifetime(tenant)}
+    stopped = update(steps).where(
+        _of_job(job_id), steps.c.state.in_([StepState.ERROR, StepState.CANCELED])
+    )
     with tenant.database.write() as connection:
-        if pipeline_id := move_pipeline(
-            tenant, job_id, STOPPED, state=PipelineState.PENDING, **fresh
-        ):
-            left = (
-                update(steps).filter_by(pipeline_id=pipeline_id).where(steps.c.state.not_in(DONE))
-            )
-            connection.execute(left.values(state=StepState.PENDING, failures=0, ended_at=None))
+        reopened = stopped.values(state=StepState.PENDING, failures=0, ended_at=None)
+        if connection.execute(reopened).rowcount:
+            change_pipeline(tenant, job_id, not_before=now(), expires_at=now() + lifetime(tenant))
 
 
-def change_step(tenant: Tenant, step: Step, *lines: str, **values: Any) -> None:
+def change_step(tenant: Tenant, step: PipelineStep, *lines: str, **values: Any) -> None:
     """Set a step's columns, and add lines to its log."""
-    texts = (" ".join(line.replace("\0", "").splitlines()) for line in lines)
+    texts = (to_stored(edited(line, _on_one_line)) for line in lines)
     entry = "".join(f"{now():%Y-%m-%d %H:%M:%S}  {text}\n" for text in texts)
     change = update(steps).filter_by(tenant=tenant.name, id=step.id)
     with tenant.database.write() as connection:
         connection.execute(change.values(**values, log=steps.c.log + entry))
+
+
+def _of_job(job_id: int) -> ColumnElement[bool]:
+    return steps.c.pipeline_id.in_(select(pipelines.c.id).filter_by(job_id=job_id))
+
+
+def _on_one_line(text: str) -> str:
+    return text.replace("\0", "").replace("\r", " ").replace("\n", " ")

@@ -1,6 +1,17 @@
 """A pipeline, its steps and its files. All go when its job does."""
 
-from sqlalchemy import BigInteger, Column, ForeignKey, Index, Integer, String, Table, Text
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    ForeignKey,
+    Index,
+    Integer,
+    String,
+    Table,
+    Text,
+    false,
+)
 
 from skuway.runtime.tables import RowId, UtcTime, metadata
 
@@ -11,11 +22,13 @@ pipelines = Table(
     Column("tenant", String, nullable=False),
     Column("job_id", RowId, ForeignKey("job.id", ondelete="CASCADE"), nullable=False, unique=True),
     Column("name", String, nullable=False),
-    Column("state", String, nullable=False),
+    # The bulk request that it imports, if any.
+    Column("bulk_uuid", String),
+    # The rest of its state is that of its job.
+    Column("paused", Boolean, nullable=False, server_default=false()),
     Column("created_at", UtcTime, nullable=False),
     Column("not_before", UtcTime, nullable=False),
     Column("expires_at", UtcTime, nullable=False),
-    Column("ended_at", UtcTime),
     Index("pipeline_by_tenant", "tenant", "id"),
     sqlite_autoincrement=True,
 )

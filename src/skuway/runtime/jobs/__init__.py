@@ -1,5 +1,5 @@
 """Tracked jobs and recurring scans.
 
-A job's row is the truth about it, and commits with the change that asked for it. Workers
-share out the due rows through DBOS; `skuway heartbeat` runs them in its own threads.
+A job's row is the truth about it, and commits with the change that asked for it. The engine
+hands due rows to DBOS, which runs them; a worker and a heartbeat both run that engine.
 """

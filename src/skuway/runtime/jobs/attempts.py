@@ -2,73 +2,43 @@
 
 import logging
 import threading
+from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, and_, delete, exists, func, literal, or_, select, update
+from sqlalchemy import Row, delete, func, select, update
 from sqlalchemy.exc import IntegrityError
 
 from skuway.product.encoding import from_json
 from skuway.product.message import Message
 from skuway.product.problem import Problem, ProblemError
+from skuway.runtime.jobs.due import IS_DUE, IS_DUE_OR_BACKING_OFF
 from skuway.runtime.jobs.failures import backoff, describe, is_transient
 from skuway.runtime.jobs.job import Hold, Interrupted, Job, Wait
 from skuway.runtime.jobs.kinds import KINDS
 from skuway.runtime.jobs.tables import State, job_problems, jobs
-from skuway.runtime.notify.alerts import alert
 from skuway.runtime.sharing.tenant_shop import cleaning_caches_once
 from skuway.runtime.storage.installation import Tenant
-from skuway.runtime.tables import UtcTime, now, storable
+from skuway.runtime.tables import NOW, now, storable
 
 log = logging.getLogger(__name__)
 
 Columns = dict[str, Any]
 
-MOST_DEATHS = 5
-"""A job fails once its worker has died under it this often, with no progress in between."""
-SUSPECT_DEATHS = 2
-"""From here on, such jobs run one at a time, so that one cannot take the others down with it."""
-
-_OTHER_JOBS = jobs.alias("other")
-
-
-def is_due(*, early: bool = False) -> ColumnElement[bool]:
-    """A lane runs one job at a time, oldest first. A job that only cleans up may pass others.
-
-    With `early`, a job that waits on an outage is due before its time.
-    """
-    other = _OTHER_JOBS
-    in_lane = and_(other.c.tenant == jobs.c.tenant, other.c.lane == jobs.c.lane)
-    steps_aside = and_(other.c.aside, other.c.state == State.WAITING, other.c.due_at > now())
-    lets_pass = steps_aside | (other.c.state == State.HELD)
-    on_time = jobs.c.due_at <= now()
-    return and_(
-        jobs.c.ended_at.is_(None),
-        jobs.c.state.in_([State.QUEUED, State.WAITING]),
-        on_time | (jobs.c.outages > 0) if early else on_time,
-        or_(
-            jobs.c.ending.is_not(None),
-            ~exists().where(
-                in_lane, other.c.ended_at.is_(None), other.c.id < jobs.c.id, ~lets_pass
-            ),
-        ),
-        ~exists().where(in_lane, other.c.state == State.RUNNING),
-        or_(
-            jobs.c.deaths < SUSPECT_DEATHS,
-            ~exists().where(
-                other.c.ended_at.is_(None),
-                other.c.state == State.RUNNING,
-                other.c.deaths >= SUSPECT_DEATHS,
-            ),
-        ),
-    )
+on_failed_or_held: list[Callable[[Tenant, int], None]] = []
+"""Each is called with the job's id, in the transaction that changes its state."""
 
 
 def attempt_job(
-    tenant: Tenant, job_id: int, worker: str, stopping: threading.Event, *, early: bool = False
+    tenant: Tenant,
+    job_id: int,
+    worker: str,
+    stopping: threading.Event,
+    *,
+    skip_backoff: bool = False,
 ) -> bool:
-    """Do nothing unless the job is due, so that offering it twice is harmless. Say if it ran."""
-    row = claim_job(tenant, job_id, worker, early=early)
+    """Run the job only if it is due, so that calling this twice is harmless. Say if it ran."""
+    row = claim_job(tenant, job_id, worker, skip_backoff=skip_backoff)
     if row is None:
         return False
 
@@ -78,22 +48,39 @@ def attempt_job(
     return True
 
 
-def finish_by_hand(job: Job, failure: str | None) -> None:
+def fail_deadly_job(tenant: Tenant, job_id: int, worker: str, deaths: int) -> bool:
+    """Fail a job that keeps killing its worker, without calling its handler again."""
+    row = claim_job(tenant, job_id, worker)
+    if row is None:
+        return False
+
+    cause = Message("Its worker died %(deaths)s times while running it.", deaths=deaths)
+    remedy = Message("The likely cause is a lack of memory: see the server's log, then retry.")
+    job, error = Job(tenant, row, threading.Event()), Problem("worker_died", cause, remedy)
+    _record(job, _failing(job, ProblemError(error), cleans_up=row.cleans_up))
+    return True
+
+
+def finish_job(job: Job, failure: str | None) -> None:
     """End a job whose work the caller did, in place of its handler."""
     _record(job, _ended(State.FAILED if failure else State.FINISHED, failure))
 
 
-def claim_job(tenant: Tenant, job_id: int, worker: str, *, early: bool = False) -> Row[Any] | None:
+def claim_job(
+    tenant: Tenant, job_id: int, worker: str, *, skip_backoff: bool = False
+) -> Row[Any] | None:
+    """Mark a due job as running, and raise its fencing token."""
+    is_due = IS_DUE_OR_BACKING_OFF if skip_backoff else IS_DUE
     claim = (
         update(jobs)
-        .where(jobs.c.id == job_id, jobs.c.tenant == tenant.name, is_due(early=early))
+        .where(jobs.c.id == job_id, jobs.c.tenant == tenant.name, is_due)
         .values(
             state=State.RUNNING,
             worker=worker,
             reason=None,
             aside=False,
             attempts=jobs.c.attempts + 1,
-            started_at=func.coalesce(jobs.c.started_at, literal(now(), UtcTime)),
+            started_at=func.coalesce(jobs.c.started_at, NOW),
         )
         .returning(jobs)
     )
@@ -112,12 +99,6 @@ def claim_job(tenant: Tenant, job_id: int, worker: str, *, early: bool = False) 
 def _run(job: Job, row: Row[Any]) -> Columns:
     """Call the handler, or the clean-up of a job that is ending, and return the next state."""
     try:
-        if row.deaths >= MOST_DEATHS:
-            cause = Message("Its worker died %(deaths)s times while running it.", deaths=row.deaths)
-            remedy = Message(
-                "The likely cause is a lack of memory: see the server's log, then retry."
-            )
-            raise ProblemError(Problem("worker_died", cause, remedy))
         kind = KINDS.get(job.kind)
         if kind is None:
             raise Wait(
@@ -126,10 +107,10 @@ def _run(job: Job, row: Row[Any]) -> Columns:
                     kind=job.kind,
                 )
             )
-        step = kind.clean_up if job.ending else kind.handler
-        if step:
+        handler = kind.clean_up if job.ending else kind.handler
+        if handler:
             with cleaning_caches_once(job.tenant, job.id):
-                step(job, from_json(row.payload, kind.payload))
+                handler(job, from_json(row.payload, kind.payload))
     except Interrupted:
         return {"state": State.QUEUED}
     except Hold as hold:
@@ -189,8 +170,9 @@ def _record(job: Job, result: Columns) -> None:
         if row.ending != job.ending and "ended_at" not in result:
             # Cancelled meanwhile. That need not wait for an outage or an approval.
             result = {"state": State.QUEUED}
-        connection.execute(update(jobs).filter_by(**owned).values(**result, worker=None, deaths=0))
+        connection.execute(update(jobs).filter_by(**owned).values(**result, worker=None))
         if result["state"] in (State.FAILED, State.HELD):
-            alert(job.tenant, job.id)
+            for listener in on_failed_or_held:
+                listener(job.tenant, job.id)
 
     log.info("%s: %s", result["state"].capitalize(), result.get("reason") or job.title)

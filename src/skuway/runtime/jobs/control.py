@@ -23,7 +23,7 @@ ALLOWED_STATES = {
 def allowed_actions(job: JobRecord) -> list[str]:
     """A retry after an undo would apply the rest of a job whose start has been taken back."""
     actions = [action for action, states in ALLOWED_STATES.items() if job.state in states]
-    return [] if job.undone_by else actions
+    return [] if job.undone_by or job.is_stopping else actions
 
 
 def is_undone(job: JobRecord) -> bool:
@@ -59,21 +59,21 @@ def approve(tenant: Tenant, job_id: int, actor: str) -> None:
 def reject(tenant: Tenant, job_id: int, actor: str) -> None:
     with tenant.database.write():
         _require(tenant, job_id, "reject")
-        _end(tenant, job_id, Message("Rejected by %(actor)s.", actor=actor))
+        _cancel(tenant, job_id, Message("Rejected by %(actor)s.", actor=actor))
 
 
 def cancel(tenant: Tenant, job_id: int, actor: str) -> None:
     """A running job stops at its next write. What it has committed stays."""
     with tenant.database.write():
         _require(tenant, job_id, "cancel")
-        _end(tenant, job_id, Message("Cancelled by %(actor)s.", actor=actor))
+        _cancel(tenant, job_id, Message("Cancelled by %(actor)s.", actor=actor))
 
 
 def withdraw(tenant: Tenant, job_id: int, reason: str) -> None:
     """Cancel a job in whatever state it is, unless it has ended."""
     with tenant.database.write():
         if not _locked(tenant, job_id).ended_at:
-            _end(tenant, job_id, reason)
+            _cancel(tenant, job_id, reason)
 
 
 def retry(tenant: Tenant, job_id: int) -> None:
@@ -90,7 +90,7 @@ def retry(tenant: Tenant, job_id: int) -> None:
 
 
 def wake_aside(tenant: Tenant, lane: str) -> None:
-    """Let the lane's jobs that have stepped aside look again now."""
+    """Make the lane's waiting jobs that let others pass due now."""
     aside = update(jobs).filter_by(tenant=tenant.name, lane=lane, state=State.WAITING, aside=True)
     with tenant.database.write() as connection:
         connection.execute(aside.values(due_at=now()))
@@ -133,7 +133,7 @@ def _require(tenant: Tenant, job_id: int, action: str) -> State:
     return state
 
 
-def _end(tenant: Tenant, job_id: int, reason: str) -> None:
+def _cancel(tenant: Tenant, job_id: int, reason: str) -> None:
     this_job = update(jobs).filter_by(id=job_id)
     with tenant.database.write() as connection:
         row = connection.execute(select(jobs).filter_by(id=job_id)).one()

@@ -6,11 +6,11 @@ from contextlib import contextmanager
 
 from skuway.product.message import Message
 from skuway.product.problem import Problem, Refused
-from skuway.runtime.jobs.attempts import claim_job, finish_by_hand
+from skuway.runtime.jobs.attempts import claim_job, finish_job
 from skuway.runtime.jobs.failures import describe
 from skuway.runtime.jobs.job import Interrupted, Job
 from skuway.runtime.jobs.kinds import job_kind
-from skuway.runtime.jobs.runner import Runner
+from skuway.runtime.jobs.presence import Presence
 from skuway.runtime.sharing.tenant_shop import cleaning_caches_once
 from skuway.runtime.storage.installation import Tenant
 
@@ -30,22 +30,22 @@ def direct_import(job: Job, _token: str) -> None:
 @contextmanager
 def recorded_import(tenant: Tenant, title: str, actor: str) -> Iterator[Job]:
     token = uuid.uuid4().hex
-    with Runner(tenant.installation, only_scans=()) as runner:
+    with Presence(tenant.installation) as presence:
         with tenant.database.write():
             job_id = direct_import.enqueue(tenant, token, title=title, actor=actor, lane=token)
-            row = claim_job(tenant, job_id, runner.presence.id)
+            row = claim_job(tenant, job_id, presence.id)
         assert row, "The job is first in a lane of its own."
 
-        job = Job(tenant, row, runner.stopping)
+        job = Job(tenant, row, presence.stopping)
         try:
             with cleaning_caches_once(tenant, job.id):
                 yield job
         except Interrupted:
-            finish_by_hand(job, Message("The import was cancelled."))
+            finish_job(job, Message("The import was cancelled."))
             raise Refused(
                 Problem("import_stopped", Message("Job %(id)s was cancelled.", id=job.id))
             ) from None
         except Exception as error:
-            finish_by_hand(job, describe(error))
+            finish_job(job, describe(error))
             raise
-        finish_by_hand(job, None)
+        finish_job(job, None)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import IO, Any, Self, TypeVar
 
-from sqlalchemy import Connection, Row, case, insert, select, update
+from sqlalchemy import Connection, Row, insert, select, update
 
 from skuway.product.encoding import from_json, to_json, to_stored_json
 from skuway.product.problem import Problem
@@ -23,7 +23,7 @@ class Wait(Exception):
     """Raise this to run again later, keeping the job's place in its lane.
 
     Without `seconds` it counts as an outage, and the waits grow. With `aside`, later jobs
-    of the lane pass it until its time has come.
+    of the lane pass it while it waits.
     """
 
     def __init__(self, reason: str, seconds: float | None = None, *, aside: bool = False) -> None:
@@ -44,7 +44,7 @@ class Interrupted(BaseException):
 
 
 class Job:
-    """Every method that writes joins the open transaction, and fails once the job is lost.
+    """Every method that writes joins the open transaction, and fails once the job is not ours.
 
     Counts and problems stay across attempts if there is a checkpoint; without one the job
     starts over, and so do they.
@@ -57,12 +57,13 @@ class Job:
         self.title: str = row.title
         self.actor: str = row.actor
         self.attempt: int = row.attempts
+        """The fencing token: only the latest attempt may write."""
         self.approved_by: str | None = row.approved_by
         self.ending: State | None = row.ending and State(row.ending)
         """Failed or cancelled, while the job cleans up."""
         self.ending_reason: str | None = row.ending_reason
         self._stopping = stopping
-        self._heeds_stop = True
+        self._checks_stop = True
 
     def despite_stop(self) -> Self:
         """Return this job for recording what has already happened outside our database.
@@ -70,7 +71,7 @@ class Job:
         Its writes go on after a cancel and in a worker that stops, while the attempt is ours.
         """
         job = copy.copy(self)
-        job._heeds_stop = False
+        job._checks_stop = False
         return job
 
     @contextmanager
@@ -78,7 +79,7 @@ class Job:
         """Open a transaction that commits only if this attempt still owns the job."""
         with self.tenant.database.write() as connection:
             yield connection
-            # The row stays locked until the commit, so no adoption can come in between.
+            # The row stays locked until the commit, so no other worker can claim it in between.
             self._owned_row(connection, lock=True)
 
     def check_owner(self) -> None:
@@ -92,9 +93,7 @@ class Job:
         return None if saved is None else from_json(saved, kind)
 
     def save_checkpoint(self, checkpoint: object) -> None:
-        text = to_json(checkpoint).decode()
-        deaths = case((jobs.c.checkpoint == text, jobs.c.deaths), else_=0)
-        self._update(checkpoint=text, outages=0, deaths=deaths)
+        self._update(checkpoint=to_json(checkpoint).decode(), outages=0)
 
     def start_over(self) -> None:
         """Drop the checkpoint, so that the next attempt starts afresh."""
@@ -108,10 +107,11 @@ class Job:
         with self.tenant.database.write() as connection:
             totals = Counter(from_json(self._owned_row(connection, lock=True).counts, dict))
             totals.update({str(name): count for name, count in counts.items()})
-            # With a checkpoint, counts are progress that no later attempt repeats.
-            has_got_on = jobs.c.checkpoint.is_not(None) & any(counts.values())
-            deaths = case((has_got_on, 0), else_=jobs.c.deaths)
-            self._update(counts=to_json(dict(totals)).decode(), deaths=deaths)
+            taken_back = {name for name, count in counts.items() if count < 0}
+            kept = {
+                name: total for name, total in totals.items() if total or name not in taken_back
+            }
+            self._update(counts=to_json(kept).decode())
 
     def report(self, problems: Iterable[Problem]) -> None:
         rows = [
@@ -142,7 +142,7 @@ class Job:
         row = connection.execute(query.with_for_update(key_share=True) if lock else query).first()
         if row is None:
             raise Interrupted
-        if self._heeds_stop and (row.ending != self.ending or self._stopping.is_set()):
+        if self._checks_stop and (row.ending != self.ending or self._stopping.is_set()):
             raise Interrupted
         return row
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, Generic, TypeVar
 
 from sqlalchemy import select
@@ -41,12 +42,13 @@ class JobKind(Generic[Payload]):
         merge: bool = False,
         lane: str | None = None,
         files: Mapping[str, StoredFile] | None = None,
+        not_before: datetime | None = None,
     ) -> int:
         """Add a job in the open transaction, if there is one, and return its id.
 
         With `key`, a job of this kind and key that has not ended is returned instead. With
         `merge`, so is one with the same payload that has not started: it will see what the
-        caller commits.
+        caller commits. Until `not_before`, later jobs of its lane pass it.
         """
         same = {"tenant": tenant.name, "kind": self.name, "ended_at": None}
         work = {"lane": lane or self.lane, "payload": to_json(payload).decode()}
@@ -59,9 +61,13 @@ class JobKind(Generic[Payload]):
             "state": State.QUEUED,
             "cleans_up": self.clean_up is not None,
             "created_at": now(),
-            "due_at": now(),
+            "due_at": not_before or now(),
+            "scheduled_for": not_before,
+            "aside": not_before is not None,
         }
-        unstarted = select(jobs.c.id).filter_by(**same, **work, attempts=0, ending=None)
+        unstarted = select(jobs.c.id).filter_by(
+            **same, **work, attempts=0, ending=None, scheduled_for=not_before
+        )
 
         with tenant.database.write() as connection:
             # The shared lock keeps that job from starting before the caller has committed.

@@ -5,6 +5,7 @@ from importlib import import_module
 JOB_MODULES = (
     "skuway.hub.editing.bulk_actions",
     "skuway.hub.follow.jobs",
+    "skuway.hub.follow.looking",
     "skuway.hub.intake.dry_run",
     "skuway.hub.editing.edits",
     "skuway.hub.publish.outbox.job",
@@ -18,6 +19,7 @@ JOB_MODULES = (
     "skuway.maintenance.retention.jobs",
     "skuway.runtime.sharing.cache_scan",
     "skuway.runtime.jobs.foreground",
+    "skuway.runtime.notify.alerts",
     "skuway.runtime.notify.messages",
     "skuway.importer.bulk.consumer",
     "skuway.importer.pipelines.file_import",

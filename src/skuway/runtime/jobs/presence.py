@@ -1,17 +1,19 @@
-"""A worker's sign of life, and the adoption of what dead workers were running."""
+"""A worker's lease, and releasing the jobs and scans of workers whose lease has run out."""
 
 import logging
 import os
 import socket
+import threading
 import time
 import uuid
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from sqlalchemy import Connection, Row, delete, func, select, update
 
 from skuway.product.message import Message
+from skuway.runtime.jobs.failures import choose_temporary_folder, describe, is_transient
 from skuway.runtime.jobs.records import WorkerRecord
 from skuway.runtime.jobs.tables import State, jobs, scans, workers
 from skuway.runtime.storage.database import upsert
@@ -24,8 +26,13 @@ BEATS_PER_SILENCE = 10
 
 
 class Presence:
+    """While it is open, a thread renews this process's lease as a worker."""
+
     def __init__(self, installation: Installation) -> None:
         self.id = uuid.uuid4().hex
+        self.stopping = threading.Event()
+        """Once set, running jobs are interrupted at their next write."""
+        self.has_peers = False
         self._database = installation.database
         self._silence = timedelta(seconds=installation.settings.worker.silence_seconds)
         self.beat_seconds = self._silence.total_seconds() / BEATS_PER_SILENCE
@@ -38,9 +45,30 @@ class Presence:
         }
         self._last_beat: float | None = None
         self._steady_since = -float("inf")
+        self._closed = threading.Event()
+        self._beating = threading.Thread(target=self._keep_beating, name="lease", daemon=True)
+
+    def __enter__(self) -> Self:
+        choose_temporary_folder()
+        self.beat()
+        self._beating.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stopping.set()
+        self._closed.set()
+        self._beating.join()
+        try:
+            with self._database.write() as connection:
+                connection.execute(delete(workers).filter_by(id=self.id))
+                _release_orphans(connection)
+        except Exception as error:
+            if not is_transient(error):
+                raise
+            log.warning("Other workers will notice that this one is gone. %s", describe(error))
 
     def beat(self) -> None:
-        """Say that this worker lives, and put the work of those that do not back in line."""
+        """Renew this worker's lease, and queue the work of dead workers again."""
         self._database.migrate()
         last_beat = self._last_beat or time.monotonic()
         with self._database.write() as connection:
@@ -51,14 +79,16 @@ class Presence:
 
             moment = _shared_clock(connection)
             upsert(connection, workers, [{**self._row, "seen_at": moment}])
-            for worker in connection.execute(select(workers)).all():
+            listed = connection.execute(select(workers)).all()
+            self.has_peers = len(listed) > 1
+            for worker in listed:
                 if self._is_dead(worker, moment):
                     log.warning("Process %s on %s is gone.", worker.process, worker.host)
                     connection.execute(delete(workers).filter_by(id=worker.id))
-            _free_orphans(connection, deaths=1)
+            _release_orphans(connection)
 
-    def let_go(self, tenant: str, subject: int | str) -> None:
-        """Put one job, or one scan, back in line if it is marked as ours."""
+    def release(self, tenant: str, subject: int | str) -> None:
+        """Queue one job, or one scan, again if it is marked as ours."""
         if isinstance(subject, int):
             release = update(jobs).filter_by(id=subject).values(state=State.QUEUED)
         else:
@@ -66,10 +96,12 @@ class Presence:
         with self._database.write() as connection:
             connection.execute(release.filter_by(tenant=tenant, worker=self.id).values(worker=None))
 
-    def leave(self) -> None:
-        with self._database.write() as connection:
-            connection.execute(delete(workers).filter_by(id=self.id))
-            _free_orphans(connection, deaths=0)
+    def _keep_beating(self) -> None:
+        while not self._closed.wait(self.beat_seconds):
+            try:
+                self.beat()
+            except Exception as error:
+                log.warning(describe(error), exc_info=not is_transient(error))
 
     def _is_dead(self, worker: Row[Any], moment: datetime) -> bool:
         if _has_exited(worker):
@@ -89,7 +121,7 @@ def living_workers(installation: Installation) -> list[WorkerRecord]:
         ]
 
 
-def _free_orphans(connection: Connection, *, deaths: int) -> None:
+def _release_orphans(connection: Connection) -> None:
     """Rows that a frozen worker still has locked are left for a later beat."""
     living = select(workers.c.id)
     orphans = (
@@ -101,7 +133,6 @@ def _free_orphans(connection: Connection, *, deaths: int) -> None:
         update(jobs)
         .where(jobs.c.id.in_(orphans))
         .values(state=State.QUEUED, worker=None, reason=Message("Its worker stopped."))
-        .values(deaths=jobs.c.deaths + deaths)
     )
     connection.execute(
         update(scans)

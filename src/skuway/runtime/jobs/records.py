@@ -40,11 +40,14 @@ class JobRecord(Struct):
     counts: dict[str, int]
     created_at: datetime
     due_at: datetime
+    scheduled_for: datetime | None
     started_at: datetime | None
     ended_at: datetime | None
     undone_by: int | None
     """The job that was started to take this one back."""
     undo_state: State | None
+    is_stopping: bool
+    """It is cancelled or has failed, and has yet to stop or to clean up."""
 
 
 class ProblemGroup(Struct):
@@ -75,10 +78,12 @@ class WorkerRecord(Struct):
     seen_at: datetime
 
 
+IS_STOPPING = jobs.c.ending.is_not(None) & jobs.c.ended_at.is_(None)
 _UNDO = jobs.alias("undo")
 _JOB = select(
-    *(jobs.c[name] for name in JobRecord.__struct_fields__ if name != "undo_state"),
+    *(jobs.c[name] for name in JobRecord.__struct_fields__ if name in jobs.c),
     select(_UNDO.c.state).filter_by(id=jobs.c.undone_by).scalar_subquery().label("undo_state"),
+    IS_STOPPING.label("is_stopping"),
 )
 
 
@@ -97,6 +102,9 @@ def list_jobs(
     *,
     states: Collection[State] = (),
     kinds: Collection[str] = (),
+    without_kinds: Collection[str] = (),
+    ids: Collection[int] | None = None,
+    lane: str | None = None,
     search: str = "",
     before: int | None = None,
     limit: int = 50,
@@ -107,6 +115,12 @@ def list_jobs(
         query = query.where(jobs.c.state.in_(states))
     if kinds:
         query = query.where(jobs.c.kind.in_(kinds))
+    if without_kinds:
+        query = query.where(jobs.c.kind.not_in(without_kinds))
+    if ids is not None:
+        query = query.where(jobs.c.id.in_(ids))
+    if lane is not None:
+        query = query.where(jobs.c.lane == lane)
     if search:
         query = query.where(jobs.c.title.icontains(search, autoescape=True))
     if before is not None:

@@ -1,20 +1,21 @@
-"""Recurring looks for work. A scan leaves no job behind when it finds nothing to do."""
+"""Recurring checks for work. A scan leaves no job behind when it finds nothing to do."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Literal
 
-from sqlalchemy import update
+from sqlalchemy import select, update
 
+from skuway.product.message import joined
 from skuway.runtime.jobs.failures import backoff, describe, is_transient
 from skuway.runtime.jobs.tables import scans
 from skuway.runtime.settings.root import TenantSettings
-from skuway.runtime.storage.database import upsert
+from skuway.runtime.storage.database import Database, upsert
 from skuway.runtime.storage.installation import Installation, Tenant
-from skuway.runtime.tables import now, storable
+from skuway.runtime.tables import NOW, now, storable
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +38,8 @@ class Scan:
 
 SCANS: dict[str, Scan] = {}
 
+_IS_DUE = (scans.c.due_at <= NOW) & scans.c.worker.is_(None)
+_DUE_SCANS = select(scans).where(_IS_DUE)
 _TROUBLES_SHOWN = 10
 _troubles: ContextVar[list[str]] = ContextVar("scan_troubles")
 
@@ -72,33 +75,36 @@ def wake_scan(tenant: Tenant, name: str, *, after_seconds: float = 0) -> None:
         tenant.database.after_commit(tenant.installation.new_work.set)
 
 
-def schedule_scans(installation: Installation, declared: Iterable[Scan]) -> None:
-    """Give each scan its row, and let a shortened interval take effect."""
+def schedule_scans(installation: Installation, declared: Mapping[tuple[str, str], Scan]) -> None:
+    """Give each tenant's scans their rows, and let a shortened interval take effect."""
+    rows = [{"tenant": tenant, "name": name, "due_at": now()} for tenant, name in declared]
     with installation.database.write() as connection:
-        for each in declared:
-            for tenant in filter(each.is_on, installation.tenants.values()):
-                row = {"tenant": tenant.name, "name": each.name, "due_at": now()}
-                upsert(connection, scans, [row], update=[])
-                wake_scan(tenant, each.name, after_seconds=each.every(tenant.settings) or 0)
+        upsert(connection, scans, rows, update=[])
+        for row in connection.execute(select(scans)).all():
+            if each := declared.get((row.tenant, row.name)):
+                tenant = installation.tenant(row.tenant)
+                seconds = each.every(tenant.settings) or 0
+                if row.due_at > now() + timedelta(seconds=seconds):
+                    wake_scan(tenant, each.name, after_seconds=seconds)
 
 
-def claim_scan(tenant: Tenant, due: Scan, worker: str) -> tuple[int, int] | None:
-    """Take the scan if it is due and free. Return its run's number and its outages so far."""
-    next_run = now() + timedelta(seconds=due.every(tenant.settings) or 0)
-    claim = (
-        update(scans)
-        .filter_by(tenant=tenant.name, name=due.name, worker=None)
-        .where(scans.c.due_at <= now())
-        .values(worker=worker, due_at=next_run, runs=scans.c.runs + 1)
-        .returning(scans.c.runs, scans.c.outages)
-    )
-    with tenant.database.write() as connection:
-        row = connection.execute(claim).first()
-    return row and (row.runs, row.outages)
+def due_scans(database: Database, outages_until: datetime | None) -> list[tuple[str, str]]:
+    """Return tenants and names. With `outages_until`, leave out scans that failed since."""
+    with database.read() as connection:
+        return [
+            (row.tenant, row.name)
+            for row in connection.execute(_DUE_SCANS)
+            if not (outages_until and row.outages and row.ran_at > outages_until)
+        ]
 
 
 def run_scan(tenant: Tenant, due: Scan, worker: str) -> None:
-    claimed = claim_scan(tenant, due, worker)
+    """Do nothing unless the scan is due, and no other worker has it."""
+    this_scan = update(scans).filter_by(tenant=tenant.name, name=due.name)
+    next_run = now() + timedelta(seconds=due.every(tenant.settings) or 0)
+    claim = this_scan.where(_IS_DUE).values(worker=worker, due_at=next_run, runs=scans.c.runs + 1)
+    with tenant.database.write() as connection:
+        claimed = connection.execute(claim.returning(scans.c.runs, scans.c.outages)).first()
     if claimed is None:
         return
 
@@ -113,14 +119,11 @@ def run_scan(tenant: Tenant, due: Scan, worker: str) -> None:
         log.warning("The scan %s: %s", due.name, error, exc_info=not is_transient(failure))
     finally:
         _troubles.reset(token)
-    error = error or storable(" ".join(troubles[:_TROUBLES_SHOWN])) or None
+    error = error or storable(joined(troubles[:_TROUBLES_SHOWN])) or None
 
     with tenant.database.write() as connection:
-        connection.execute(
-            update(scans)
-            .filter_by(tenant=tenant.name, name=due.name, runs=run)
-            .values(worker=None, ran_at=now(), error=error, outages=outages + 1 if error else 0)
-        )
+        result = {"ran_at": now(), "error": error, "outages": outages + 1 if error else 0}
+        connection.execute(this_scan.filter_by(runs=run).values(worker=None, **result))
         if error:
             longest = tenant.installation.settings.worker.longest_wait_seconds
             wake_scan(tenant, due.name, after_seconds=backoff(outages, longest))

@@ -49,15 +49,14 @@ jobs = Table(
     Column("ending", String),
     Column("ending_reason", StoredMessage),
     Column("cleans_up", Boolean, nullable=False),
+    # Later jobs of its lane pass it until it is due.
     Column("aside", Boolean, nullable=False, server_default=false()),
     Column("approved_by", Text),
     Column("worker", String),
-    # Each start raises this number, and only the holder of the latest may write.
+    # The fencing token: each start raises it, and only the holder of the latest may write.
     Column("attempts", Integer, nullable=False, server_default="0"),
     # Transient errors since the last checkpoint.
     Column("outages", Integer, nullable=False, server_default="0"),
-    # How often its worker has died under it since it last got on.
-    Column("deaths", Integer, nullable=False, server_default="0"),
     # The latest job that was started to take this one back.
     Column("undone_by", RowId),
     Column("checkpoint", Text),
@@ -66,6 +65,7 @@ jobs = Table(
     Column("counts", Text, nullable=False, server_default="{}"),
     Column("created_at", UtcTime, nullable=False),
     Column("due_at", UtcTime, nullable=False),
+    Column("scheduled_for", UtcTime),
     Column("started_at", UtcTime),
     Column("ended_at", UtcTime),
     Index("job_by_tenant", "tenant", "id"),

@@ -1,5 +1,6 @@
 """Telling people that a job has failed or is held."""
 
+from skuway.runtime.jobs.attempts import on_failed_or_held
 from skuway.runtime.jobs.records import get_job
 from skuway.runtime.notify.messages import Channel, Notification, deliver, event_json, send_later
 from skuway.runtime.storage.installation import Tenant
@@ -19,3 +20,6 @@ def alert(tenant: Tenant, job_id: int) -> None:
     if settings.email_to:
         details = link or f"skuway job show {job.id} --tenant {tenant.name}"
         send_later(tenant, Notification(Channel.EMAIL, subject, f"{job.reason}\n\n{details}\n"))
+
+
+on_failed_or_held.append(alert)

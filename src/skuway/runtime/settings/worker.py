@@ -13,7 +13,7 @@ class WorkerSettings(Section):
     sides: list[Literal["hub", "shop"]] = ["hub", "shop"]
     """The halves whose folders are scanned. Name one to run the two apart."""
     jobs_per_tenant: PositiveInt = 8
-    """How many jobs and scans of one tenant a worker runs at a time."""
+    """How many jobs, and how many scans, of one tenant a worker runs at a time."""
     silence_seconds: PositiveFloat = 20
     """A worker that is silent for this long loses its jobs to the others."""
     longest_wait_seconds: PositiveFloat = 60

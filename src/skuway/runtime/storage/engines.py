@@ -29,14 +29,17 @@ def open_engine(url: str) -> Engine:
 def open_queue_engine(url: str) -> Engine:
     """Return the engine for DBOS's tables."""
     if url.startswith(SQLITE):
-        return open_engine(f"{url}-queue")
+        engine = open_engine(f"{url}-queue")
+        # What a power cut takes from the queue is derived again from the jobs' rows.
+        event.listen(engine, "connect", lambda one, _: one.execute("PRAGMA synchronous = NORMAL"))
+        return engine
     engine = open_engine(url)
     event.listen(engine, "connect", _end_frozen_transactions)
     return engine
 
 
 def _end_frozen_transactions(connection: Any, _record: Any) -> None:
-    """A worker frozen while it offers a job would keep every other from offering that job."""
+    """A worker frozen while it enqueues a job would keep every other from enqueueing that job."""
     connection.execute(f"SET idle_in_transaction_session_timeout = '{FROZEN_QUEUE_SECONDS}s'")
     connection.commit()
 

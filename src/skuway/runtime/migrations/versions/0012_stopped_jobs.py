@@ -1,18 +1,18 @@
-"""A job's worker deaths, its undo and the rows that it has loaded; users' names in one form."""
+"""A job's schedule, undo and loaded rows; pipelines' states from their jobs; users' names."""
 
 import unicodedata
 
 import sqlalchemy as sa
 from alembic import op
 
-from skuway.runtime.tables import RowId
+from skuway.runtime.tables import RowId, UtcTime
 
 revision = "0012_stopped_jobs"
 down_revision = "0011_sharing"
 
 
 def upgrade() -> None:
-    op.add_column("job", sa.Column("deaths", sa.Integer, nullable=False, server_default="0"))
+    op.add_column("job", sa.Column("scheduled_for", UtcTime))
     op.add_column("job", sa.Column("undone_by", RowId))
     op.create_table(
         "loaded_rows",
@@ -23,6 +23,14 @@ def upgrade() -> None:
         sa.Column("rows", sa.Text, nullable=False),
     )
     op.create_index("loaded_rows_by_job", "loaded_rows", ["job_id", "id"])
+
+    paused = sa.Column("paused", sa.Boolean, nullable=False, server_default=sa.false())
+    op.add_column("pipeline", paused)
+    op.execute("UPDATE pipeline SET paused = (state = 'paused')")
+    op.add_column("pipeline", sa.Column("bulk_uuid", sa.String))
+    op.execute("UPDATE pipeline SET bulk_uuid = (SELECT uuid FROM bulk_request WHERE id = job_id)")
+    op.drop_column("pipeline", "state")
+    op.drop_column("pipeline", "ended_at")
 
     connection = op.get_bind()
     undos = sa.text("SELECT id, payload FROM job WHERE kind IN ('undo', 'undo_load') ORDER BY id")
