@@ -125,9 +125,7 @@ class TestWhereTheyComeFrom:
         set_flags(url, locked=None, snapshot=tree({f"default/{PRICE_SCOPE}": "1"}))
         shop = reopen(magento_command.setting)
 
-        create(shop, GERMAN_PRICE)
-
-        assert stored(shop, "A", "price") == {"admin": 12}
+        assert read_structure(shop).attributes["price"].scope == "global"
         assert magento_command.calls == []
 
     def test_the_command_is_asked_once_for_each_scope_until_a_setting_changes(
@@ -241,7 +239,7 @@ class TestUrlsWhenHidden:
 
         create(shop, product("A", categories=FURNITURE), product("B", categories=FURNITURE))
 
-        assert paths(shop) == {"name-a", "furniture/name-a", "name-b", "furniture/name-b"}
+        assert paths(shop) == {"name-a", "meubles/name-a", "name-b", "meubles/name-b"}
 
     def test_without_evidence_a_new_page_is_refused(self, url, reopen):
         lock_unseen(url)

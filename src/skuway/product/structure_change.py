@@ -75,6 +75,10 @@ class CategoryChange(StructureChange, kw_only=True):
     kind = "category"
 
     path: tuple[str, ...]
+    id: int | None = None
+    """The category to change, which must exist. It outranks `path`, which siblings may share."""
+    parent_id: int | None = None
+    """Move it, with all below it, under this category. It comes last unless `position` is given."""
     position: int | None = None
     values: dict[str, dict[str, Value]] = {}
     """By store view code, then by attribute code."""

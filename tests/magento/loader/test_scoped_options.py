@@ -46,7 +46,12 @@ def fill(importer):
             downloadable_samples="title=Page,url=https://example.com/b.pdf",
         ),
         view("fr", "BOOK", downloadable_samples="title=Extrait"),
-        new("CHAIR", product_type="configurable", configurable_variations="sku=RED,color=Red"),
+        new(
+            "CHAIR",
+            product_type="configurable",
+            price="",
+            configurable_variations="sku=RED,color=Red",
+        ),
         view("de", "CHAIR", configurable_variation_labels="color=Farbton"),
     )
 

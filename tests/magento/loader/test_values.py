@@ -69,7 +69,11 @@ def test_a_store_view_gets_one_row_and_no_copies(any_shop):
 
 
 def test_a_value_goes_to_the_scope_of_its_attribute(sandbox):
-    create(sandbox, product("A"), change("A", "fr", price=12, designer="Ada"))
+    _, outcome = run(sandbox, product("A"), change("A", "fr", price=12, designer="Ada"))
+    assert [(one.field, one.warning) for one in outcome.problems] == [
+        ("price", True),
+        ("designer", True),
+    ]
 
     assert stored(sandbox, "A", "price") == {"admin": 10, "fr": 12, "en": 12}
     assert stored(sandbox, "A", "designer") == {"admin": "Ada"}
@@ -185,9 +189,9 @@ def test_a_dry_run_tells_each_field_before_and_after(any_shop, any_shop_url, che
 
     assert outcome.result == "updated"
     assert outcome.differences == [
-        Difference("name", None, "Nom", "fr"),
         Difference("price", 10, 12),
         Difference("color", "Red", "Blue"),
+        Difference("name", None, "Nom", "fr"),
         Difference("qty", 5, 0),
         Difference("is_in_stock", 1, 0),
         Difference("sources", ["default: 5"], ["default: 0, out of stock"]),

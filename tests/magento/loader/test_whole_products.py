@@ -45,7 +45,7 @@ def test_what_is_read_from_the_shop_goes_back_unchanged(shop, action):
 
 def test_an_update_changes_nothing_that_it_does_not_name(shop):
     expected = state(shop)
-    priced = [sku for sku in SKUS if sku != "SET"]
+    priced = [sku for sku in SKUS if sku not in ("SET", "CHAIR")]
     for sku, (whole, _) in expected.items():
         whole.values["admin"]["name"] = "Renamed"
         if sku in priced:

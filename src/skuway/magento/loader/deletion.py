@@ -3,7 +3,6 @@
 from skuway.magento.loader.aspects import carts, gallery, relations, rewrites, stock
 from skuway.magento.loader.batch import Batch
 
-_BY_SKU = ("inventory_source_item", "inventory_low_stock_notification_configuration")
 # The rows that name a product without a foreign key, by table.
 _BY_ID = {
     "cataloginventory_stock_status": "product_id IN ?",
@@ -38,13 +37,9 @@ def write(batch: Batch) -> set[int]:
     if batch.is_dry:
         batch.context.simulated.paths.update(dict.fromkeys(urls))
 
-    skus = [product.sku for product in batch.deleted]
-    stock.delete_reservations(batch, skus)
+    stock.delete_by_sku(batch, [product.sku for product in batch.deleted])
     carts.remove(batch, ids)
     tables = batch.context.shop.tables
-    indexes = [f"inventory_stock_{id_}" for id_ in batch.context.inventory.other_stock_ids]
-    for table in filter(tables.__contains__, (*_BY_SKU, *indexes)):
-        batch.delete(table, "sku", skus)
     for table in filter(tables.__contains__, _BY_ID):
         batch.execute(f"DELETE FROM {{{table}}} WHERE {_BY_ID[table]}", ids)
     batch.delete("catalog_product_entity", "entity_id", ids)

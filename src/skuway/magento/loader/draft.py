@@ -28,6 +28,8 @@ class Draft(Struct):
     """For each image to put, then each to remove: its path in the shop's media, or why none."""
     partial_outcome: Outcome | None = None
     """What became of the rest of the change, when only its links are left to write."""
+    new_key: str | None = None
+    """The key of the SKU that it renames the product to."""
 
 
 class Deferred(Struct):

@@ -53,6 +53,7 @@ def gather(batch: Batch, drafts: Sequence[Draft]) -> None:
     if not batch.is_dry and not batch.context.shop.is_sandbox:
         found = _lock(batch, drafts, found)
 
+    renamed_to = _find_new_skus(batch, drafts)
     is_outdated = batch.context.options.outdated
     outdated = is_outdated([draft.change.sku for draft in drafts]) if is_outdated else ()
 
@@ -62,7 +63,9 @@ def gather(batch: Batch, drafts: Sequence[Draft]) -> None:
             batch.settled.append(refused(change, [OUTDATED], entity))
         elif entity and entity.sku != change.sku and sku_key(entity.sku) != sku_key(change.sku):
             batch.settled.append(refused(change, [_too_alike(entity)], None))
-        elif entity is None and change.must_exist:
+        elif draft.new_key in renamed_to and renamed_to[draft.new_key] != entity:
+            batch.settled.append(_not_renamed(draft, entity, renamed_to[draft.new_key]))
+        elif entity is None and (change.must_exist or draft.new_key):
             batch.settled.append(
                 refused(change, [unknown_sku(Message("Import the product first."))], None)
             )
@@ -133,6 +136,26 @@ def _lock(batch: Batch, drafts: Sequence[Draft], found: dict[str, Entity]) -> di
     if locked.keys() != found.keys():
         raise ShopBusy(Message("Another writer keeps deleting or renaming these products."))
     return locked
+
+
+def _find_new_skus(batch: Batch, drafts: Sequence[Draft]) -> dict[str, Entity]:
+    """Return the products that already have a SKU which a draft renames to."""
+    skus = [draft.change.new_sku for draft in drafts if draft.change.new_sku]
+    if skus and not batch.is_dry:
+        batch.connection.lock(*(f"sku {shop_key(sku)}" for sku in skus))
+    return find(batch, skus)
+
+
+def _not_renamed(draft: Draft, entity: Entity | None, holder: Entity) -> Outcome:
+    change = draft.change
+    if entity is None:
+        # An earlier try has renamed it.
+        return Outcome(change.sku, Result.UNCHANGED, holder.id, holder.type_id, change.origin)
+
+    cause = Message('Another product has the SKU "%(sku)s".', sku=holder.sku)
+    return refused(
+        change, [Problem("sku_taken", cause, Message("Choose another SKU."), "sku")], entity
+    )
 
 
 def _by_key(rows: Sequence[Row]) -> dict[str, Entity]:

@@ -14,7 +14,10 @@ def describe(batch: Batch) -> list[OwnWrite]:
     spelling = Spelling(batch.structure)
     writes = [OwnWrite(ProductChange(product.sku), whole=True) for product in batch.deleted]
     for product in batch.products:
-        if product.entity is None or (product.changed and product.starts_afresh):
+        if product.entity and product.entity.sku != product.sku:
+            skus = (product.entity.sku, product.sku)
+            writes += [OwnWrite(ProductChange(sku), whole=True) for sku in skus]
+        elif product.entity is None or (product.changed and product.starts_afresh):
             writes.append(OwnWrite(ProductChange(product.sku), whole=True))
         elif product.changed:
             stored = {place: product.value(place) for place in product.changed_values}

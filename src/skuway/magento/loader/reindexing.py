@@ -38,6 +38,7 @@ _WATCHED = {
     "categories": (PRODUCT_CATEGORIES, SEARCH, RULES),
     "websites": (PRODUCT_CATEGORIES, PRICE, SEARCH, FILTERS, FLAT_PRODUCTS),
     "attribute_set": (PAGES, RULES, FLAT_PRODUCTS),
+    "sku": (PAGES, SEARCH, RULES, FLAT_PRODUCTS),
     "type_id": (PRICE, SEARCH, FLAT_PRODUCTS),
     "tier_prices": (PRICE,),
 }

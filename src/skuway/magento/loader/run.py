@@ -106,6 +106,7 @@ class Run:
         # A batch follows those that touch its SKUs or want its URL keys, so that the order of
         # the input decides, and not that of the threads.
         keys = {draft.key for draft in drafts}
+        keys.update(draft.new_key for draft in drafts if draft.new_key)
         url_keys = set().union(*(draft.url_keys for draft in drafts))
         overlapping = [
             number
@@ -158,10 +159,14 @@ def _write(
     rounds: list[list[Draft]] = []
     seen: Counter[str] = Counter()
     for draft in drafts:
+        if draft.new_key:
+            seen[draft.key] = max(seen[draft.key], seen[draft.new_key])
         if seen[draft.key] == len(rounds):
             rounds.append([])
         rounds[seen[draft.key]].append(draft)
         seen[draft.key] += 1
+        if draft.new_key:
+            seen[draft.new_key] = seen[draft.key]
 
     for one_round in rounds:
         deferred_keys = {one.draft.key for one in settled if isinstance(one, Deferred)}

@@ -6,7 +6,15 @@ from functools import partial
 from msgspec.structs import replace
 
 from skuway.magento.database.connection import Connection, RowRejected
-from skuway.magento.loader import admission, counts, deletion, entities, own_writes, snapshots
+from skuway.magento.loader import (
+    admission,
+    counts,
+    deletion,
+    entities,
+    own_writes,
+    renaming,
+    snapshots,
+)
 from skuway.magento.loader.aspects import (
     bundles,
     carts,
@@ -107,6 +115,7 @@ def _attempt(
 def _write(batch: Batch, placement: Placement, urls: Urls, references: References) -> None:
     parents_of_deleted = deletion.write(batch)
     entities.write(batch)
+    renaming.write(batch)
 
     # These three add to the values.
     gallery.write(batch)

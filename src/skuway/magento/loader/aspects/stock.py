@@ -16,6 +16,10 @@ SOURCES = TableSpec(
     "inventory_source_item", "source_item_id", "sku", ("source_code",), ("quantity", "status")
 )
 DEFAULT_SOURCE = ("default",)
+LOW_STOCK_LEVELS = "inventory_low_stock_notification_configuration"
+RESERVATIONS = "inventory_reservation"
+OF_SKUS = "stock_id IN (SELECT stock_id FROM {inventory_stock}) AND sku IN ?"
+"""A condition on reservations. Their only index starts with the stock."""
 
 
 def write(batch: Batch, parents_of_deleted: set[int]) -> set[int]:
@@ -53,12 +57,21 @@ def write(batch: Batch, parents_of_deleted: set[int]) -> set[int]:
 
 def delete_reservations(batch: Batch, skus: list[str]) -> None:
     """Reservations go by SKU, so a new product would inherit those of a deleted one."""
-    if skus and "inventory_reservation" in batch.context.shop.tables:
-        batch.execute(
-            "DELETE FROM {inventory_reservation}"
-            " WHERE stock_id IN (SELECT stock_id FROM {inventory_stock}) AND sku IN ?",
-            skus,
-        )
+    if skus and RESERVATIONS in batch.context.shop.tables:
+        batch.execute(f"DELETE FROM {{{RESERVATIONS}}} WHERE {OF_SKUS}", skus)
+
+
+def tables_by_sku(batch: Batch) -> list[str]:
+    """The tables other than reservations that name a product by its SKU."""
+    indexes = [f"inventory_stock_{id_}" for id_ in batch.context.inventory.other_stock_ids]
+    names = (SOURCES.table, LOW_STOCK_LEVELS, *indexes)
+    return [name for name in names if name in batch.context.shop.tables]
+
+
+def delete_by_sku(batch: Batch, skus: list[str]) -> None:
+    delete_reservations(batch, skus)
+    for table in tables_by_sku(batch):
+        batch.delete(table, "sku", skus)
 
 
 def _lock_sources(batch: Batch, skus: list[str]) -> None:

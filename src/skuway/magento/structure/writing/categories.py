@@ -1,11 +1,11 @@
-"""Creating, changing and deleting a category."""
+"""Creating, changing, moving and deleting a category."""
 
 from datetime import UTC, datetime
 
 from skuway.magento.schema import VALUE_TYPES
+from skuway.magento.structure.writing import category_product_urls, invalidation
 from skuway.magento.structure.writing import category_tree as tree
 from skuway.magento.structure.writing import category_urls as urls
-from skuway.magento.structure.writing import invalidation
 from skuway.magento.structure.writing.category_images import IMAGE
 from skuway.magento.structure.writing.category_tree import Node
 from skuway.magento.structure.writing.editor import Cells, Editor
@@ -26,12 +26,18 @@ _NAME_AND_URL = ("name", "url_key", "url_path")
 
 def write_category(editor: Editor, change: CategoryChange, renamed: Renamed) -> Result:
     """Missing parents are made too. A name other than the path's last renames the category."""
-    *above, last = change.path
-    parent = find_or_create(editor, tuple(above), renamed)
     values = _checked_values(editor, change)
-    name = str(values[ADMIN].get("name") or last)
+    node: Node | None
+    if change.id is None:
+        *above, last = change.path
+        parent = find_or_create(editor, tuple(above), renamed)
+        name = str(values[ADMIN].get("name") or last)
+        node = tree.find_child(editor, parent, last) or tree.find_child(editor, parent, name)
+    else:
+        node = tree.by_id(editor, change.id)
+        parent, last = node.ancestors[-1], tree.name_of(editor, node)
+        name = str(values[ADMIN].get("name") or last)
 
-    node = tree.find_child(editor, parent, last) or tree.find_child(editor, parent, name)
     is_new = node is None
     if node is None:
         node = tree.add_child(editor, parent)
@@ -41,9 +47,18 @@ def write_category(editor: Editor, change: CategoryChange, renamed: Renamed) -> 
         lacks_image = any(problem.field == IMAGE for problem in change.problems)
         values = _with_the_rest_cleared(editor, values, (IMAGE,) if lacks_image else ())
 
+    old = node
+    new_parent = parent if change.parent_id is None else tree.by_id(editor, change.parent_id)
+    if new_parent != parent or name_key(name) != name_key(last):
+        _refuse_namesake(editor, node, new_parent, name)
+    if new_parent != parent:
+        node = tree.move_branch(editor, node, new_parent)
+
     if change.position is not None:
         editor.put(tree.TABLE, {"entity_id": node.id}, {"position": change.position}, field="*")
     _write(editor, node, values, is_new)
+    if node != old:
+        _follow_move(editor, old, node)
     if name != last:
         renamed[parent.id, name_key(last)] = name
     return Result.CREATED if is_new else Result.UPDATED
@@ -63,20 +78,15 @@ def find_or_create(editor: Editor, path: tuple[str, ...], renamed: Renamed) -> N
 
 
 def delete_category(editor: Editor, change: CategoryChange) -> bool:
-    node = tree.TOP
-    for name in change.path:
-        child = tree.find_child(editor, node, name)
-        if child is None:
-            return False
-        node = child
+    node = _find(editor, change)
+    if node is None:
+        return False
 
-    products = editor.connection.rows(
-        "SELECT DISTINCT product_id FROM {catalog_category_product} WHERE category_id IN ?",
-        [one.id for one in tree.with_descendants(editor, node)],
-    )
+    product_ids = tree.product_ids(editor, node)
     ids = tree.remove_branch(editor, node)
-    urls.remove_rewrites(editor, ids)
-    invalidation.categories_deleted(editor, [id_ for (id_,) in products])
+    urls.remove_rewrites(editor, ids, editor.context.stores)
+    category_product_urls.write(editor, node.ancestors if product_ids else ())
+    invalidation.products_regrouped(editor, product_ids)
     if len(ids) > 1:
         editor.warn(
             "branch_deleted",
@@ -84,6 +94,38 @@ def delete_category(editor: Editor, change: CategoryChange) -> bool:
             Message("The %(count)s categories below it go too.", count=len(ids) - 1),
         )
     return True
+
+
+def _find(editor: Editor, change: CategoryChange) -> Node | None:
+    if change.id is not None:
+        exists = editor.find(tree.TABLE, {"entity_id": change.id})
+        return tree.by_id(editor, change.id) if exists else None
+
+    node: Node | None = tree.TOP
+    for name in change.path:
+        node = node and tree.find_child(editor, node, name)
+    return node
+
+
+def _refuse_namesake(editor: Editor, node: Node, parent: Node, name: str) -> None:
+    """Files name a category by its path, which must lead to one."""
+    if tree.find_child(editor, parent, name) not in (None, node):
+        cause = Message("Its parent would have two categories named %(name)s.", name=shown(name))
+        raise refusal("name_taken", "name", cause, Message("Rename one of them."))
+
+
+def _follow_move(editor: Editor, old: Node, new: Node) -> None:
+    """Bring the URL rewrites and the indexes in line with a category's new place."""
+    branch = tree.with_descendants(editor, new)
+    left = [one for one in urls.stores_of(editor, old) if one not in urls.stores_of(editor, new)]
+    urls.remove_rewrites(editor, [one.id for one in branch], left)
+    urls.write_rewrites(editor, new)
+
+    changed = sorted({*old.ancestors} ^ {*new.ancestors})
+    has_new_root = old.ids[1] != new.ids[1]
+    category_product_urls.write(editor, [*changed, *(branch if has_new_root else ())])
+    invalidation.category_moved(editor, old, new)
+    invalidation.products_regrouped(editor, tree.product_ids(editor, new))
 
 
 def _write(editor: Editor, node: Node, values: dict[str, Cells], is_new: bool) -> None:
@@ -99,6 +141,10 @@ def _write(editor: Editor, node: Node, values: dict[str, Cells], is_new: bool) -
     fields = {difference.field for difference in editor.differences[noted:]}
     if "url_key" in fields:
         urls.write_rewrites(editor, node)
+    if "is_anchor" in fields and not is_new:
+        category_product_urls.write(editor, [node])
+    if not is_new and not fields.isdisjoint(("is_active", "is_anchor")):
+        invalidation.products_regrouped(editor, tree.product_ids(editor, node))
     if editor.has_written:
         now = datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S")
         editor.put(tree.TABLE, {"entity_id": node.id}, {"updated_at": now})

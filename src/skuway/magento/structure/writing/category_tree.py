@@ -1,4 +1,4 @@
-"""Finding, adding and removing categories."""
+"""Finding, adding, moving and removing categories."""
 
 from typing import NamedTuple
 
@@ -27,8 +27,27 @@ class Node(NamedTuple):
     def path(self) -> str:
         return "/".join(map(str, self.ids))
 
+    @property
+    def ancestors(self) -> "list[Node]":
+        return [Node(self.ids[:length]) for length in range(1, len(self.ids))]
+
 
 TOP = Node((1,))
+
+
+def by_id(editor: Editor, category_id: int) -> Node:
+    row = editor.find(TABLE, {"entity_id": category_id}, "path")
+    if row is None or category_id == TOP.id:
+        cause = Message("The shop has no category with the id %(id)s.", id=category_id)
+        raise refusal("unknown_category", "path", cause)
+    return Node(tuple(map(int, row["path"].split("/"))))
+
+
+def name_of(editor: Editor, node: Node) -> str:
+    name_id = editor.context.category_attributes["name"].id
+    key = {"entity_id": node.id, "attribute_id": name_id, "store_id": 0}
+    row = editor.find(f"{TABLE}_varchar", key, "value")
+    return str(row["value"] or "") if row else ""
 
 
 def find_child(editor: Editor, parent: Node, name: str) -> Node | None:
@@ -73,6 +92,35 @@ def add_child(editor: Editor, parent: Node) -> Node:
     editor.put(TABLE, {"entity_id": category_id}, {"path": node.path})
     _count_in_ancestors(editor, node, 1)
     return node
+
+
+def move_branch(editor: Editor, node: Node, parent: Node) -> Node:
+    """Put a category, with all below it, last under another. Return it in its new place."""
+    if node.level == 1:
+        raise refusal("bad_move", "parent", Message("A root category cannot be moved."))
+    if node.id in parent.ids:
+        cause = Message("A category cannot be moved under itself.")
+        raise refusal("bad_move", "parent", cause)
+
+    moved, branch = Node((*parent.ids, node.id)), with_descendants(editor, node)
+    position = editor.next_position(TABLE, "position", {"parent_id": parent.id})
+    editor.put(TABLE, {"entity_id": node.id}, {"parent_id": parent.id, "position": position})
+    for one in branch:
+        placed = Node((*parent.ids, *one.ids[node.level :]))
+        editor.put(TABLE, {"entity_id": one.id}, {"path": placed.path, "level": placed.level})
+    _count_in_ancestors(editor, node, -len(branch))
+    _count_in_ancestors(editor, moved, len(branch))
+    editor.note("parent", name_of(editor, node.ancestors[-1]), name_of(editor, parent))
+    return moved
+
+
+def product_ids(editor: Editor, node: Node) -> list[int]:
+    """Return the products of a category and of all below it."""
+    rows = editor.connection.rows(
+        "SELECT DISTINCT product_id FROM {catalog_category_product} WHERE category_id IN ?",
+        [one.id for one in with_descendants(editor, node)],
+    )
+    return [id_ for (id_,) in rows]
 
 
 def remove_branch(editor: Editor, node: Node) -> list[int]:

@@ -22,8 +22,6 @@ def category_written(editor: Editor, node: Node, fields: Collection[str], is_new
     """The category indexer cleans the pages and the menus that show a category it takes in."""
     states = _indexers(editor)
     stale = {indexers.CATEGORY_PRODUCTS, indexers.FLAT_CATEGORIES}
-    if not is_new and not {"is_active", "is_anchor"}.isdisjoint(fields):
-        stale.add(indexers.SEARCH)
     states.invalidate_on_save(stale)
 
     # Triggers report a new category, its position and its numbers, but no text.
@@ -37,8 +35,18 @@ def category_written(editor: Editor, node: Node, fields: Collection[str], is_new
     states.add_to_changelog(indexers.CATEGORY_PRODUCTS, ids)
 
 
-def categories_deleted(editor: Editor, product_ids: Collection[int]) -> None:
-    """Their products leave them by a foreign key, which fires no trigger."""
+def category_moved(editor: Editor, old: Node, new: Node) -> None:
+    """It may have entered a menu, so the categories that cached menus show are reindexed too."""
+    category_written(editor, new, _IN_MENU, is_new=False)
+    parents = {node.ids[-2] for node in (old, new) if node.level > 2}
+    _indexers(editor).add_to_changelog(indexers.CATEGORY_PRODUCTS, parents)
+
+
+def products_regrouped(editor: Editor, product_ids: Collection[int]) -> None:
+    """Other categories show these products now, though no trigger has seen them change.
+
+    That follows when a category is deleted, moved, disabled or made an anchor.
+    """
     of_products = [indexers.PRODUCT_CATEGORIES, indexers.SEARCH] if product_ids else []
     if product_ids and has_active_rules(editor.live, editor.context.tables):
         of_products += [indexers.RULES, indexers.PRICE]
