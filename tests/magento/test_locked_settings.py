@@ -5,8 +5,9 @@ import pytest
 
 from skuway.magento.database.shop import ShopUnavailable, open_shop
 from skuway.magento.structure.reading import read_structure
-from skuway.product.change import Category, SourceItem, TierPrice
+from skuway.product.change import Category, Image, SourceItem, TierPrice
 from skuway.product.problem import Unreadable
+from tests.support.image_server import image_bytes
 from tests.support.loading import (
     change,
     configure,
@@ -229,6 +230,19 @@ class TestPricesAndStockWhenHidden:
         create(shop, change("A", stock={"qty": 0, **given}))
 
         assert stock(shop) == (0, is_in_stock)
+
+
+def test_with_a_command_a_new_image_makes_the_graphql_cache_stale(
+    reopen, magento_command, tmp_path
+):
+    with_image = change("A", images=put(Image("front.png", image_bytes())))
+    shop = reopen(magento_command.setting)
+    create(shop, product("A"))
+    assert shop.stale_caches == set()
+
+    create(shop, with_image, media=str(tmp_path))
+
+    assert shop.stale_caches == {"graphql_query_resolver_result"}
 
 
 class TestUrlsWhenHidden:

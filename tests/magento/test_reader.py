@@ -104,19 +104,21 @@ def test_batches_leave_no_product_out(sandbox, monkeypatch):
     assert sorted(read(sandbox)) == sorted(read(sandbox, listed)) == sorted(listed)
 
 
-def test_loading_back_what_magento_itself_wrote_writes_nothing(shared, mariadb_database, mariadb):
+def test_loading_back_what_magento_itself_wrote_writes_nothing(
+    shared, recorded_database, recorded_shop
+):
     # Each case's last step through the REST API holds all that the steps before it wrote.
     cases = (sorted(case.glob("rest-*/before.sql")) for case in shared.glob("magento/cases/*"))
     recorded = [steps[-1] for steps in cases if steps]
     changed = []
     for script in recorded:
-        mariadb_database.reset()
-        mariadb_database.run(script.read_text(encoding="utf-8"))
+        recorded_database.reset()
+        recorded_database.run(script.read_text(encoding="utf-8"))
 
         # Stock is left out: the loader takes a product without any out of stock.
-        found = read(mariadb, aspects=reader.ASPECTS - {"stock", "sources"})
+        found = read(recorded_shop, aspects=reader.ASPECTS - {"stock", "sources"})
         assert found
-        again = results(mariadb, *(one.change for one in found.values()))
+        again = results(recorded_shop, *(one.change for one in found.values()))
         changed += [(sku, result) for sku, result in again.items() if result != "unchanged"]
 
     assert recorded

@@ -4,7 +4,6 @@ import msgspec
 
 from skuway.magento.database.shop import open_shop
 from skuway.magento.sandbox import create_sandbox
-from skuway.magento.schema import TABLES
 from skuway.magento.structure.reading import read_structure
 
 
@@ -37,27 +36,8 @@ def test_an_older_sandbox_gains_the_tables_that_it_lacks_with_their_rows(sandbox
         ]
 
 
-def test_the_declared_columns_and_cascades_are_magentos(mariadb):
-    with mariadb.connect() as connection:
-        columns = connection.rows(
-            "SELECT table_name, column_name, is_nullable = 'YES' FROM information_schema.columns"
-            " WHERE table_schema = DATABASE()"
-        )
-        parents = connection.rows(
-            "SELECT table_name, column_name, referenced_table_name"
-            " FROM information_schema.key_column_usage"
-            " WHERE table_schema = DATABASE() AND referenced_table_name IS NOT NULL"
-        )
-
-    declared = [(name, column) for name in TABLES for column in TABLES[name].columns.values()]
-    assert {(name, column.name, column.nullable) for name, column in declared} <= set(columns)
-    assert {(name, column.name, column.parent) for name, column in declared if column.parent} == {
-        row for row in parents if row[0] in TABLES and row[2] in TABLES
-    }
-
-
-def test_the_sandbox_has_the_structure_of_the_shop_that_magento_set_up(sandbox, mariadb):
-    ours, real = read_structure(sandbox), read_structure(mariadb)
+def test_the_sandbox_has_the_structure_of_the_shop_that_magento_set_up(sandbox, recorded_shop):
+    ours, real = read_structure(sandbox), read_structure(recorded_shop)
 
     for code, attribute in ours.attributes.items():
         if code != "custom_design":

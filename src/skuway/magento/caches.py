@@ -8,3 +8,9 @@ ATTRIBUTES = frozenset({"eav", "full_page"})
 
 CATEGORIES = frozenset({"block_html", "full_page"})
 """A menu's first category. The menu is a cached block, and part of every cached page."""
+
+CATEGORY_DESIGN = frozenset({"layout", "full_page"})
+"""A category's theme or layout, which its products' pages may inherit."""
+
+GALLERIES = frozenset({"graphql_query_resolver_result"})
+"""A product's images in GraphQL. They expire in two hours, so nobody is asked to clean them."""

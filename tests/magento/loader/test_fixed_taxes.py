@@ -71,9 +71,9 @@ def test_a_tax_that_the_set_lacks_is_left_out_with_a_warning(shop):
     assert shop.rows(RATES) == []
 
 
-def test_a_region_is_given_and_exported_by_its_code(mariadb, load_structure, tmp_path):
-    shop = Importer(mariadb, tmp_path)
-    load_structure(mariadb, ECO_TAX)
+def test_a_region_is_given_and_exported_by_its_code(recorded_shop, load_structure, tmp_path):
+    shop = Importer(recorded_shop, tmp_path)
+    load_structure(recorded_shop, ECO_TAX)
     shop.take(new(eco="country=US,state=ca,value=5|country=FR,state=75,value=1"))
 
     statement = (

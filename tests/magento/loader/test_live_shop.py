@@ -178,19 +178,15 @@ def test_indexers_that_are_not_on_schedule_are_marked_invalid(mariadb):
     assert "cataloginventory_stock" not in invalid()
 
 
-def test_statements_do_not_grow_with_the_products_of_a_batch(mariadb, monkeypatch):
-    statements = []
-    query = mysql.MysqlConnection._query
-    monkeypatch.setattr(
-        mysql.MysqlConnection,
-        "_query",
-        lambda self, text: statements.append(text) or query(self, text),
-    )
+def test_statements_do_not_grow_with_the_products_of_a_batch(mariadb):
+    def statements():
+        """The shop has one connection, which it lends to each user in turn."""
+        return int(rows(mariadb, "SHOW SESSION STATUS LIKE 'Questions'")[0][1])
 
     def cost(prefix, count):
-        statements.clear()
+        before = statements()
         create(mariadb, *(product(f"{prefix}{n}", stock={"qty": 1}) for n in range(count)))
-        return len(statements)
+        return statements() - before
 
     cost("warm", 1)
-    assert cost("many", 200) == cost("few", 2)
+    assert cost("many", 200) == cost("few", 2) > 10

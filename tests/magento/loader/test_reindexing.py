@@ -78,6 +78,11 @@ def test_a_tier_price_reaches_search_and_a_minimum_quantity_only_the_page(shop):
 )
 def test_on_save_only_the_indexes_that_hold_a_change_are_marked(shop, given, expected):
     update_on_save(shop)
+    rows(
+        shop,
+        "UPDATE {catalog_eav_attribute} JOIN {eav_attribute} USING (attribute_id)"
+        " SET is_filterable = 1 WHERE attribute_code = 'color'",
+    )
 
     create(shop, change("A", **given))
 
@@ -154,3 +159,14 @@ def test_a_deleted_product_takes_its_reviews_and_wishes_with_it(shop):
     kept = [(product_id(shop, "B"),)]
     assert rows(shop, "SELECT entity_pk_value FROM {review}") == kept
     assert rows(shop, "SELECT product_id FROM {wishlist_item_option}") == kept
+
+
+@pytest.mark.parametrize("name", ["CANAPE", "Canapé"])
+def test_a_change_that_triggers_cannot_see_reaches_the_page_and_search(mariadb, name):
+    create(mariadb, product("A", name="Canape"), product("B", name="Canape B"))
+    run_indexers(mariadb)
+
+    create(mariadb, change("A", name=name), change("B", name="Canape C"))
+
+    assert changelog(mariadb, PRICE) == {"A"}
+    assert changelog(mariadb, SEARCH) == {"A", "B"}

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
+from skuway.magento import caches
 from skuway.magento.database.indexers import (
     DEPEND_ON_STOCK_STATUS,
     FILTERS,
@@ -47,6 +48,7 @@ _UNWATCHED = {
     **dict.fromkeys(CHILD_ASPECTS, _OF_A_PARENT),
     **dict.fromkeys(("custom_options", "download_links"), (PRICE, SEARCH)),
     "websites": (RULES,),
+    "sku": (PAGES, SEARCH),
     "type_id": (STOCK,),
     "tier_prices": (SEARCH,),
 }
@@ -58,8 +60,27 @@ _FLAT_SETTING = "catalog/frontend/flat_catalog_product"
 
 def request_reindex(batch: Batch, parents_of_deleted: set[int]) -> None:
     changed = [product for product in batch.products if product.changed]
+    if batch.context.shop.access.command and any(
+        product.entity and "images" in product.changed for product in changed
+    ):
+        batch.connection.stale_caches |= caches.GALLERIES
     if changed or batch.deleted or batch.flipped:
         _ReindexPlan(batch, changed).make(parents_of_deleted)
+
+
+def _may_escape_triggers(product: PendingProduct) -> bool:
+    """Triggers compare text without letter case, accents or trailing spaces."""
+    for place in product.changed_values:
+        old, new = product.stored.get(place), product.values[place]
+        if isinstance(old, str) and isinstance(new, str):
+            old, new = old.rstrip(" "), new.rstrip(" ")
+            if len(old) == len(new) and all(map(_may_be_same_letter, old, new)):
+                return True
+    return False
+
+
+def _may_be_same_letter(one: str, other: str) -> bool:
+    return one.lower() == other.lower() or not (one + other).isascii()
 
 
 class _ReindexPlan:
@@ -94,6 +115,9 @@ class _ReindexPlan:
             # the rule indexer cleans cached pages.
             if product.changed_values and RULES not in self._indexers.on_schedule:
                 ids[PAGES].add(product.id)
+            if _may_escape_triggers(product):
+                ids[PAGES].add(product.id)
+                ids[SEARCH].add(product.id)
 
         for indexer in DEPEND_ON_STOCK_STATUS:
             ids[indexer] |= batch.flipped

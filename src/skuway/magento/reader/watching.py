@@ -105,7 +105,7 @@ def start_look(
             # A product may also have come and gone between two looks.
             above = 0 if has_lost else previous.last_id
             deleted = set(known_ids(above)) - _ids(connection, "WHERE entity_id > ?", above)
-        look.due = [*_ranges(deleted), *_ranges(changed - deleted)]
+        look.due = [*id_ranges(deleted), *id_ranges(changed - deleted)]
         return look
 
     return shop.transact(read, read_only=True)
@@ -188,7 +188,7 @@ def _id_sum(connection: Connection, last_id: int) -> int:
     return int(connection.value(statement, last_id) or 0)
 
 
-def _ranges(ids: set[int]) -> list[tuple[int, int]]:
+def id_ranges(ids: set[int]) -> list[tuple[int, int]]:
     ranges: list[tuple[int, int]] = []
     for id_ in sorted(ids):
         if ranges and ranges[-1][1] == id_ - 1:

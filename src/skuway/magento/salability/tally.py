@@ -25,20 +25,24 @@ class NotForSaleTally:
     """An outcome is not the last word: a later change may bring a variant's parent, or stock."""
 
     def __init__(self) -> None:
-        self._doubtful: set[int] = set()
+        self.doubtful: set[int] = set()
 
     def add(self, outcome: Outcome) -> None:
         is_doubtful = outcome.not_for_sale or outcome.type_id in PARENT_TYPES
         if is_doubtful and outcome.product_id and outcome.result is not Result.REFUSED:
-            self._doubtful.add(outcome.product_id)
+            self.doubtful.add(outcome.product_id)
 
     def count(self, shop: Shop, structure: Structure | None = None) -> NotForSaleCounts:
-        if not self._doubtful:
+        if not self.doubtful:
             return NotForSaleCounts()
 
         config = read_config(shop)
         inventory = read_inventory(shop, structure or read_structure(shop, config), config)
         with shop.connect() as connection:
-            found = not_for_sale(connection, inventory, sorted(self._doubtful))
-        reasons = Counter(reason for some in found.values() for reason in some)
-        return NotForSaleCounts(len(found), dict(reasons.most_common()))
+            found = not_for_sale(connection, inventory, sorted(self.doubtful))
+        return counts_of(found)
+
+
+def counts_of(found: dict[int, list[NotForSale]]) -> NotForSaleCounts:
+    reasons = Counter(reason for some in found.values() for reason in some)
+    return NotForSaleCounts(len(found), dict(reasons.most_common()))

@@ -83,3 +83,9 @@ def test_an_attribute_in_a_price_rule_is_not_deleted(mariadb, load_structure):
     outcomes = load_structure(mariadb, "attribute_code\ndesigner\ntagline", mode="delete")
 
     assert verdicts(outcomes) == {"designer": "attribute_in_use", "tagline": "deleted"}
+
+
+def test_a_categorys_layout_makes_the_layout_cache_stale(sandbox, load_structure):
+    load_structure(sandbox, "path,custom_apply_to_products\nDefault Category/Sale,1")
+
+    assert sandbox.stale_caches == {"layout", "full_page"}

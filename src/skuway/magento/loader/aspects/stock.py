@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from skuway.magento.loader.amounts import plain
-from skuway.magento.loader.aspects import parent_stock
+from skuway.magento.loader.aspects import low_stock, parent_stock
 from skuway.magento.loader.aspects.stock_items import Item, StockItems
 from skuway.magento.loader.batch import Batch, PendingProduct, existing_ids
 from skuway.magento.loader.rows import OwnedRows, RowsByKey, TableSpec, merged
@@ -16,7 +16,6 @@ SOURCES = TableSpec(
     "inventory_source_item", "source_item_id", "sku", ("source_code",), ("quantity", "status")
 )
 DEFAULT_SOURCE = ("default",)
-LOW_STOCK_LEVELS = "inventory_low_stock_notification_configuration"
 RESERVATIONS = "inventory_reservation"
 OF_SKUS = "stock_id IN (SELECT stock_id FROM {inventory_stock}) AND sku IN ?"
 """A condition on reservations. Their only index starts with the stock."""
@@ -42,14 +41,20 @@ def write(batch: Batch, parents_of_deleted: set[int]) -> set[int]:
     # Also those of new products: the rows of a deleted one may have been left behind.
     sources = OwnedRows(batch, SOURCES, skus, shop_key)
 
+    levels = low_stock.LowStockLevels(batch)
+
     flipped, parents = [], []
     for product in products:
         if product.type_id in PARENT_TYPES:
             parents.append(product)
-        elif _plan(batch, items, sources, product, current.get(product.id)) and product.entity:
+        elif (
+            _plan(batch, items, sources, levels, product, current.get(product.id))
+            and product.entity
+        ):
             flipped.append(product.id)
     items.write()
     sources.write()
+    levels.write()
     delete_reservations(batch, [product.sku for product in products if not product.entity])
 
     return parent_stock.write(batch, items, parents, flipped, parents_of_deleted)
@@ -64,7 +69,7 @@ def delete_reservations(batch: Batch, skus: list[str]) -> None:
 def tables_by_sku(batch: Batch) -> list[str]:
     """The tables other than reservations that name a product by its SKU."""
     indexes = [f"inventory_stock_{id_}" for id_ in batch.context.inventory.other_stock_ids]
-    names = (SOURCES.table, LOW_STOCK_LEVELS, *indexes)
+    names = (SOURCES.table, low_stock.TABLE, *indexes)
     return [name for name in names if name in batch.context.shop.tables]
 
 
@@ -93,6 +98,7 @@ def _plan(
     batch: Batch,
     items: StockItems,
     sources: OwnedRows,
+    levels: low_stock.LowStockLevels,
     product: PendingProduct,
     before: Item | None,
 ) -> bool:
@@ -113,6 +119,7 @@ def _plan(
 
     if batch.structure.sources:
         _mirror(product, given, before, item, new_sources)
+        levels.follow(product.sku, before, item, old_sources, new_sources)
         if sources.set(product.sku, new_sources):
             batch.note(product, "sources", old_sources, new_sources, _in_words)
     if before is None or (item == before and new_sources == old_sources):

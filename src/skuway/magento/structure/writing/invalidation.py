@@ -9,6 +9,7 @@ from skuway.magento.structure.writing.category_tree import Node
 from skuway.magento.structure.writing.editor import Editor
 
 _IN_MENU = ("is_active", "include_in_menu")
+_DESIGN_PREFIXES = ("page_layout", "custom_design", "custom_layout", "custom_use", "custom_apply")
 SEARCH_SETTINGS = {
     "is_searchable",
     "is_filterable",
@@ -23,6 +24,9 @@ def category_written(editor: Editor, node: Node, fields: Collection[str], is_new
     states = _indexers(editor)
     stale = {indexers.CATEGORY_PRODUCTS, indexers.FLAT_CATEGORIES}
     states.invalidate_on_save(stale)
+
+    if not is_new and any(field.startswith(_DESIGN_PREFIXES) for field in fields):
+        editor.connection.stale_caches |= caches.CATEGORY_DESIGN
 
     # Triggers report a new category, its position and its numbers, but no text.
     ids = set() if is_new else {node.id}
