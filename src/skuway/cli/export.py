@@ -36,6 +36,10 @@ def export(
         typer.Option("--filter", help="Such as price>=100, color=Red or name~sofa. Repeatable."),
     ] = None,
     skus: Annotated[list[str] | None, typer.Option("--sku", help="Repeatable.")] = None,
+    columns: Annotated[
+        list[str] | None,
+        typer.Option("--column", help="Only these, such as name, name@fr or qty. Repeatable."),
+    ] = None,
     store: Annotated[
         str, typer.Option(metavar="CODE", help="The store view whose values the filters test.")
     ] = ADMIN,
@@ -53,17 +57,18 @@ def export(
     if images and (shop or side is Side.SHOP):
         fail("--images is for the hub's products. The shop's images are in its pub/media.")
     kind, selection = ExportFormat(suffix), Selection(search, filters or (), store, skus or None)
+    chosen = [code for given in columns or () for code in given.split(",") if code.strip()]
 
     try:
         with _replacing(file) as draft:
             if shop:
-                count = export_shop(shop, selection, kind, draft)
+                count = export_shop(shop, selection, kind, draft, columns=chosen)
             else:
                 with open_tenant(config, tenant_name) as tenant:
                     if side is Side.SHOP:
-                        count = export_shop(tenant.shop, selection, kind, draft)
+                        count = export_shop(tenant.shop, selection, kind, draft, columns=chosen)
                     else:
-                        count = export_hub(tenant, selection, kind, draft, images)
+                        count = export_hub(tenant, selection, kind, draft, images, columns=chosen)
     except (ProblemError, OSError) as error:
         fail(describe(error), 1 if isinstance(error, Refused) else 2)
 

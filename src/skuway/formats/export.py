@@ -1,6 +1,6 @@
 """Whole products as a file: Magento's CSV, the same columns as XLSX, or JSONL."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import Any
@@ -9,14 +9,35 @@ from msgspec.structs import astuple, replace
 
 from skuway.formats.jsonl import Publication, write_line
 from skuway.formats.magento_csv.chain import Chain, site_converters
-from skuway.formats.magento_csv.columns import EXPORT
+from skuway.formats.magento_csv.columns import (
+    ATTRIBUTE_SET,
+    CATEGORIES,
+    COLUMN_OF,
+    EXPORT,
+    NOT_ATTRIBUTES,
+    SKU,
+    SOURCES,
+    STOCK_COLUMN_OF,
+    STORE,
+    TYPE,
+    WEBSITES,
+)
 from skuway.formats.magento_csv.fingerprints import fingerprint
 from skuway.formats.magento_csv.writer import Sheet
 from skuway.formats.naming import Naming
 from skuway.formats.table.writing import write_csv_table, write_xlsx_table
 from skuway.product.change import ADMIN, DEFAULT_SOURCE, Image, Members, ProductChange, SourceItem
 from skuway.product.compounds import as_addition
+from skuway.product.fields import only, split_field
+from skuway.product.message import Message
 from skuway.product.structure import Structure
+from skuway.product.values import refusal
+
+_COLUMN_OF_LIST = {
+    "product.categories": CATEGORIES[0],
+    "product.websites": WEBSITES[0],
+    "product.sources": SOURCES[0],
+}
 
 
 class ExportFormat(StrEnum):
@@ -26,11 +47,22 @@ class ExportFormat(StrEnum):
 
 
 def write_export(
-    products: Iterable[ProductChange], structure: Structure, kind: ExportFormat, path: Path
+    products: Iterable[ProductChange],
+    structure: Structure,
+    kind: ExportFormat,
+    path: Path,
+    fields: Sequence[str] | None = None,
 ) -> int:
-    """Write the products, with names in place of ids, and return how many there were."""
+    """Write the products, with names in place of ids, and return how many there were.
+
+    With `fields`, as `skuway.product.fields` names them, a table holds only those. Each has its
+    column, and each of their store views its row, even where nothing is in them yet.
+    """
     products = map(_without_unset_quantity, products)
     if kind is ExportFormat.JSONL:
+        if fields is not None:
+            cause = Message("A JSONL line is always a whole product.")
+            raise refusal("bad_format", None, cause, Message("Export columns as CSV or XLSX."))
         naming = Naming(structure)
         with path.open("wb") as file:
             lines = (write_line(Publication(naming.named(product))) for product in products)
@@ -38,8 +70,10 @@ def write_export(
 
     chain, sheet = Chain(structure, site_converters()), Sheet()
     for product in products:
-        rows = chain.rows(_adding_only(product))
+        product = _adding_only(product)
+        rows = chain.rows(product) if fields is None else _chosen_rows(chain, product, fields)
         sheet.add([row | {EXPORT: fingerprint(row)} for row in rows])
+    sheet.filled.update(filter(None, map(_column_of, fields or ())))
     header = sheet.header()
     if kind is ExportFormat.XLSX:
         write_xlsx_table(path, header, sheet.cells(header))
@@ -47,6 +81,27 @@ def write_export(
         # Excel needs the byte order mark to read UTF-8, and Magento passes over it.
         write_csv_table(path, header, sheet.cells(header), encoding="utf-8-sig")
     return sheet.product_count
+
+
+def _chosen_rows(
+    chain: Chain, product: ProductChange, fields: Sequence[str]
+) -> list[dict[str, str]]:
+    default, *views = chain.rows(
+        only(product, {*fields, "product.type_id", "product.attribute_set"})
+    )
+    identity = {column: default[column] for column in (SKU, ATTRIBUTE_SET, TYPE)}
+    stores = (store for _, store in map(split_field, fields) if store != ADMIN)
+    blank = {store: identity | {STORE: store} for store in stores}
+    return [default, *(blank | {row[STORE]: row for row in views}).values()]
+
+
+def _column_of(field: str) -> str | None:
+    code = split_field(field)[0]
+    if code.startswith("stock."):
+        return STOCK_COLUMN_OF[code.removeprefix("stock.")]
+    if code.startswith("product."):
+        return _COLUMN_OF_LIST[code]
+    return None if code in NOT_ATTRIBUTES else COLUMN_OF.get(code, code)
 
 
 def _without_unset_quantity(product: ProductChange) -> ProductChange:

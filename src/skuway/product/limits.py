@@ -56,6 +56,8 @@ NAMED_SKUS = 20_000
 """The SKUs that a bulk action lists one by one."""
 LIST_MEMBERS = 5_000
 """The categories, links or variants in one edit of a product."""
+NEW_VARIANTS = 500
+"""The variants that are made in one step."""
 GALLERY_IMAGES = 200
 """The images in one edit of a product."""
 

@@ -1,10 +1,8 @@
 """The addresses of pages that several features link to."""
 
-from urllib.parse import quote, urlencode
+from urllib.parse import quote
 
 
 def product_address(sku: str) -> str:
-    """A browser reads a path of dots as a move between folders, even when it is escaped."""
-    if sku in (".", ".."):
-        return f"/product?{urlencode({'sku': sku})}"
-    return f"/products/{quote(sku, safe='')}"
+    """A browser reads `..` in a path as a move, even escaped. A space after it is ignored here."""
+    return f"/products/{quote(f'{sku} ' if sku in ('.', '..') else sku, safe='')}"

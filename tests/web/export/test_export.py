@@ -1,10 +1,14 @@
+import csv
+import io
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from skuway.formats.table import open_table
 from tests.support.browser import accessibility_faults
 from tests.support.hub import sofa
+from tests.support.importing import csv_text
 from tests.support.installations import run_due_work
 
 
@@ -50,3 +54,43 @@ def test_the_page_counts_the_grids_selection_and_downloads_it(open_page, site):
     page.get_by_label("Add a filter").fill("colour=Red")
     page.keyboard.press("Enter")
     expect(page.get_by_text('There is no field "colour"')).to_be_visible()
+
+
+def upload(site, client, rows):
+    file = ("edited.csv", csv_text(*rows).encode())
+    job_id = client.post("/api/dry-runs", files={"file": file}).json()["job_id"]
+    run_due_work(site.tenant)
+    client.post(f"/api/dry-runs/{job_id}/start")
+    run_due_work(site.tenant)
+
+
+def exported_rows(client, **query):
+    reply = client.get("/api/export", params=query)
+    return list(csv.DictReader(io.StringIO(reply.content.decode("utf-8-sig"))))
+
+
+def test_an_edited_export_changes_only_the_edited_cells(site, make_client):
+    site.send(sofa("A", {"designer": "Bo"}, categories=[3, 7]))
+    client = make_client(site.tenant)
+    (row,) = exported_rows(client)
+    site.edit("A", price=120)
+
+    upload(site, client, [row | {"name": "Alba", "designer": "", "qty": "4"}])
+
+    assert [site.value(code) for code in ("name", "price", "designer")] == ["Alba", 120, None]
+    assert site.in_shop().change.stock["qty"] == 4
+
+
+@pytest.mark.parametrize("side", ["hub", "shop"])
+def test_chosen_columns_have_room_for_a_translation_that_comes_back(site, make_client, side):
+    site.send(sofa("A"), sofa("B"))
+    client = make_client(site.tenant)
+    query = {"from": side, "columns": "name@de,description,publication", "except": "B"}
+
+    default, german = exported_rows(client, **query)
+
+    assert list(default)[4:] == ["name", "description", "skuway_export"]
+    assert (default["name"], german["store_view_code"], german["name"]) == ("Sofa A", "de", "")
+    upload(site, client, [default, german | {"name": "Couch"}])
+    assert [site.value("name", store=store) for store in ("admin", "de")] == ["Sofa A", "Couch"]
+    assert client.get("/api/export?columns=colour").json()["code"] == "unknown_field"

@@ -1,51 +1,24 @@
 from decimal import Decimal
 
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from skuway.product.change import ProductChange
 from tests.support.browser import accessibility_faults
 from tests.support.catalog_products import held, in_shop, product, put
 from tests.support.installations import run_due_work
+from tests.web.products.grid_page import cell, open_grid, paste, save, type_in
 
 MARKUP = '<img src=x onerror="document.title=1"><b>Bold</b></script>'
 
 
 @pytest.fixture
 def sofas(tenant):
-    put(tenant, product("A", "Alba", 100), product("B", "Bruno", 200), product("C", "Cleo", 300))
+    changes = [product("A", "Alba", 100), product("B", "Bruno", 200), product("C", "Cleo", 300)]
+    put(tenant, *(replace(change, stock={"qty": 5}) for change in changes))
     run_due_work(tenant)
     return tenant
-
-
-def open_grid(open_page, tenant, query="", **options):
-    page = open_page(tenant, **options)
-    page.goto(f"/products{query}")
-    expect(page.locator("#grid")).not_to_have_attribute("aria-busy", "true")
-    return page
-
-
-def cell(page, sku, code):
-    row = page.get_by_role("row").filter(has=page.get_by_role("link", name=sku, exact=True))
-    return row.locator(f"[data-code={code}]")
-
-
-def type_in(page, sku, code, text):
-    cell(page, sku, code).click()
-    page.keyboard.type(text)
-    page.keyboard.press("Enter")
-
-
-def paste(page, text):
-    page.evaluate("text => navigator.clipboard.writeText(text)", text)
-    page.keyboard.press("Control+v")
-
-
-def save(page, label="Save"):
-    """Return the rows that were sent."""
-    with page.expect_request("**/api/bulk-update-products-excel") as sent:
-        page.get_by_role("button", name=label, exact=True).click()
-    return sent.value.post_data_json["products"]
 
 
 def test_modifier_then_active_then_enregistrer_disables_the_product_in_the_shop(sofas, open_page):
@@ -61,7 +34,7 @@ def test_modifier_then_active_then_enregistrer_disables_the_product_in_the_shop(
 
     assert save(page, "Enregistrer") == [{"sku": "B", "version": 1, "is_enabled": False}]
     expect(page.get_by_text("1 produit enregistré.")).to_be_visible()
-    expect(cell(page, "B", "publication")).to_have_text("En ligne")
+    expect(cell(page, "B", "publication")).to_have_text("Pas en ventedésactivé")
     assert [in_shop(sofas, sku, "status") for sku in "ABC"] == [1, 2, 1]
 
 
@@ -235,7 +208,8 @@ def test_the_view_is_in_the_address_and_can_be_saved(sofas, open_page):
     page.reload()
     expect(skus).to_have_text(["C", "B"])
     assert (
-        "?filter=price%3E%3D199.5&store=de&sort=-price&columns=name,price,status,color" in page.url
+        "?filter=price%3E%3D199.5&store=de&sort=-price&columns=name,price,status,qty,color"
+        in page.url
     )
 
     page.get_by_role("button", name="Vue personnalisée").click()

@@ -48,6 +48,9 @@ def test_values_are_saved_exactly_and_only_in_their_store_view(save, tenant):
 
     assert held(tenant, "A", "de") == {"name": "Couch"}
     assert held(tenant, "A") == {
+        "tax_class_id": 2,
+        "url_key": "sofa",
+        "visibility": 4,
         "name": "Sofa",
         "price": Decimal("19.99"),
         "status": 1,
@@ -62,7 +65,7 @@ def test_null_gives_a_store_view_the_default_value_again(save, tenant, client):
 
     shown = client.get("/api/products/A?store=de").json()
     assert (shown["values"]["name"], "name" in shown["inherited"]) == ("Sofa", True)
-    assert held(tenant, "A")["designer"] is None
+    assert "designer" not in held(tenant, "A")
     assert in_shop(tenant, "A", "name", "de") is None
 
 

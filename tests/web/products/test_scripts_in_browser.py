@@ -1,8 +1,13 @@
 """The grid's readers of pasted and typed text, run in the browser that runs them."""
 
 import random
+from contextlib import suppress
 
 import pytest
+
+from skuway.formats.numbers import Numbers
+from skuway.formats.options import DecimalMark
+from skuway.product.problem import Refused
 
 
 @pytest.fixture
@@ -42,15 +47,60 @@ def test_pasted_text_is_split_as_excel_wrote_it(call):
     )
 
 
-def test_numbers_and_dates_have_one_meaning_or_show_both(call):
-    price = {"isPrice": True}
+@pytest.fixture
+def layout(client):
+    return client.get("/api/product-fields").json()
+
+
+def test_a_price_means_in_the_browser_what_it_means_in_a_file(call, layout):
+    def on_the_server(text):
+        readings = set()
+        for mark in DecimalMark:
+            with suppress(Refused):
+                readings.add(float(Numbers(mark).read(text, "EUR")))
+        return readings
+
+    chance = random.Random(5)
+    signs, before, after = (
+        ["", "", "-", "−", "+"],
+        ["", "", "€", "EUR ", "$"],
+        ["", "", " €", " euros", " kr", ",-"],
+    )
+    pieces = ["1", "20", "299", "000", ".", ",", " ", "\u202f", "'"]
+    texts = [
+        "".join(
+            (
+                *map(chance.choice, (signs, before)),
+                "1",
+                *chance.choices(pieces, k=chance.randint(0, 4)),
+                chance.choice(after),
+            )
+        )
+        for _ in range(2000)
+    ]
+    price = {"isPrice": True, "marks": layout["stores"][0]["currency_marks"]}
+
+    read = call(
+        "spelling", "numbersIn", [(text, "fr", layout["number_spelling"], price) for text in texts]
+    )
+
+    assert dict(zip(texts, map(set, read), strict=True)) == {
+        one: on_the_server(one) for one in texts
+    }
+    assert sum(map(bool, read)) > 300
+
+
+def test_numbers_and_dates_have_one_meaning_or_show_both(call, layout):
+    price = {"isPrice": True, "marks": ["€"]}
     numbers = [
         (("12,5", "fr"), [12.5]),
         (("12.5", "fr"), [12.5]),
         (("12,5", "en"), [12.5]),
-        (("1\u00a0299,50 €", "fr"), [1299.5]),
+        (("1\u00a0299,50 €", "fr", price), [1299.5]),
         (("1.299,50", "en"), [1299.5]),
-        (("$1,299.50", "fr"), [1299.5]),
+        (("€1,299.50", "fr", price), [1299.5]),
+        (("$1,299.50", "fr", price), []),
+        (("10 %", "fr", {"marks": ["%"]}), [10]),
         (("−3", "fr"), [-3]),
         (("0,125", "en"), [0.125]),
         (("1,299", "en", price), [1299]),
@@ -71,6 +121,6 @@ def test_numbers_and_dates_have_one_meaning_or_show_both(call):
         (("soon", "fr"), []),
     ]
 
-    for function, cases in (("numbersIn", numbers), ("datesIn", dates)):
-        given = [case for case, _ in cases]
-        assert list(zip(given, call("spelling", function, given), strict=True)) == cases
+    spelled = [(*case[:2], layout["number_spelling"], *case[2:]) for case, _ in numbers]
+    assert call("spelling", "numbersIn", spelled) == [read for _, read in numbers]
+    assert call("spelling", "datesIn", dict(dates)) == [read for _, read in dates]

@@ -7,17 +7,23 @@ from skuway.hub.catalog.search.fields import FieldKind, fields_of
 from skuway.product.change import (
     ADMIN,
     Axis,
+    BundleSelection,
     Category,
+    FixedTax,
     Image,
     Link,
     Members,
     SourceItem,
+    TaxRate,
     TierPrice,
     Value,
     Variant,
 )
-from skuway.product.fields import FieldChange, split_field
+from skuway.product.compounds import parts
+from skuway.product.fields import FieldChange, split_field, value_field
+from skuway.product.folding import COLLECTIONS
 from skuway.product.outcome import Difference
+from skuway.product.pending import DISABLED
 from skuway.product.structure import Structure
 
 _FIELD_CODES = {
@@ -27,10 +33,18 @@ _FIELD_CODES = {
 }
 
 
+def hub_field(code: str, store: str = ADMIN) -> str:
+    """Return the name in `skuway.product.fields` of a field as a difference names it."""
+    by_code = {known: name for name, known in _FIELD_CODES.items()}
+    is_part = code in (*COLLECTIONS, "type_id")
+    return by_code.get(code) or (f"product.{code}" if is_part else value_field(code, store))
+
+
 class Wording:
     """Numbers and dates stay as they are, for the reader's language to spell."""
 
     def __init__(self, structure: Structure) -> None:
+        self._structure = structure
         self._fields = fields_of(structure)
         self._labels = {
             code: {option.value: option.label for option in field.options}
@@ -52,9 +66,13 @@ class Wording:
         field = self._fields.get(code)
         if isinstance(value, Members):
             return ", ".join(self._member(code, one) for one in value.put) or None
+        if code == "stock.backorders" and value is not None:
+            return self._label("backorders", value)
         if value is None or field is None:
             return value  # type: ignore[no-any-return]
 
+        if code == "status":
+            return "Disabled" if value == DISABLED else "Enabled"
         if field.kind is FieldKind.BOOLEAN:
             return "Yes" if value == 1 else "No"
         if isinstance(value, list):
@@ -62,7 +80,7 @@ class Wording:
         return self._label(code, value) if field.kind is FieldKind.SELECT else value
 
     def _label(self, code: str, value: Any) -> str:
-        return self._labels[code].get(value, str(value))
+        return str(self._labels[code].get(value, value))
 
     def _member(self, code: str, member: Any) -> str:
         match member:
@@ -80,9 +98,35 @@ class Wording:
             case Axis():
                 return str(member.attribute)
             case SourceItem():
-                return f"{member.source}: {member.quantity}"
+                is_out = member.in_stock is False
+                return f"{member.source}: {member.quantity}" + (" ✕" if is_out else "")
             case TierPrice():
                 price = member.price if member.percent is None else f"-{member.percent}%"
-                return f"{member.quantity}+: {price}"
+                group = self._structure.customer_groups.get(member.group)  # type: ignore[arg-type]
+                return _with_notes(f"{member.quantity}+: {price}", group, self._website(member))
+            case FixedTax():
+                rates = (self._member(code, rate) for rate in member.rates)
+                return _with_notes(member.attribute, *rates)
+            case TaxRate():
+                place = f"{member.country}-{member.region}" if member.region else member.country
+                return _with_notes(f"{place}: {member.amount}", self._website(member))
+            case BundleSelection():
+                return _with_notes(f"{member.sku} × {member.quantity}", _price(member))
             case _:
-                return str(member.title)
+                titles = (f"{store}: {title}" for store, title in member.titles.items() if title)
+                inner = (self._member(code, part) for part in parts(member))
+                url = getattr(member, "url", None)
+                return _with_notes(member.title, *titles, _price(member), url, *inner)
+
+    def _website(self, member: TierPrice | TaxRate) -> str | None:
+        website = self._structure.website(member.website)
+        return website.name if website and website.code != ADMIN else None
+
+
+def _price(member: Any) -> str | None:
+    price = getattr(member, "price", None)
+    return f"{price}{'%' if getattr(member, 'price_is_percent', False) else ''}" if price else None
+
+
+def _with_notes(text: str, *notes: str | None) -> str:
+    return f"{text} ({'; '.join(filter(None, notes))})" if any(notes) else text

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from sqlalchemy import select
 
 from skuway.hub.catalog.rows import batches
+from skuway.hub.catalog.shop_images import name_as_in_shop
 from skuway.hub.catalog.tables import image_urls
 from skuway.product.change import Image, Members, ProductChange
 from skuway.product.problem import Problem, Refused
@@ -43,6 +44,7 @@ def store_images(tenant: Tenant, changes: Sequence[ProductChange], *, dry_run: b
             change.images = _stored_gallery(
                 tenant, change, change.images, sources, failures, dry_run
             )
+    name_as_in_shop(tenant, changes)
 
 
 def _stored_gallery(

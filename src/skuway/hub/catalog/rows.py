@@ -14,6 +14,7 @@ from skuway.product.change import ADMIN, ProductChange, sku_key
 from skuway.product.encoding import from_json, to_stored_json
 from skuway.product.pending import DISABLED
 from skuway.product.problem import Problem
+from skuway.product.types import PARENT_TYPES
 from skuway.runtime.storage.database import lock
 from skuway.runtime.storage.installation import Tenant
 from skuway.runtime.tables import storable
@@ -104,6 +105,7 @@ def product_row(product: Product, default_set: int, completeness: Completeness) 
     defaults = document.values.get(ADMIN, {})
     names = [str(name) for values in document.values.values() if (name := values.get("name"))]
     price: Any = defaults.get("price")
+    qty: Any = None if document.type_id in PARENT_TYPES else document.stock.get("qty")
     return {
         "sku_key": sku_key(document.sku),
         "sku": document.sku,
@@ -124,6 +126,7 @@ def product_row(product: Product, default_set: int, completeness: Completeness) 
         "name_key": plain(str(defaults.get("name") or ""))[:255],
         "search_text": plain(" ".join((document.sku, *names))),
         "price": None if price is None else float(price),
+        "qty": None if qty is None else float(qty),
         "is_enabled": defaults.get("status") != DISABLED,
         "is_in_stock": bool(document.stock.get("is_in_stock")),
         "type_id": document.type_id or "simple",

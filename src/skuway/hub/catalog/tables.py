@@ -46,6 +46,7 @@ products = Table(
     Column("name_key", String, nullable=False),
     Column("search_text", Text, nullable=False),
     Column("price", Double),
+    Column("qty", Double),
     Column("is_enabled", Boolean, nullable=False),
     Column("is_in_stock", Boolean, nullable=False, server_default=false()),
     Column("type_id", String, nullable=False),

@@ -5,6 +5,7 @@ from io import BytesIO
 from PIL import Image, ImageOps
 
 from skuway.exchange import open_tree
+from skuway.hub.catalog.shop_images import is_in_media, media_content
 from skuway.images.picture import check_image
 from skuway.product.stored_images import stored_digest
 from skuway.runtime.storage.installation import Tenant
@@ -23,8 +24,7 @@ def thumbnail(tenant: Tenant, source: str, pixels: int) -> bytes:
 
 def can_show(tenant: Tenant, source: str) -> bool:
     """The images of a product that was pulled from the shop are in the shop's media folder."""
-    is_in_shop = source.startswith("/") and ".." not in source and source.isprintable()
-    return bool(stored_digest(source) or (is_in_shop and tenant.shop_media))
+    return bool(stored_digest(source) or (is_in_media(source) and tenant.shop_media))
 
 
 def _content(tenant: Tenant, source: str) -> bytes:
@@ -33,7 +33,5 @@ def _content(tenant: Tenant, source: str) -> bytes:
     if not (tenant.shop_media and can_show(tenant, source)):
         raise FileNotFoundError(source)
 
-    content = BytesIO()
     with open_tree(tenant.shop_media) as media:
-        media.download(f"catalog/product{source}", content)
-    return check_image(content.getvalue(), source).content
+        return check_image(media_content(media, source), source).content

@@ -1,25 +1,31 @@
 """One action on every product of a selection: its preview, and the job that does it."""
 
-from decimal import ROUND_HALF_UP, Decimal
-from enum import StrEnum
+from collections.abc import Iterator
 from itertools import islice
 from tempfile import TemporaryFile
-from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from skuway.hub.catalog.records import Cause, Kind, Saved
 from skuway.hub.catalog.rows import batches, get_products, lock_catalog
-from skuway.hub.catalog.search.fields import Field, FieldKind, value_in
-from skuway.hub.catalog.search.filters import known_field, known_option
-from skuway.hub.catalog.search.finder import Finder, Selection, known_store
-from skuway.hub.editing.edits import Edit, Editing, cause_of, record_results
-from skuway.product import values
-from skuway.product.change import ADMIN, Action, Category, Members, ProductChange, Value
+from skuway.hub.catalog.search.fields import value_in
+from skuway.hub.catalog.search.finder import Finder, Selection
+from skuway.hub.editing.cautions import add_cautions
+from skuway.hub.editing.decisions import Chosen, decide, list_waiting_values
+from skuway.hub.editing.edits import Editing, cause_of, record_results
+from skuway.hub.editing.operations import (
+    ON_SUGGESTIONS,
+    REACH_VARIANTS,
+    BulkAction,
+    Changer,
+    Operation,
+)
+from skuway.product import limits
+from skuway.product.change import ADMIN, ProductChange, sku_key
 from skuway.product.fields import FieldChange, split_field
 from skuway.product.message import Message
 from skuway.product.outcome import Difference, Result
-from skuway.product.pending import DISABLED, ENABLED
 from skuway.product.problem import Problem, Refused
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import job_kind
@@ -28,29 +34,6 @@ from skuway.runtime.storage.installation import Tenant
 SAMPLE = 8
 BATCH = 250
 """Small, since a person's own save waits for the batch that is being written."""
-
-CENT = Decimal("0.01")
-
-
-class Operation(StrEnum):
-    SET = "set"
-    CLEAR = "clear"
-    CHANGE_BY_PERCENT = "change_by_percent"
-    CHANGE_BY_AMOUNT = "change_by_amount"
-    ADD_CATEGORY = "add_category"
-    REMOVE_CATEGORY = "remove_category"
-    ADD_WEBSITE = "add_website"
-    REMOVE_WEBSITE = "remove_website"
-    ENABLE = "enable"
-    DISABLE = "disable"
-    DELETE = "delete"
-
-
-class BulkAction(Struct, omit_defaults=True):
-    operation: Operation
-    field: str | None = None
-    value: Value = None
-    store: str = ADMIN
 
 
 class Sampled(Struct):
@@ -64,129 +47,12 @@ class Sampled(Struct):
 class Preview(Struct):
     count: int
     sample: list[Sampled]
+    variants: int = 0
+    """How many variants of the matching products the action reaches."""
 
 
 class CountChanged(Refused):
     """The selection no longer holds as many products as its preview showed."""
-
-
-_TITLES = {
-    Operation.SET: Message("Set %(field)s"),
-    Operation.CLEAR: Message("Clear %(field)s"),
-    Operation.CHANGE_BY_PERCENT: Message("Change %(field)s by %(value)s%%"),
-    Operation.CHANGE_BY_AMOUNT: Message("Change %(field)s by %(value)s"),
-    Operation.ADD_CATEGORY: Message("Add to a category"),
-    Operation.REMOVE_CATEGORY: Message("Remove from a category"),
-    Operation.ADD_WEBSITE: Message("Add to a website"),
-    Operation.REMOVE_WEBSITE: Message("Remove from a website"),
-    Operation.ENABLE: Message("Enable products"),
-    Operation.DISABLE: Message("Disable products"),
-    Operation.DELETE: Message("Delete products"),
-}
-
-
-class Changer:
-    """Makes each product's change. Raises Refused at once for an action that none could take."""
-
-    def __init__(self, editing: Editing, action: BulkAction) -> None:
-        self._editing = editing
-        self._action = action
-        self._store = known_store(editing.catalog.structure, action.store)
-
-        if problems := editing.catalog.problems_of(self(ProductChange("trial"))):
-            problem = problems[0]
-            raise values.refusal(problem.code, problem.field, problem.cause, problem.remedy)
-
-    def __call__(self, product: ProductChange) -> ProductChange:
-        match self._action.operation:
-            case Operation.SET:
-                return self._setting(product, self._field, self._value)
-            case Operation.CLEAR:
-                return self._setting(product, self._field, None)
-            case Operation.ENABLE:
-                return self._setting(product, self._editing.fields["status"], ENABLED)
-            case Operation.DISABLE:
-                return self._setting(product, self._editing.fields["status"], DISABLED)
-            case Operation.CHANGE_BY_PERCENT | Operation.CHANGE_BY_AMOUNT:
-                return self._repricing(product)
-            case Operation.ADD_CATEGORY | Operation.REMOVE_CATEGORY:
-                category = Category(self._member_of("category_ids"))
-                return ProductChange(product.sku, categories=self._members(category))
-            case Operation.ADD_WEBSITE | Operation.REMOVE_WEBSITE:
-                website = self._member_of("website_ids")
-                return ProductChange(product.sku, websites=self._members(website))
-            case Operation.DELETE:
-                return ProductChange(product.sku, Action.DELETE)
-
-    @property
-    def _field(self) -> Field:
-        return known_field(self._editing.fields, self._action.field or "")
-
-    @property
-    def _value(self) -> Value:
-        if self._action.value in (None, "", []):
-            raise values.refusal("missing_value", "value", Message("This action needs a value."))
-        return self._action.value
-
-    def _member_of(self, code: str) -> int:
-        return int(known_option(self._editing.fields[code], str(self._value)))
-
-    def _members(self, member: Any) -> Members[Any]:
-        is_added = self._action.operation in (Operation.ADD_CATEGORY, Operation.ADD_WEBSITE)
-        return Members(put=[member]) if is_added else Members(remove=[member])
-
-    def _setting(self, product: ProductChange, field: Field, value: Value) -> ProductChange:
-        """A product that cannot have the attribute is left as it is."""
-        structure = self._editing.catalog.structure
-        if product.values and not field.suits(product, structure):
-            return ProductChange(product.sku)
-        return self._editing.change(Edit(product.sku, {field.code: value}, self._store))
-
-    def _repricing(self, product: ProductChange) -> ProductChange:
-        field, step = self._field, values.number("value", self._value, signed=True)
-        if field.kind is not FieldKind.PRICE:
-            raise values.refusal(
-                "not_a_price", field.code, Message("%(code)s is not a price.", code=field.code)
-            )
-
-        price = value_in(product, self._store, field.code)
-        if price is None:
-            return ProductChange(product.sku)
-
-        before = values.number(field.code, price)
-        if self._action.operation is Operation.CHANGE_BY_AMOUNT:
-            return self._setting(product, field, before + step)
-        return self._setting(product, field, _to_the_cent(before + before * step / 100))
-
-
-def _to_the_cent(amount: Decimal) -> Decimal:
-    # What is too large to round is refused by the catalog, for that product alone.
-    return amount.quantize(CENT, ROUND_HALF_UP) if abs(amount) < values.LARGEST_DECIMAL else amount
-
-
-def preview(tenant: Tenant, selection: Selection, action: BulkAction) -> Preview:
-    editing, finder = Editing(tenant), Finder(tenant, selection)
-    changer = Changer(editing, action)
-    products = [found.product.document for found in finder.page(limit=SAMPLE).found]
-    cause = Cause(Kind.BULK_ACTION, "preview")
-
-    sample = []
-    results = editing.catalog.save(map(changer, products), cause, dry_run=True)
-    for product, saved in zip(products, results, strict=True):
-        name = str(value_in(product, finder.store, "name") or "")
-        differences = editing.wording.differences(_as_seen(product, saved))
-        sample.append(Sampled(product.sku, name, saved.result, differences, saved.problems))
-    return Preview(finder.count(), sample)
-
-
-def _as_seen(product: ProductChange, saved: Saved) -> list[FieldChange]:
-    """A store view without a value of its own showed the default one."""
-    changes = saved.changes if saved.result is Result.UPDATED else []
-    for change in changes:
-        code, store = split_field(change.field)
-        if store != ADMIN:
-            change.before = value_in(product, store, code)
-    return changes
 
 
 class Work(Struct):
@@ -194,6 +60,27 @@ class Work(Struct):
     skus: str
     """The digest of a stored file with a SKU on each line."""
     count: int
+
+
+def preview(tenant: Tenant, selection: Selection, action: BulkAction) -> Preview:
+    editing, finder = Editing(tenant), Finder(tenant, selection)
+    changer = Changer(editing, action)
+    if action.operation in ON_SUGGESTIONS:
+        return Preview(finder.count(), _sample_of_suggestions(tenant, selection))
+
+    products = [found.product.document for found in finder.page(limit=SAMPLE).found]
+    if action.operation in REACH_VARIANTS:
+        products = _variants_in_place_of_parents(tenant, products)[:SAMPLE]
+    changes = list(map(changer, products))
+    add_cautions(editing.catalog, changes)
+
+    sample = []
+    results = editing.catalog.save(changes, Cause(Kind.BULK_ACTION, "preview"), dry_run=True)
+    for product, saved in zip(products, results, strict=True):
+        name = str(value_in(product, finder.store, "name") or "")
+        differences = editing.wording.differences(_as_seen(product, saved))
+        sample.append(Sampled(product.sku, name, saved.result, differences, saved.problems))
+    return Preview(finder.count(), sample, len(_variants_reached(tenant, selection, action)))
 
 
 def start(
@@ -204,13 +91,17 @@ def start(
     expected_count: int | None = None,
 ) -> int:
     """Queue the action for the products that match now: one that comes later is left alone."""
-    Changer(Editing(tenant), action)
+    changer = Changer(Editing(tenant), action)
+    variants = _variants_reached(tenant, selection, action)
 
     with TemporaryFile() as listed:
         count = 0
         for skus in batches(Finder(tenant, selection).skus()):
             listed.write("".join(f"{sku}\n" for sku in skus).encode())
             count += len(skus)
+            for sku in skus:
+                variants.pop(sku_key(sku), None)
+        listed.write("".join(f"{sku}\n" for sku in variants.values()).encode())
 
         if expected_count not in (None, count):
             cause = Message(
@@ -218,14 +109,14 @@ def start(
                 count=count,
                 expected_count=expected_count,
             )
-            raise CountChanged(
-                Problem("count_changed", cause, Message("Preview the action again."))
-            )
+            remedy = Message("Preview the action again.")
+            raise CountChanged(Problem("count_changed", cause, remedy))
         file = tenant.files.put(listed)
 
-    title = Message(_TITLES[action.operation], field=action.field, value=action.value)
-    work = Work(action, file.digest, count)
-    return run_bulk_action.enqueue(tenant, work, title=title, actor=actor, files={"skus.txt": file})
+    work = Work(action, file.digest, count + len(variants))
+    return run_bulk_action.enqueue(
+        tenant, work, title=changer.title, actor=actor, files={"skus.txt": file}
+    )
 
 
 @job_kind("bulk_action", Work, lane="bulk-actions")
@@ -234,18 +125,89 @@ def run_bulk_action(job: Job, work: Work) -> None:
     editing = Editing(job.tenant)
     changer = Changer(editing, work.action)
     cause = cause_of(job, Kind.BULK_ACTION)
-    done = job.checkpoint(int) or 0
+    operation, done = work.action.operation, job.checkpoint(int) or 0
 
     with job.tenant.files.open(work.skus) as lines:
         for batch in batches(islice(lines, done, None), BATCH):
             skus = [line.decode().strip() for line in batch]
-            editing.look_at_shop(skus)
+            if operation in ON_SUGGESTIONS:
+                _decide_on_suggestions(job, skus, accept=operation is Operation.ACCEPT_SUGGESTIONS)
+            else:
+                editing.look_at_shop(skus)
+
             with job.write() as connection:
-                lock_catalog(connection, job.tenant)
-                current = get_products(job.tenant, skus).values()
-                changes = [changer(one.document) for one in current if not one.deleted]
-                record_results(job, editing.write(changes, cause, {}))
+                if operation not in ON_SUGGESTIONS:
+                    lock_catalog(connection, job.tenant)
+                    current = get_products(job.tenant, skus).values()
+                    changes = [changer(one.document) for one in current if not one.deleted]
+                    record_results(job, editing.write(changes, cause, {}))
 
                 done += len(batch)
                 job.progress(done, work.count)
                 job.save_checkpoint(done)
+
+
+def _decide_on_suggestions(job: Job, skus: list[str], *, accept: bool) -> None:
+    """A decided suggestion is gone, so a second run finds only the rest."""
+    chosen = Chosen(is_held=False, skus=skus)
+    waiting = list_waiting_values(job.tenant, chosen, limit=len(skus) * limits.COLUMNS)
+    decided = decide(job.tenant, chosen, job.actor, write=accept)
+
+    refused = {problem.sku for problem in decided.problems if not problem.warning}
+    concerned = len({one.sku for one in waiting} - refused)
+    counts = {
+        Result.UPDATED: concerned,
+        Result.REFUSED: len(refused),
+        Result.UNCHANGED: len(skus) - concerned - len(refused),
+    }
+    with job.write():
+        job.count({result: count for result, count in counts.items() if count})
+        job.report(decided.problems)
+
+
+def _sample_of_suggestions(tenant: Tenant, selection: Selection) -> list[Sampled]:
+    with_some = replace(selection, filters=[*selection.filters, "has_suggestions=1"])
+    skus = [one.product.document.sku for one in Finder(tenant, with_some).page(limit=SAMPLE).found]
+
+    sample: dict[str, Sampled] = {}
+    for one in list_waiting_values(tenant, Chosen(False, skus=skus), limit=limits.PAGE_ROWS):
+        sampled = sample.setdefault(one.sku, Sampled(one.sku, one.name, Result.UPDATED, [], []))
+        store = None if one.store == ADMIN else one.store
+        sampled.differences.append(Difference(one.field, one.current, one.proposed, store))
+    return list(sample.values())
+
+
+def _variants_of(product: ProductChange) -> Iterator[str]:
+    return (str(one.product) for one in (product.variants.put if product.variants else ()))
+
+
+def _variants_reached(tenant: Tenant, selection: Selection, action: BulkAction) -> dict[str, str]:
+    """Return their SKUs by `sku_key`."""
+    if action.operation not in REACH_VARIANTS:
+        return {}
+    parents = replace(selection, filters=[*selection.filters, "type_id=configurable"])
+    return {
+        sku_key(sku): sku
+        for batch in Finder(tenant, parents).products()
+        for parent in batch
+        for sku in _variants_of(parent.document)
+    }
+
+
+def _variants_in_place_of_parents(
+    tenant: Tenant, products: list[ProductChange]
+) -> list[ProductChange]:
+    skus = [sku for one in products for sku in list(_variants_of(one))[:SAMPLE] or [one.sku]]
+    found = get_products(tenant, skus)
+    keys = dict.fromkeys(map(sku_key, skus))
+    return [found[key].document for key in keys if key in found and not found[key].deleted]
+
+
+def _as_seen(product: ProductChange, saved: Saved) -> list[FieldChange]:
+    """A store view without a value of its own showed the default one."""
+    changes = saved.changes if saved.result is Result.UPDATED else []
+    for change in changes:
+        code, store = split_field(change.field)
+        if store != ADMIN:
+            change.before = value_in(product, store, code)
+    return changes

@@ -6,19 +6,32 @@ from datetime import datetime
 
 from msgspec import Struct
 
+from skuway.formats.currencies import price_currencies
 from skuway.hub.catalog.conflicts import Basis
 from skuway.hub.catalog.differences import Wording
 from skuway.hub.catalog.records import Cause, Kind, Saved
 from skuway.hub.catalog.rows import batches, existing_keys, lock_catalog
-from skuway.hub.catalog.search.fields import fields_of
+from skuway.hub.catalog.search.fields import (
+    NUMBER_KINDS,
+    Field,
+    FieldKind,
+    fields_of,
+    find_field,
+    known_field,
+)
+from skuway.hub.catalog.search.filters import known_option
+from skuway.hub.catalog.search.stock import set_stock_value
+from skuway.hub.catalog.search.typed_numbers import typed_number
 from skuway.hub.catalog.writing import Catalog
+from skuway.hub.editing.cautions import add_cautions
 from skuway.hub.follow.catching_up import refresh_if_possible
 from skuway.product.change import ADMIN, ProductChange, Value, sku_key
 from skuway.product.encoding import from_json, to_json
 from skuway.product.fields import FieldChange
 from skuway.product.message import Message
-from skuway.product.problem import Problem
+from skuway.product.problem import Problem, Refused
 from skuway.product.structure import Scope
+from skuway.product.values import refusal
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import job_kind
 from skuway.runtime.jobs.records import get_job, list_files
@@ -58,6 +71,7 @@ class Editing:
         self.catalog = Catalog(tenant)
         self.fields = fields_of(self.catalog.structure)
         self.wording = Wording(self.catalog.structure)
+        self.currencies = price_currencies(self.catalog.structure)
         self._is_current = False
 
     def change(self, *edits: Edit) -> ProductChange:
@@ -65,8 +79,14 @@ class Editing:
         change = ProductChange(edits[0].sku)
         for edit in edits:
             for code, value in edit.values.items():
-                self._set(change, edit.store, code.strip().lower(), value)
+                try:
+                    self._set(change, edit.store, code.strip().lower(), value)
+                except Refused as refused:
+                    change.problems.append(refused.problem)
         return change
+
+    def known_field(self, name: str) -> Field:
+        return known_field(self.fields, self.catalog.structure, name)
 
     def look_at_shop(self, skus: Sequence[str]) -> None:
         """Call it before changing these products, outside a transaction."""
@@ -85,6 +105,7 @@ class Editing:
             for change in prepared:
                 if sku_key(change.sku) not in existing:
                     change.problems.append(unknown_product(change.sku))
+            add_cautions(self.catalog, prepared)
             return self.catalog.write(
                 prepared, cause, basis=Basis(seen), is_current=self._is_current
             )
@@ -99,20 +120,29 @@ class Editing:
             found.append(EditConflict(*place, words.before, words.after, *author))
         return found
 
-    def _set(self, change: ProductChange, store: str, code: str, value: Value) -> None:
-        field = self.fields.get(code)
-        if field is None or not field.is_attribute:
-            cause = Message('There is no attribute "%(code)s" that can be edited.', code=code[:80])
-            change.problems.append(Problem("unknown_attribute", cause, field=code[:80]))
-            return
+    def _set(self, change: ProductChange, store: str, name: str, value: Value) -> None:
+        field = find_field(self.fields, self.catalog.structure, name)
+        if field is None or not (field.is_attribute or field.code == "attribute_set_id"):
+            cause = Message('There is no attribute "%(code)s" that can be edited.', code=name[:80])
+            raise refusal("unknown_attribute", name[:80], cause)
 
-        if field.scope is Scope.GLOBAL:
-            store = ADMIN
-        if field.required and store == ADMIN and value in (None, "", []):
-            change.problems.append(
-                Problem("required", Message("This value is required."), field=code)
-            )
-        change.values.setdefault(store, {})[code] = value
+        store = ADMIN if field.scope is Scope.GLOBAL else field.store or store
+        if value in (None, "", []):
+            value = None
+            if store == ADMIN and (field.required or not field.is_attribute):
+                raise refusal("required", field.code, Message("This value is required."))
+        elif isinstance(value, str) and field.kind in NUMBER_KINDS:
+            currency = self.currencies.get(store) if field.kind is FieldKind.PRICE else None
+            value = typed_number(field.code, value, currency)
+        elif field.code in ("attribute_set_id", "backorders"):
+            value = known_option(field, str(value))
+
+        if field.stock_column:
+            set_stock_value(change, field.stock_column, field.source, value)
+        elif field.is_attribute:
+            change.values.setdefault(store, {})[field.code] = value
+        else:
+            change.attribute_set = int(str(value))
 
 
 def unknown_product(sku: str) -> Problem:

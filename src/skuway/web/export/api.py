@@ -10,7 +10,7 @@ from fastapi import APIRouter, Query, Response
 from skuway.formats.export import ExportFormat
 from skuway.hub.export.files import Side, export_hub, export_shop
 from skuway.web.caller import Viewer
-from skuway.web.export.selection import Chosen
+from skuway.web.export.selection import Chosen, Columns
 from skuway.web.replies import DOWNLOAD, download
 
 router = APIRouter(tags=["Export"])
@@ -22,6 +22,7 @@ CHUNK_BYTES = 256 * 1024
 def export_products(
     caller: Viewer,
     selection: Chosen,
+    columns: Columns,
     side: Annotated[Side, Query(alias="from")] = Side.HUB,
     kind: Annotated[ExportFormat, Query(alias="format")] = ExportFormat.CSV,
 ) -> Response:
@@ -29,9 +30,9 @@ def export_products(
     with TemporaryDirectory() as folder:
         path = Path(folder, f"{side}-products.{kind}")
         if side is Side.SHOP:
-            export_shop(caller.tenant.shop_url, selection, kind, path)
+            export_shop(caller.tenant.shop, selection, kind, path, columns=columns)
         else:
-            export_hub(caller.tenant, selection, kind, path)
+            export_hub(caller.tenant, selection, kind, path, columns=columns)
         return download(path.name, _chunks(path.open("rb")))
 
 

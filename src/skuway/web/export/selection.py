@@ -1,4 +1,4 @@
-"""Which products to export, from the same query string as the products grid's."""
+"""What to export, from the same query string as the products grid's."""
 
 from typing import Annotated
 
@@ -28,8 +28,26 @@ def selection(
         list[Sku] | None,
         Query(alias="sku", max_length=limits.NAMED_SKUS, description="Only these. Repeatable."),
     ] = None,
+    except_skus: Annotated[
+        list[Sku] | None,
+        Query(alias="except", max_length=limits.NAMED_SKUS, description="Not these. Repeatable."),
+    ] = None,
 ) -> Selection:
-    return Selection(search, [one for one in filters or () if one.strip()], store, skus)
+    written = [one for one in filters or () if one.strip()]
+    return Selection(search, written, store, skus, except_skus or ())
+
+
+def columns(
+    columns: Annotated[
+        list[str] | None,
+        Query(
+            max_length=limits.COLUMNS,
+            description="Only these fields, such as `name,name@fr,qty`. Repeatable.",
+        ),
+    ] = None,
+) -> list[str]:
+    return [code for given in columns or () for code in given.split(",") if code.strip()]
 
 
 Chosen = Annotated[Selection, Depends(selection)]
+Columns = Annotated[list[str], Depends(columns)]

@@ -1,17 +1,18 @@
 """Previewing and starting bulk actions."""
 
+from datetime import date
+
 from fastapi import APIRouter, Request, Response
 from pydantic import Field
 
 from skuway.hub.catalog.search.finder import Selection
 from skuway.hub.editing.bulk_actions import (
-    BulkAction,
     CountChanged,
-    Operation,
     Preview,
     preview,
     start,
 )
+from skuway.hub.editing.operations import BulkAction, Operation
 from skuway.product import limits
 from skuway.product.change import ADMIN
 from skuway.web.caller import Editor
@@ -30,21 +31,26 @@ class BulkRequest(Body):
     operation: Operation
     field: Name | None = Field(None, description="The attribute to set or clear, or the price.")
     value: AnyValue = Field(None, description="The value, percentage, amount, category or website.")
+    ending: AnyValue = Field(None, description="For a sale: round to an ending such as 0.99.")
+    starts_on: date | None = Field(None, description="A sale's first day.")
+    ends_on: date | None = Field(None, description="A sale's last day.")
     store: Name = Field(ADMIN, description="The store view whose values are tested and changed.")
     search: str = Field("", max_length=limits.SEARCH_CHARACTERS)
     filters: list[Name] = Field([], max_length=limits.SEARCH_FILTERS)
     skus: list[Name] | None = Field(None, max_length=limits.NAMED_SKUS)
+    except_skus: list[Name] = Field([], max_length=limits.NAMED_SKUS)
     expected_count: Number | None = Field(
         None, description="The preview's count. If another number matches, nothing is started."
     )
 
     @property
     def selection(self) -> Selection:
-        return Selection(self.search, self.filters, self.store, self.skus)
+        return Selection(self.search, self.filters, self.store, self.skus, self.except_skus)
 
     @property
     def action(self) -> BulkAction:
-        return BulkAction(self.operation, self.field, self.value, self.store)
+        sale = (self.ending, self.starts_on, self.ends_on)
+        return BulkAction(self.operation, self.field, self.value, self.store, *sale)
 
 
 @router.post("/bulk-actions/preview", responses=documented(Preview))

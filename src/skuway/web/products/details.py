@@ -1,5 +1,7 @@
 """All that the product page shows of a product."""
 
+from typing import Any
+
 from fastapi import Request
 from msgspec import Struct
 from msgspec.structs import asdict
@@ -9,7 +11,8 @@ from skuway.hub.catalog.search.finder import Finder, Selection
 from skuway.product.change import ADMIN, Link, Value
 from skuway.runtime.storage.installation import Tenant
 from skuway.web.errors import ApiError
-from skuway.web.products.rows import ProductRow, gallery, image_address, product_row
+from skuway.web.products.lists import lists_of
+from skuway.web.products.rows import ProductRow, gallery, image_address, product_row, shown_fields
 from skuway.web.translation import N_
 
 
@@ -29,6 +32,13 @@ class ProductDetails(ProductRow):
     links: dict[str, list[str]]
     axes: list[str]
     variants: list[str]
+    tier_prices: list[dict[str, Any]]
+    """This and the lists below are in the form that PATCH takes."""
+    fixed_taxes: list[dict[str, Any]]
+    custom_options: list[dict[str, Any]]
+    bundle: list[dict[str, Any]]
+    download_links: list[dict[str, Any]]
+    download_samples: list[dict[str, Any]]
 
 
 def product_details(request: Request, tenant: Tenant, sku: str, store: str) -> ProductDetails:
@@ -46,11 +56,12 @@ def product_details(request: Request, tenant: Tenant, sku: str, store: str) -> P
         for one in gallery(product)
     ]
     return ProductDetails(
-        **asdict(product_row(request, tenant, finder, found, finder.fields)),
+        **asdict(product_row(request, tenant, finder, found, shown_fields(finder, finder.fields))),
+        **lists_of(product),
         defaults=product.values.get(ADMIN, {}),
         missing=completeness.missing(product, finder.store),
         images=images,
-        links={kind: _in_order(links.put) for kind, links in product.links.items()},
+        links={kind: _in_order(links.put) for kind, links in product.links.items() if links.put},
         axes=[str(axis.attribute) for axis in product.axes.put] if product.axes else [],
         variants=[str(one.product) for one in product.variants.put] if product.variants else [],
     )

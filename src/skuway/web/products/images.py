@@ -30,10 +30,13 @@ class Uploaded(BaseModel):
 
 
 @router.post("/images", status_code=201)
-def upload_image(caller: Editor, file: UploadFile) -> Uploaded:
-    """Keep a JPEG, PNG, GIF or WebP image, so that products can be given it."""
+def upload_image(caller: Editor, file: UploadFile, sku: Name = "") -> Uploaded:
+    """Keep a JPEG, PNG, GIF or WebP image, so that products can be given it.
+
+    If the product `sku` has it already, the answer names that copy.
+    """
     image = Image(file.filename or "image", file.file.read(limits.IMAGE_BYTES + 1))
-    carrier = ProductChange("", images=Members([image]))
+    carrier = ProductChange(sku, images=Members([image]))
     store_images(caller.tenant, [carrier], dry_run=False)
 
     if not (carrier.images and carrier.images.put):

@@ -13,7 +13,7 @@ from skuway.web.caller import Viewer
 from skuway.web.parameters import PageSize
 from skuway.web.products.bodies import Name
 from skuway.web.products.layout import Layout, layout_for
-from skuway.web.products.rows import ProductRow, product_row
+from skuway.web.products.rows import ProductRow, product_row, shown_fields
 from skuway.web.replies import documented, json_reply
 
 router = APIRouter()
@@ -58,7 +58,7 @@ def list_products(
     selection: Selected,
     sort: Annotated[str, Query(description="A field's code; `-price` sorts downwards.")] = "sku",
     columns: Annotated[
-        str, Query(description="The attributes to put in `values`, with commas between.")
+        str, Query(description="What to put in `values`, such as `name,name@fr,qty`.")
     ] = "name,price,status",
     after: Annotated[str | None, Query(description="The previous page's `next`.")] = None,
     limit: PageSize = 100,
@@ -66,10 +66,8 @@ def list_products(
     """List a page of products."""
     finder = Finder(caller.tenant, selection)
     page = finder.page(sort, after, limit)
-    rows = [
-        product_row(request, caller.tenant, finder, found, columns.split(","))
-        for found in page.found
-    ]
+    fields = shown_fields(finder, columns.split(","))
+    rows = [product_row(request, caller.tenant, finder, found, fields) for found in page.found]
     return json_reply(ProductPage(rows, page.next))
 
 
@@ -81,5 +79,5 @@ def count_products(caller: Viewer, selection: Selected) -> Count:
 
 @router.get("/product-fields", responses=documented(Layout))
 def list_fields(request: Request, caller: Viewer) -> Response:
-    """List the fields with their options, the families and the store views."""
+    """List the fields with their options, the attribute sets and the store views."""
     return json_reply(layout_for(request, caller))

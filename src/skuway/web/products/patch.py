@@ -23,6 +23,7 @@ from skuway.product.stored_images import stored_digest
 from skuway.runtime.storage.installation import Tenant
 from skuway.web.parameters import Body
 from skuway.web.products.bodies import Name, Number, Values
+from skuway.web.products.lists import Lists
 
 LinkType = Literal["related", "crosssell", "upsell", "associated"]
 Names = Annotated[list[Name], Field(max_length=limits.LIST_MEMBERS)]
@@ -35,7 +36,7 @@ class GivenImage(Body):
     roles: Names = []
 
 
-class ProductPatch(Body):
+class ProductPatch(Lists):
     """A list that is given replaces the one that the catalog holds."""
 
     version: Number | None = Field(
@@ -43,6 +44,7 @@ class ProductPatch(Body):
     )
     store: Name = Field(ADMIN, description="The store view that `values` are for.")
     values: Values = {}
+    attribute_set_id: Number | None = None
     category_ids: Numbers | None = None
     website_ids: Numbers | None = None
     images: Annotated[list[GivenImage], Field(max_length=limits.GALLERY_IMAGES)] | None = None
@@ -52,6 +54,8 @@ class ProductPatch(Body):
 
     def as_change(self, editing: Editing, held: ProductChange) -> ProductChange:
         change = editing.change(Edit(held.sku, self.values, self.store))
+        change.attribute_set = self.attribute_set_id or change.attribute_set
+        self.put_lists_in(change)
 
         if self.category_ids is not None:
             categories = [Category(one) for one in self.category_ids]

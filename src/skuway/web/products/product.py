@@ -7,13 +7,15 @@ from fastapi import APIRouter, Query, Request, Response
 from msgspec import Struct
 from pydantic import Field
 
-from skuway.hub.catalog.differences import Wording
+from skuway.hub.catalog.differences import Wording, hub_field
 from skuway.hub.catalog.history import history
 from skuway.hub.catalog.records import Cause, Kind, Product, Saved
 from skuway.hub.catalog.rows import get_product
 from skuway.hub.catalog.structure import current_structure
 from skuway.hub.editing.edits import Edit, EditConflict, Editing
-from skuway.hub.editing.product_edits import create_product, restore_version
+from skuway.hub.editing.product_edits import copy_of, create_product, restore_version
+from skuway.hub.editing.variants import make_variants
+from skuway.product import limits
 from skuway.product.change import ADMIN, sku_key
 from skuway.product.outcome import Difference, Result
 from skuway.product.problem import Origin, Problem
@@ -34,14 +36,30 @@ class NewProduct(Body):
     name: Name
     price: AnyValue = Field(None, description="Needed unless its children give it one.")
     attribute_set_id: Number | None = None
-    type_id: Name = "simple"
+    type_id: Name | None = Field(None, description="`simple` unless given.")
     values: Values = {}
+    copy_of: Name | None = Field(None, description="The SKU of a product to duplicate.")
+
+
+class NewVariants(Body):
+    options: dict[Name, Annotated[list[Number | Name], Field(max_length=limits.NEW_VARIANTS)]] = (
+        Field(max_length=limits.SEARCH_FILTERS, examples=[{"color": ["Red", "Blue"]}])
+    )
+    values: Values = Field({}, description="For each new variant, such as `price` and `qty`.")
+
+
+class Place(Body):
+    field: Name
+    store: Name = ADMIN
 
 
 class Restoration(Body):
     version: Number = Field(description="The version to go back to.")
     base_version: Number | None = Field(
         None, description="The version that you saw. A field changed since is not overwritten."
+    )
+    keep: list[Place] = Field(
+        [], max_length=limits.COLUMNS, description="Fields to leave, as a conflict names them."
     )
 
 
@@ -51,6 +69,11 @@ class Written(Struct):
     version: int
     problems: list[Problem]
     """Warnings, such as for an image that could not be had."""
+
+
+class MadeVariants(Struct):
+    skus: list[str]
+    """Those that are new. A combination that the product had is left as it is."""
 
 
 class InConflict(Struct):
@@ -81,13 +104,37 @@ def create(request: Request, caller: Editor, body: NewProduct) -> Response:
     editing = Editing(caller.tenant)
     price = {} if body.price in (None, "") else {"price": body.price}
     change = editing.change(Edit(body.sku, {**body.values, **price, "name": body.name.strip()}))
-    change.type_id, change.attribute_set = body.type_id, body.attribute_set_id
+    change.type_id = body.type_id
+    change.attribute_set = body.attribute_set_id or change.attribute_set
+    if body.copy_of is not None:
+        editing.look_at_shop([body.copy_of])
+        change = copy_of(editing.catalog, known_product(caller, body.copy_of).document, change)
+    change.type_id = change.type_id or "simple"
     return _written(request, create_product(editing.catalog, change, caller.name), 201)
 
 
+@router.post(
+    "/product-variants/{sku:path}", status_code=201, responses=documented(MadeVariants, 201)
+)
+def create_variants(caller: Editor, sku: str, body: NewVariants) -> Response:
+    """Give a configurable product a variant for each combination of these options."""
+    known_product(caller, sku)
+    made = make_variants(Editing(caller.tenant), sku, body.options, body.values, caller.name)
+    return json_reply(MadeVariants([saved.sku for saved in made]), 201)
+
+
 @router.get("/products/{sku:path}", responses=documented(ProductDetails))
-def show(request: Request, caller: Viewer, sku: str, store: Name = ADMIN) -> Response:
+def show(
+    request: Request,
+    caller: Viewer,
+    sku: str,
+    store: Name = ADMIN,
+    refresh: Annotated[bool, Query(description="Read it from the shop first.")] = False,
+) -> Response:
     """Show a product as a store view sees it."""
+    if refresh:
+        known_product(caller, sku)
+        Editing(caller.tenant).look_at_shop([sku])
     return json_reply(product_details(request, caller.tenant, sku, store))
 
 
@@ -134,7 +181,8 @@ def list_versions(
 def restore(request: Request, caller: Editor, sku: str, body: Restoration) -> Response:
     """Restore an earlier version as a new one, also of a deleted product. Stock stays."""
     known_product(caller, sku, or_deleted=True)
-    saved = restore_version(caller.tenant, sku, body.version, caller.name, body.base_version)
+    keep = [hub_field(one.field, one.store) for one in body.keep]
+    saved = restore_version(caller.tenant, sku, body.version, caller.name, body.base_version, keep)
     return _written_or_conflict(request, Editing(caller.tenant), saved)
 
 

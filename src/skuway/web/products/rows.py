@@ -1,6 +1,6 @@
 """A product as the API lists it."""
 
-from collections.abc import Collection
+from collections.abc import Iterable
 from datetime import datetime
 from urllib.parse import urlencode
 
@@ -8,7 +8,9 @@ from fastapi import Request
 from msgspec import Struct
 
 from skuway.hub.catalog.records import State
+from skuway.hub.catalog.search.fields import Field, find_field, value_in
 from skuway.hub.catalog.search.finder import Finder, Found
+from skuway.hub.catalog.search.stock import stock_value
 from skuway.hub.catalog.thumbnails import can_show
 from skuway.product.change import ADMIN, Image, ProductChange, Reference, Value
 from skuway.product.pending import ENABLED
@@ -25,6 +27,11 @@ class ProductRow(Struct):
     """How far this version has come: saved, held, sent, live or refused."""
     problems: list[Problem]
     """Why it is held or refused, or the shop's warnings."""
+    not_for_sale: list[str]
+    """Why a shopper cannot buy it, as the shop was last seen. Empty if one can."""
+    is_indexed: bool
+    """False while Magento's indexers have yet to take its last change in."""
+    has_suggestions: bool
     magento_id: int | None
     url: str | None
     type_id: str
@@ -40,17 +47,17 @@ class ProductRow(Struct):
     """The codes for which the store view could have its own value, and has none."""
 
 
+def shown_fields(finder: Finder, names: Iterable[str]) -> dict[str, Field]:
+    """Return those of the named fields that go in `values`."""
+    found = ((name, find_field(finder.fields, finder.structure, name)) for name in names)
+    return {name: field for name, field in found if field and field.is_attribute}
+
+
 def product_row(
-    request: Request, tenant: Tenant, finder: Finder, found: Found, codes: Collection[str]
+    request: Request, tenant: Tenant, finder: Finder, found: Found, fields: dict[str, Field]
 ) -> ProductRow:
     product, document = found.product, found.product.document
-    fields = [one for one in map(finder.fields.get, codes) if one and one.is_attribute]
-    own = {
-        code: value
-        for code, value in document.values.get(finder.store, {}).items()
-        if value is not None
-    }
-    shown = {"status": ENABLED} | document.values.get(ADMIN, {}) | own
+    values = {name: _value(document, one, finder.store) for name, one in fields.items()}
     categories = document.categories.put if document.categories else []
 
     return ProductRow(
@@ -58,6 +65,9 @@ def product_row(
         version=product.version,
         publication=product.state,
         problems=translated(request, product.problems),
+        not_for_sale=product.not_for_sale,
+        is_indexed=product.is_indexed,
+        has_suggestions=found.has_suggestions,
         magento_id=product.magento_id,
         url=product.url,
         type_id=document.type_id or "simple",
@@ -67,13 +77,23 @@ def product_row(
         completeness=found.completeness,
         updated_at=found.updated_at,
         thumbnail=_thumbnail(tenant, document),
-        values={one.code: shown[one.code] for one in fields if shown.get(one.code) is not None},
-        inherited=[
-            one.code
-            for one in fields
-            if finder.store != ADMIN and one.scope is not Scope.GLOBAL and one.code not in own
-        ],
+        values={name: value for name, value in values.items() if value is not None},
+        inherited=[name for name, one in fields.items() if _inherits(document, one, finder.store)],
     )
+
+
+def _value(product: ProductChange, field: Field, store: str) -> Value:
+    if field.stock_column:
+        has_it = not field.applies_to or (product.type_id or "simple") in field.applies_to
+        return stock_value(product, field.stock_column, field.source) if has_it else None
+    value = value_in(product, field.store or store, field.code)
+    return ENABLED if value is None and field.code == "status" else value
+
+
+def _inherits(product: ProductChange, field: Field, store: str) -> bool:
+    store = field.store or store
+    can_differ = store != ADMIN and field.scope is not Scope.GLOBAL
+    return can_differ and product.values.get(store, {}).get(field.code) is None
 
 
 def gallery(product: ProductChange) -> list[Image]:

@@ -1,23 +1,30 @@
+from contextlib import closing
 from datetime import UTC, datetime
+from decimal import Decimal
 
 import pytest
+from msgspec.structs import replace
 
 from skuway.hub.catalog.search import finder
 from skuway.hub.catalog.search.finder import Finder, Selection
-from skuway.product.change import Action, ProductChange
+from skuway.product.change import Action, Members, ProductChange, SourceItem
 from skuway.product.problem import Refused
 from tests.support.catalog_products import product, put
+from tests.support.plain_shop import PlainShop
 
 
 @pytest.fixture
 def stocked(each_tenant):
     french = {"fr": {"name": "Zèbre en chêne", "price": 5, "status": 2}}
+    screen = product("C-3", "écran", None, status=2, release_date="2026-03-15", assembly_required=1)
     put(
         each_tenant,
         product("A-1", "Canapé Élise", 300, color="Red", material=["Oak"], categories=[3, 7]),
         product("b_2", "Table 100%", 20, color="Blue", designer="Éva", stores=french, width_cm=90),
-        product("C-3", "écran", None, status=2, release_date="2026-03-15", assembly_required=1),
+        replace(screen, type_id="configurable"),
         product("D-4", 'Chair "Bo"', 300, material=["Oak", "Steel"], categories=[4], width_cm=120),
+        ProductChange("A-1", stock={"qty": 12, "is_in_stock": 1, "backorders": 1}),
+        ProductChange("D-4", stock={"qty": -2, "backorders": 2, "use_config_backorders": 0}),
         product("GONE", "Canapé retiré"),
         ProductChange("GONE", Action.DELETE),
     )
@@ -77,6 +84,23 @@ def test_each_kind_of_filter_keeps_the_products_that_it_describes(stocked):
         "material=": "b_2 C-3",
         "category_ids=Sale|4": "A-1 D-4",
         "category_ids=": "b_2 C-3",
+        "category_ids=2": "",
+        "category_ids~2": "A-1 D-4",
+        "category_ids!~Sale": "b_2 C-3 D-4",
+        "name!~table": "A-1 C-3 D-4",
+        "name@fr!=": "b_2",
+        "status@fr=no": "b_2",
+        "price<=20,50 €": "b_2",
+        "completeness>=101%": "",
+        "qty>=1": "A-1",
+        "qty=": "b_2 C-3",
+        "is_in_stock=yes": "A-1",
+        "backorders=2": "D-4",
+        "backorders=": "A-1 b_2 C-3",
+        "not_for_sale=": "A-1 b_2 C-3 D-4",
+        "not_for_sale=disabled": "",
+        "is_indexed=no": "",
+        "has_suggestions=no": "A-1 b_2 C-3 D-4",
         "website_ids=2": "",
         "website_ids=1": "A-1 b_2 C-3 D-4",
         "name~ELISE": "A-1",
@@ -91,7 +115,7 @@ def test_each_kind_of_filter_keeps_the_products_that_it_describes(stocked):
         "publication=live": "",
         "publication=refused|held": "",
         "attribute_set_id=Default": "",
-        "type_id=simple": "A-1 b_2 C-3 D-4",
+        "type_id=simple": "A-1 b_2 D-4",
         "completeness>=101": "",
     }
 
@@ -111,6 +135,8 @@ def test_pages_follow_each_other_without_gap_or_repeat_in_every_order(stocked):
         "name": "A-1 D-4 C-3 b_2",
         "price": "C-3 b_2 A-1 D-4",
         "status": "C-3 A-1 b_2 D-4",
+        "qty": "b_2 C-3 D-4 A-1",
+        "is_in_stock": "b_2 C-3 D-4 A-1",
         "color": "C-3 D-4 b_2 A-1",
         "width_cm": "A-1 C-3 b_2 D-4",
     }
@@ -139,6 +165,27 @@ def test_a_search_finds_indexed_renamed_and_newest_products_alike(each_tenant, m
 def test_named_skus_are_matched_without_case(stocked):
     assert listed(stocked, "-price", skus=[" a-1", "B_2", "GONE", "nothing"]) == "A-1 b_2"
     assert listed(stocked, skus=[]) == ""
+    assert listed(stocked, except_skus=["a-1", "C-3"]) == "b_2 D-4"
+
+
+def test_an_inventory_source_is_filtered_and_sorted_by_its_own_item(
+    make_installation, each_database, sandbox_url
+):
+    each_tenant = make_installation(
+        f'shop.database = "{sandbox_url}"', database=each_database
+    ).tenant()
+    with closing(PlainShop(sandbox_url)) as shop:
+        shop.insert(
+            "inventory_source", source_code="Ly-on", name="L", country_id="FR", postcode="1"
+        )
+    changes = [product(sku) for sku in "ABC"]
+    changes[0].sources = Members([SourceItem("default", 1), SourceItem("Ly-on", Decimal("9.5"))])
+    changes[1].sources = Members([SourceItem("Ly-on", Decimal(3), False)])
+    put(each_tenant, *changes)
+
+    assert listed(each_tenant, "qty:ly-on", limit=1) == "C B A"
+    assert listed(each_tenant, filters=["qty:Ly-on>=4"]) == "A"
+    assert listed(each_tenant, filters=["is_in_stock:ly-on=no"]) == "B"
 
 
 def test_a_tenant_finds_none_of_anothers_products(make_installation, each_database):

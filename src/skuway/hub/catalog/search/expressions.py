@@ -3,11 +3,12 @@
 from collections.abc import Collection
 from typing import Any, TypeAlias
 
-from sqlalchemy import ColumnElement, Double, Text, case, cast, exists, func, literal, or_
+from sqlalchemy import ColumnElement, Double, Text, case, cast, exists, func, literal, or_, select
 from sqlalchemy.dialects.postgresql import JSONB
 
+from skuway.hub.catalog.search import stock
 from skuway.hub.catalog.search.fields import NUMBER_KINDS, Field
-from skuway.hub.catalog.tables import products
+from skuway.hub.catalog.tables import products, proposals
 from skuway.product.change import ADMIN, Reference
 from skuway.product.encoding import to_json
 from skuway.product.pending import DISABLED
@@ -21,6 +22,9 @@ _COLUMNS = {
     "updated_at": products.c.updated_at,
     "attribute_set_id": products.c.attribute_set_id,
     "type_id": products.c.type_id,
+    "is_indexed": products.c.is_indexed,
+    stock.QUANTITY: products.c.qty,
+    stock.IN_STOCK: products.c.is_in_stock,
 }
 _DEFAULT_COLUMNS = {
     "name": products.c.name_key,
@@ -29,6 +33,12 @@ _DEFAULT_COLUMNS = {
     "completeness": products.c.completeness,
 }
 _LISTS = {"category_ids": "categories", "website_ids": "websites"}
+_TRUTHS = ("status", "is_indexed", "has_suggestions", stock.IN_STOCK)
+
+
+def is_truth(field: Field) -> bool:
+    """Tell whether a field is always yes or no, where other yes/no fields may be empty."""
+    return field.code in _TRUTHS and field.store is None
 
 
 class Expressions:
@@ -43,27 +53,41 @@ class Expressions:
         if field.code in _COLUMNS:
             return _COLUMNS[field.code]
 
+        if field.store:
+            return None
         is_default = self._store == ADMIN or (field.is_attribute and field.scope is Scope.GLOBAL)
         return _DEFAULT_COLUMNS.get(field.code) if is_default else None
 
     def value(self, field: Field) -> Expression:
-        """Return a number for a number, a truth for `status`, and text for the rest."""
+        """Return a number for a number, a boolean where `is_truth`, and text for the rest."""
         if (column := self.column(field)) is not None:
             return column
         if field.code == "completeness":
             own = cast(self._text_at(products.c.store_completeness, self._store), Double)
             return func.coalesce(own, products.c.completeness)
 
-        text = self._attribute(field)
-        if field.code == "status":
+        if field.code == "has_suggestions":
+            return exists().where(
+                proposals.c.tenant == products.c.tenant,
+                proposals.c.sku_key == products.c.sku_key,
+                ~proposals.c.is_held,
+            )
+
+        text = self._stock(field) if field.stock_column else self._attribute(field)
+        if is_truth(field):
             return func.coalesce(text, "") != str(DISABLED)
         return cast(text, Double) if field.kind in NUMBER_KINDS else text
 
     def is_empty_list(self, field: Field) -> Expression:
+        if field.code == "not_for_sale":
+            return products.c.not_for_sale == ""
         return func.coalesce(self._list(field), "[]") == "[]"
 
     def includes(self, field: Field, references: Collection[Reference]) -> Expression:
         """Test whether a list holds any of these."""
+        if field.code == "not_for_sale":
+            return or_(*(products.c.not_for_sale.contains(f",{one},") for one in references))
+
         members = func.coalesce(self._list(field), "[]")
         is_category = field.code == "category_ids"
 
@@ -87,7 +111,31 @@ class Expressions:
             return self._text_at(products.c.document, _LISTS[field.code], "put")
         return self._attribute(field)
 
+    def _stock(self, field: Field) -> Expression:
+        column = str(field.stock_column)
+        if field.source:
+            return self._in_source(field.source, column)
+        uses_config = self._text_at(products.c.document, "stock", f"use_config_{column}")
+        return case((uses_config == "0", self._text_at(products.c.document, "stock", column)))
+
+    def _in_source(self, source: str, column: str) -> Expression:
+        items = func.coalesce(self._text_at(products.c.document, "sources", "put"), "[]")
+        if self._is_sqlite:
+            each = func.json_each(items).table_valued("value")
+        else:
+            each = func.jsonb_array_elements_text(cast(items, JSONB)).table_valued("value")
+
+        if column == stock.QUANTITY:
+            value = self._text_at(each.c.value, "quantity")
+        else:
+            is_out = self._text_at(each.c.value, "in_stock").in_(["0", "false"])
+            value = case((is_out, "0"), else_="1")
+        its_item = self._text_at(each.c.value, "source") == source
+        return select(value).select_from(each).where(its_item).scalar_subquery()
+
     def _attribute(self, field: Field) -> Expression:
+        if field.store:
+            return self._text_at(products.c.document, "values", field.store, field.code)
         default = self._text_at(products.c.document, "values", ADMIN, field.code)
         if self._store == ADMIN:
             return default

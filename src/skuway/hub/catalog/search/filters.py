@@ -2,7 +2,9 @@
 
 price>=100   price<=100    numbers and dates
 color=Red    color!=Red    an option by label or id; `Red|Blue` is either
-name~sofa                  the text contains this
+name~sofa    name!~sofa    the text contains this, or does not
+category_ids~Sale          in this category or one below it
+name@fr=                   a store view has no value of its own
 color=       color!=       is empty, is not empty
 """
 
@@ -14,28 +16,47 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import Text, cast, false, func, or_
 
 from skuway.hub.catalog.rows import plain
-from skuway.hub.catalog.search.expressions import Expression, Expressions
-from skuway.hub.catalog.search.fields import DATE_KINDS, NUMBER_KINDS, Field, FieldKind
+from skuway.hub.catalog.search.expressions import Expression, Expressions, is_truth
+from skuway.hub.catalog.search.fields import (
+    DATE_KINDS,
+    NUMBER_KINDS,
+    Field,
+    FieldKind,
+    fields_of,
+    known_field,
+)
+from skuway.hub.catalog.search.typed_numbers import typed_number, typed_percentage
 from skuway.product import values
 from skuway.product.change import Reference, sku_key
 from skuway.product.message import Message
+from skuway.product.pending import DISABLED
+from skuway.product.structure import Structure
 
-_FILTER = re.compile(r"\s*(\w+)\s*(!=|>=|<=|=|~)(.*)", re.DOTALL)
+_FILTER = re.compile(r"\s*([\w:@.-]+)\s*(!=|!~|>=|<=|=|~)(.*)", re.DOTALL)
 _COMPARISONS = {"=": operator.eq, ">=": operator.ge, "<=": operator.le}
 
 
 class Filters:
-    def __init__(self, fields: dict[str, Field], expressions: Expressions, timezone: str) -> None:
-        self._fields = fields
+    def __init__(self, structure: Structure, expressions: Expressions) -> None:
+        self.fields = fields_of(structure)
+        self._structure = structure
         self._expressions = expressions
-        self._timezone = timezone
+        self._timezone = structure.timezone
 
     def condition(self, written: str) -> Expression:
-        field, sign, text = parse_filter(self._fields, written)
-        if sign == "!=":
+        field, sign, text = self.parse(written)
+        if sign.startswith("!"):
             # A product without the value counts as one with another value.
-            return ~func.coalesce(self._matches(field, "=", text), false())
+            return ~func.coalesce(self._matches(field, sign[1:], text), false())
         return self._matches(field, sign, text)
+
+    def parse(self, written: str) -> tuple[Field, str, str]:
+        """Return a filter's field, its sign and its text."""
+        parts = _FILTER.fullmatch(written)
+        if parts is None or "\0" in written:
+            cause = Message("%(written)s is not a filter.", written=values.shown(written))
+            raise values.refusal("bad_filter", None, cause, Message("Write it like price>=100."))
+        return known_field(self.fields, self._structure, parts[1]), parts[2], parts[3].strip()
 
     def _matches(self, field: Field, sign: str, text: str) -> Expression:
         value = self._expressions.value
@@ -43,7 +64,8 @@ class Filters:
             return self._is_empty(field)
 
         if field.kind in NUMBER_KINDS and sign in _COMPARISONS:
-            number = values.number(field.code, text, signed=True)
+            read = typed_percentage if field.kind is FieldKind.PERCENT else typed_number
+            number = read(field.code, text)
             return _COMPARISONS[sign](value(field), float(number))  # type: ignore[no-any-return]
         if field.kind in DATE_KINDS and sign in _COMPARISONS:
             return self._on_day(field, sign, text)
@@ -51,6 +73,8 @@ class Filters:
             return self._has_text(field, text, is_whole=sign == "=")
         if sign == "=":
             return self._has_option(field, text)
+        if sign == "~" and field.code == "category_ids":
+            return self._expressions.includes(field, self._with_subcategories(field, text))
 
         cause = Message("%(code)s cannot be filtered with %(sign)s.", code=field.code, sign=sign)
         raise values.refusal("bad_filter", field.code, cause)
@@ -76,9 +100,18 @@ class Filters:
             return self._expressions.includes(field, chosen)
 
         value = self._expressions.value(field)
-        if field.code == "status":
+        if is_truth(field):
             return or_(*(value == (one == 1) for one in chosen))
+        if field.code == "status":
+            chosen = [one or DISABLED for one in chosen]
         return value.in_(map(str, chosen) if field.is_attribute else chosen)
+
+    def _with_subcategories(self, field: Field, text: str) -> set[Reference]:
+        found = {known_option(field, name.strip()) for name in text.split("|")}
+        for node in sorted(self._structure.categories, key=lambda node: len(node.path)):
+            if node.parent_id in found:
+                found.add(node.id)
+        return found
 
     def _on_day(self, field: Field, sign: str, text: str) -> Expression:
         """Compare by whole days, in the shop's time zone."""
@@ -100,22 +133,6 @@ class Filters:
         if field.kind is not FieldKind.MOMENT:
             return day.isoformat()
         return datetime.combine(day, time(), ZoneInfo(self._timezone)).astimezone(ZoneInfo("UTC"))
-
-
-def parse_filter(fields: dict[str, Field], written: str) -> tuple[Field, str, str]:
-    """Return a filter's field, its sign and its text."""
-    parts = _FILTER.fullmatch(written)
-    if parts is None or "\0" in written:
-        cause = Message("%(written)s is not a filter.", written=values.shown(written))
-        raise values.refusal("bad_filter", None, cause, Message("Write it like price>=100."))
-    return known_field(fields, parts[1].lower()), parts[2], parts[3].strip()
-
-
-def known_field(fields: dict[str, Field], code: str) -> Field:
-    if code not in fields:
-        cause = Message("There is no field %(code)s.", code=values.shown(code))
-        raise values.refusal("unknown_field", None, cause, values.choices(list(fields)))
-    return fields[code]
 
 
 def known_option(field: Field, name: str) -> Reference:

@@ -11,8 +11,8 @@ from sqlalchemy import Connection, Row, Select, func, select
 from skuway.hub.catalog.records import Product
 from skuway.hub.catalog.rows import PRODUCT_COLUMNS, all_products, product_of
 from skuway.hub.catalog.search.expressions import Expression, Expressions
-from skuway.hub.catalog.search.fields import fields_of
-from skuway.hub.catalog.search.filters import Filters, known_field
+from skuway.hub.catalog.search.fields import known_field
+from skuway.hub.catalog.search.filters import Filters
 from skuway.hub.catalog.search.order import Order
 from skuway.hub.catalog.search.words import Words
 from skuway.hub.catalog.structure import current_structure
@@ -40,12 +40,14 @@ class Selection(Struct, frozen=True, omit_defaults=True):
     store: str = ADMIN
     """The store view whose values the filters test."""
     skus: Sequence[str] | None = None
+    except_skus: Sequence[str] = ()
 
 
 class Found(Struct):
     product: Product
     updated_at: datetime
     completeness: int
+    has_suggestions: bool
 
 
 class Page(Struct):
@@ -59,7 +61,6 @@ class Finder:
 
     def __init__(self, tenant: Tenant, selection: Selection) -> None:
         self.structure = current_structure(tenant)
-        self.fields = fields_of(self.structure)
         self.store = known_store(self.structure, selection.store)
 
         is_sqlite = tenant.database.is_sqlite
@@ -68,8 +69,11 @@ class Finder:
         self._words = Words(selection.search, is_sqlite=is_sqlite)
         self._expressions = Expressions(self.store, is_sqlite=is_sqlite)
 
-        filters = Filters(self.fields, self._expressions, self.structure.timezone)
+        filters = Filters(self.structure, self._expressions)
+        self.fields = filters.fields
         self._conditions = [~products.c.deleted, *map(filters.condition, selection.filters)]
+        if selection.except_skus:
+            self._conditions.append(~has_sku(selection.except_skus))
         self._wants_exceptions = any(map(_EXCEPTIONS.fullmatch, selection.filters))
 
     def count(self) -> int:
@@ -84,12 +88,12 @@ class Finder:
 
     def products(self) -> Iterator[list[Product]]:
         """Yield the matching products in batches, by SKU, holding no connection in between."""
-        named = [] if self._skus is None else [self._is_named()]
+        named = [] if self._skus is None else [has_sku(self._skus)]
         return all_products(self._tenant, *self._conditions, *self._words.found_in(), *named)
 
     def page(self, sort: str = "sku", after: str | None = None, limit: int = 100) -> Page:
         """`sort` is a field's code, with `-` before it for the largest first."""
-        field = known_field(self.fields, sort.removeprefix("-"))
+        field = known_field(self.fields, self.structure, sort.removeprefix("-"))
         order = Order(field, self._expressions, descending=sort.startswith("-"))
 
         with self._tenant.database.read() as connection:
@@ -129,7 +133,7 @@ class Finder:
     def _matching(self, *columns: Any) -> Select[Any]:
         if self._skus is not None:
             named = select(products.c.id).filter_by(tenant=self._tenant.name)
-            query = self._among(named.where(self._is_named()).correlate(None), *columns)
+            query = self._among(named.where(has_sku(self._skus)).correlate(None), *columns)
         elif self._words.can_use_index:
             query = self._among(self._words.candidates(), *columns)
         else:
@@ -145,18 +149,21 @@ class Finder:
         conditions = (products.c.id.in_(ids), tenant == self._tenant.name, *self._conditions)
         return select(*columns).where(*conditions)
 
-    def _is_named(self) -> Expression:
-        return products.c.sku_key.in_([sku_key(sku) for sku in self._skus or () if "\0" not in sku])
-
     def _read(self, connection: Connection, ids: list[int]) -> list[Found]:
         extra = products.c["id", "updated_at", "completeness", "store_completeness"]
-        query = select(*PRODUCT_COLUMNS, *extra).where(products.c.id.in_(ids))
+        suggested = self._expressions.value(self.fields["has_suggestions"]).label("suggested")
+        query = select(*PRODUCT_COLUMNS, *extra, suggested).where(products.c.id.in_(ids))
         rows = {row.id: row for row in connection.execute(query)}
         return [self._found(rows[row_id]) for row_id in ids]
 
     def _found(self, row: Row[Any]) -> Found:
         by_store = from_json(row.store_completeness, dict[str, int])
-        return Found(product_of(row), row.updated_at, by_store.get(self.store, row.completeness))
+        completeness = by_store.get(self.store, row.completeness)
+        return Found(product_of(row), row.updated_at, completeness, bool(row.suggested))
+
+
+def has_sku(skus: Sequence[str]) -> Expression:
+    return products.c.sku_key.in_([sku_key(sku) for sku in skus if "\0" not in sku])
 
 
 def known_store(structure: Structure, code: str) -> str:

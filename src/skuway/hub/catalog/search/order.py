@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import msgspec
 from sqlalchemy import Double, func, literal, literal_column
 
-from skuway.hub.catalog.search.expressions import Expression, Expressions
+from skuway.hub.catalog.search.expressions import Expression, Expressions, is_truth
 from skuway.hub.catalog.search.fields import NUMBER_KINDS, Field, FieldKind
 from skuway.hub.catalog.tables import products
 from skuway.product.message import Message
@@ -15,7 +15,7 @@ from skuway.product.values import refusal
 
 SORTED_CHARACTERS = 100
 
-# Written out and not bound, since the index on price is on this very expression.
+# Written out and not bound, since the indexes on price and quantity are on this very expression.
 _BELOW_ALL = literal_column("-1e15", Double)
 
 _Id = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
@@ -79,7 +79,7 @@ def _sort_key(field: Field, expressions: Expressions) -> tuple[Expression, Any]:
         return value, _Rank
     if field.kind in NUMBER_KINDS:
         return func.coalesce(value, _BELOW_ALL), float
-    if field.code == "status":
+    if is_truth(field):
         return value, bool
     if field.kind is FieldKind.MOMENT:
         return value, datetime

@@ -1,9 +1,9 @@
-// A product's attributes, by the groups of its family.
+// A product's attributes, by the groups of its attribute set, and its stock.
 
 import { _ } from "/static/scripts/shell.js";
 import { byId, element, panel, showRefusal } from "./dom.js";
 import { createInput } from "./inputs.js";
-import { appliesTo, canWrite, families, fields, stores } from "./layout.js";
+import { appliesTo, attributeSets, canWrite, fields, stores } from "./layout.js";
 import { isSameValue } from "./values.js";
 
 // Magento's order buries the fields that people change most.
@@ -16,16 +16,25 @@ const SCOPES = {
 
 export function attributeForm(draft) {
   const { product } = draft;
-  const groups = (families.get(product.attribute_set_id)?.groups ?? []).map(
+  const groups = (attributeSets.get(product.attribute_set_id)?.groups ?? []).map(
     ({ name, attributes }) => {
       const codes = new Set([...FIRST.filter((code) => attributes.includes(code)), ...attributes]);
       const known = [...codes].map((code) => fields.get(code));
       return {
         name,
-        shown: known.filter((field) => field?.is_attribute && appliesTo(field, product)),
+        shown: known.filter(
+          (field) => field?.is_attribute && !field.stock_column && appliesTo(field, product),
+        ),
       };
     },
   );
+
+  const stock = [...fields.values()].filter((one) => one.stock_column && appliesTo(one, product));
+  const isCount = ({ stock_column }) => ["qty", "is_in_stock"].includes(stock_column);
+  groups.splice(1, 0, {
+    name: _("Stock"),
+    shown: [...stock.filter(isCount), ...stock.filter((field) => !isCount(field))],
+  });
 
   return groups
     .filter(({ shown }) => shown.length)

@@ -3,21 +3,34 @@
 import { _, api, formatNumber, ngettext, toast } from "/static/scripts/shell.js";
 import { differenceLine } from "./differences.js";
 import { byId, element, showRefusal } from "./dom.js";
+import { valueOrThrow } from "./forms.js";
 import { createInput, fieldOptions } from "./inputs.js";
 import { followJob } from "./jobs.js";
-import { fields, stores } from "./layout.js";
+import { fields, storeFor, stores } from "./layout.js";
 import { describeProblem } from "./publication.js";
+import { tryReading } from "./values.js";
 
 const attributes = [...fields.values()].filter((field) => field.is_attribute);
 const memberOf = (code) => () => ({ ...fields.get(code), kind: "select" });
-const amount = () => ({ kind: "number" });
+const prices = attributes.filter(({ kind }) => kind === "price");
+const ofKind = (kind) => () => ({ kind });
 
-/** For each action: the fields that it can work on, and what its value is. */
+/** For each action: the fields that it can work on in a store view, and what its value is. */
 const ACTIONS = {
-  set: { fields: attributes, value: (field) => field },
-  clear: { fields: attributes },
-  change_by_percent: { fields: attributes.filter(({ kind }) => kind === "price"), value: amount },
-  change_by_amount: { fields: attributes.filter(({ kind }) => kind === "price"), value: amount },
+  set: { fields: () => [...attributes, fields.get("attribute_set_id")], value: (field) => field },
+  clear: {
+    fields: (store) =>
+      attributes.filter((field) => !field.required || storeFor(field, store) !== "admin"),
+  },
+  change_by_percent: { fields: () => prices, value: ofKind("percent") },
+  change_by_amount: { fields: () => prices, value: ofKind("amount") },
+  start_sale: {
+    fields: () => prices.filter(({ code }) => ["price", "cost"].includes(code)),
+    value: ofKind("percent"),
+  },
+  end_sale: {},
+  accept_suggestions: {},
+  dismiss_suggestions: {},
   add_category: { value: memberOf("category_ids") },
   remove_category: { value: memberOf("category_ids") },
   add_website: { value: memberOf("website_ids") },
@@ -44,19 +57,18 @@ export class BulkAction {
     this.#form.onsubmit = (event) => this.#attempt(event, () => this.#preview());
     byId("bulk-apply").onclick = (event) => this.#attempt(event, () => this.#apply());
     byId("bulk-back").onclick = () => this.#showStep("choose");
-    this.#showFields();
   }
 
   #open() {
     if (this.grid.pending.size) return toast(_("Save or discard your changes first."), "warn");
 
-    const { skus } = this.grid.selection;
-    const { total } = this.grid.listing;
-    const everything = total === null ? _("All matching products") : productCount(total);
+    const { selection, listing } = this.grid;
+    const count = selection.isEmpty ? listing.total : selection.countOf(listing.total);
+    const which = count === null ? _("All matching products") : productCount(count);
     const store = stores.get(this.grid.view.store).name;
-    byId("bulk-scope").textContent =
-      `${skus.length ? productCount(skus.length) : everything} · ${store}`;
+    byId("bulk-scope").textContent = `${which} · ${store}`;
 
+    this.#showFields();
     this.#dialog.showModal();
     this.#showStep("choose");
   }
@@ -70,21 +82,29 @@ export class BulkAction {
 
   #showFields() {
     const { operation, field } = this.#form.elements;
-    const offered = ACTIONS[operation.value].fields ?? [];
+    const offered = ACTIONS[operation.value].fields?.(this.grid.view.store) ?? [];
 
     field.replaceChildren(...fieldOptions(offered));
     field.parentElement.hidden = offered.length === 0;
     if (offered.some(({ code }) => code === "price")) field.value = "price";
+
+    const isSale = operation.value === "start_sale";
+    byId("bulk-sale").hidden = !isSale;
+    field.labels[0].textContent = isSale ? _("Worked out from") : _("Field");
     this.#showValue();
   }
 
   #showValue() {
     const { operation, field } = this.#form.elements;
     const kind = ACTIONS[operation.value].value?.(fields.get(field.value));
-    this.#input = kind && createInput({ ...kind, required: true }, null, { id: "bulk-value" });
+    this.#input =
+      kind &&
+      createInput({ ...kind, required: true, blank: undefined }, null, { id: "bulk-value" });
 
     if (kind) byId("bulk-value").replaceWith(this.#input.control);
     byId("bulk-value").parentElement.hidden = !kind;
+    this.#form.querySelector("[for=bulk-value]").textContent =
+      kind?.kind === "percent" ? _("Percentage") : _("Value");
     byId("bulk-hint").textContent = operation.selectedOptions[0].dataset.hint ?? "";
     showRefusal(this.#refusal);
   }
@@ -107,21 +127,32 @@ export class BulkAction {
     const { view, selection } = this.grid;
     const which = selection.skus.length
       ? { skus: selection.skus }
-      : { search: view.search, filters: view.filters };
+      : { search: view.search, filters: view.filters, except_skus: selection.exceptSkus };
     const request = {
       operation: operation.value,
       field: field.value || undefined,
       value,
       store: view.store,
       ...which,
+      ...(operation.value === "start_sale" && this.#saleTerms()),
     };
 
-    const { count, sample } = await api("POST", "/api/bulk-actions/preview", request);
-    this.#request = { ...request, expected_count: count };
-    this.#showPreview(count, sample, operation.value === "delete");
+    const preview = await api("POST", "/api/bulk-actions/preview", request);
+    this.#request = { ...request, expected_count: preview.count };
+    this.#showPreview(preview, operation.value === "delete");
   }
 
-  #showPreview(count, sample, isDeletion) {
+  #saleTerms() {
+    const { ending, starts_on, ends_on } = this.#form.elements;
+    const reading = tryReading({ kind: "number" }, ending.value);
+    return {
+      ending: valueOrThrow(reading, ending.labels[0].textContent),
+      starts_on: starts_on.value || null,
+      ends_on: ends_on.value || null,
+    };
+  }
+
+  #showPreview({ count, sample, variants }, isDeletion) {
     const apply = byId("bulk-apply");
     apply.disabled = count === 0;
     apply.className = `btn ${isDeletion ? "btn-danger" : "btn-primary"}`;
@@ -129,10 +160,17 @@ export class BulkAction {
       ? ngettext("Delete %(num)s product", "Delete %(num)s products", count)
       : ngettext("Apply to %(num)s product", "Apply to %(num)s products", count);
 
-    byId("bulk-count").textContent =
-      `${this.#form.elements.operation.selectedOptions[0].text} · ${productCount(count)}`;
+    byId("bulk-count").textContent = [
+      this.#form.elements.operation.selectedOptions[0].text,
+      productCount(count),
+      variants && ngettext("with %(num)s variant", "with %(num)s variants", variants),
+    ]
+      .filter(Boolean)
+      .join(" · ");
     byId("bulk-sample-size").textContent =
-      sample.length < count ? _("Here are the first %(count)s.", { count: sample.length }) : "";
+      sample.length && sample.length < Math.max(count, variants)
+        ? _("Here are the first %(count)s.", { count: sample.length })
+        : "";
     byId("bulk-sample").replaceChildren(...sample.map(sampleRow));
     this.#showStep("preview");
   }
@@ -172,6 +210,7 @@ export function productCount(count) {
 
 function sampleRow({ sku, name, result, differences, problems }) {
   const words = (className, text) => element("span", { className }, text);
+  const warning = (problem) => element("small", {}, describeProblem(problem));
   const outcome = {
     refused: () => words("text-danger", problems.map(describeProblem).join(" ")),
     deleted: () => words("text-danger", _("Deleted here and in the shop")),
@@ -183,7 +222,7 @@ function sampleRow({ sku, name, result, differences, problems }) {
     "tr",
     {},
     element("th", { scope: "row" }, name, element("small", {}, sku)),
-    element("td", {}, outcome),
+    element("td", {}, outcome, result === "refused" ? null : problems.map(warning)),
   );
 }
 

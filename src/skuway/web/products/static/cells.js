@@ -2,20 +2,21 @@
 
 import { _ } from "/static/scripts/shell.js";
 import { element, icon } from "./dom.js";
-import { appliesTo, isEditable, productPage, stores } from "./layout.js";
+import { appliesTo, isEditable, priceStore, productPage, viewsSharing } from "./layout.js";
 import { reasonsOf, stateBadge } from "./publication.js";
 import { NUMBER_KINDS, showValue, switchValues } from "./values.js";
 
 const SIZES = {
-  sku: { width: 140, frozen: true },
-  name: { minWidth: 220, maxWidth: 520, widthGrow: 3 },
+  sku: { width: 132, frozen: true },
+  name: { minWidth: 200, maxWidth: 520, widthGrow: 3 },
   publication: { minWidth: 150, widthGrow: 2 },
-  status: { width: 92 },
-  completeness: { width: 124 },
+  status: { width: 84 },
+  qty: { width: 92 },
+  completeness: { width: 116 },
   updated_at: { width: 128 },
 };
 const SIZES_BY_KIND = {
-  price: { width: 120 },
+  price: { width: 108 },
   number: { width: 112 },
   integer: { width: 112 },
   boolean: { width: 112 },
@@ -40,7 +41,7 @@ export function gridColumns(grid, onSort) {
       paint: (cell, row) => paintThumbnail(grid, cell, row),
     },
     ...grid.fields.map((field, column) => ({
-      ...(SIZES[field.code] ?? SIZES_BY_KIND[field.kind] ?? { minWidth: 150 }),
+      ...sizeOf(field),
       cssClass: isFigure(field) ? "number" : `is-${field.kind}`,
       title: columnTitle(field, grid.listing.view.sort, onSort),
       paint: (cell, row) => paintCell(grid, cell, { row, column }),
@@ -49,14 +50,31 @@ export function gridColumns(grid, onSort) {
 }
 
 /** Return what there is to say about a cell, for its tooltip and the line under the grid. */
-export function remarkOn({ product, field, edit, saved, isInherited }) {
+export function remarkOn({ product, field, store, edit, saved, isInherited }) {
   if (edit?.error) return edit.error;
   if (edit?.refusal) return edit.refusal;
-  if (edit) return _("Not saved yet. It was: %(value)s", { value: showValue(field, saved) || "—" });
+  const views = viewsSharing(field, store)
+    .map(({ name }) => name)
+    .join(", ");
+  const shared = views && ` ${_("This value is shared with %(views)s.", { views })}`;
+  if (edit) {
+    return (
+      _("Not saved yet. It was: %(value)s", { value: showValue(field, saved) || "—" }) +
+      (shared && ` ·${shared}`)
+    );
+  }
   if (field.code === "publication") return reasonsOf(product);
   if (!appliesTo(field, product))
-    return _("This product’s family or type does not have this attribute.");
-  return isInherited ? _("The default value. Type to give this store view its own.") : "";
+    return _("This product’s attribute set or type does not have this attribute.");
+  if (field.blank && saved === null) return field.blank;
+  const origin = isInherited ? _("The default value. Type to give this store view its own.") : "";
+  return (origin + shared).trim();
+}
+
+function sizeOf({ code, kind, store, source, stock_column }) {
+  if (store) return kind.endsWith("text") ? SIZES_BY_KIND.long_text : { width: 170 };
+  const hasLongLabel = source || (stock_column && !["qty", "is_in_stock"].includes(code));
+  return hasLongLabel ? { width: 170 } : (SIZES[code] ?? SIZES_BY_KIND[kind] ?? { minWidth: 150 });
 }
 
 function isFigure(field) {
@@ -125,18 +143,21 @@ function cellContent(grid, { product, field, edit, value }) {
   if (edit?.error) return [icon("exclamation-circle"), text(edit.text)];
   if (!appliesTo(field, product)) return [];
 
-  const shown = showValue(field, value, stores.get(grid.listing.view.store).currency);
+  const shown = showValue(field, value, priceStore(field).currency);
   switch (field.code) {
     case "sku": {
       const href = productPage(product.sku, grid.listing.view.store);
       return element("a", { className: "text-truncate", href, tabIndex: -1 }, product.sku);
     }
     case "publication":
-      return [stateBadge(product.publication), text(reasonsOf(product))];
+      return [stateBadge(product), text(reasonsOf(product))];
     case "completeness":
       return [element("progress", { max: 100, value, ariaHidden: "true" }), shown];
     default:
-      return field.kind === "boolean" ? toggle(field, value, shown) : text(shown);
+      if (value === null && (field.blank || field.source)) return [];
+      return field.kind === "boolean" && field.is_attribute
+        ? toggle(field, value, shown)
+        : text(shown);
   }
 }
 

@@ -3,7 +3,7 @@
 import { _ } from "/static/scripts/shell.js";
 import { byId } from "./dom.js";
 import { byLabel, createInput } from "./inputs.js";
-import { fields } from "./layout.js";
+import { columnFields as fields } from "./layout.js";
 import { DEFAULT_COLUMNS } from "./view.js";
 
 export function setUpColumns(grid) {
@@ -38,13 +38,17 @@ export function setUpColumns(grid) {
   };
 }
 
-/** A new column goes before the read-only ones at the end, so that a paste can run across. */
+/**
+ * A store view's column goes beside its default. Any other new one goes before the read-only
+ * ones at the end, so that a paste can run across.
+ */
 function arrange(shown, chosen) {
   const kept = shown.filter((code) => chosen.includes(code));
-  const added = chosen.filter((code) => !shown.includes(code));
-  return kept.toSpliced(
-    kept.findLastIndex((code) => fields.get(code).is_attribute) + 1,
-    0,
-    ...added,
-  );
+  const placeAfter = (isLike) => kept.findLastIndex((code) => isLike(fields.get(code))) + 1;
+
+  for (const code of chosen.filter((one) => !shown.includes(one))) {
+    const beside = placeAfter(({ attribute }) => attribute === fields.get(code).attribute);
+    kept.splice(beside || placeAfter(({ is_attribute }) => is_attribute), 0, code);
+  }
+  return kept;
 }

@@ -6,10 +6,12 @@ import { byId, element } from "./dom.js";
  * Show both values of each conflict, and have the person choose.
  * Resolves to the conflicts where the other value is to stay, or to null if they go back.
  */
-export function askAboutConflicts(conflicts) {
+export function askAboutConflicts(conflicts, yourNote = _("Not saved yet")) {
   const dialog = byId("conflicts");
   const form = dialog.querySelector("form");
-  dialog.querySelector("tbody").replaceChildren(...conflicts.map(conflictRow));
+  dialog
+    .querySelector("tbody")
+    .replaceChildren(...conflicts.map((conflict, index) => conflictRow(conflict, index, yourNote)));
 
   for (const button of dialog.querySelectorAll("[data-choose]")) {
     button.hidden = conflicts.length === 1;
@@ -33,7 +35,7 @@ export function askAboutConflicts(conflicts) {
   });
 }
 
-function conflictRow(conflict, index) {
+function conflictRow(conflict, index, yourNote) {
   const choice = (side, note) =>
     element(
       "td",
@@ -57,6 +59,6 @@ function conflictRow(conflict, index) {
     {},
     element("th", { scope: "row" }, conflict.sku, element("small", {}, fieldName(conflict))),
     choice("theirs", `${conflict.who}, ${formatMoment(conflict.at)}`),
-    choice("yours", _("Not saved yet")),
+    choice("yours", yourNote),
   );
 }

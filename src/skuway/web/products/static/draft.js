@@ -1,3 +1,4 @@
+import { namesField } from "./differences.js";
 import { isSameValue } from "./values.js";
 
 /**
@@ -45,7 +46,7 @@ export class Draft extends EventTarget {
   }
 
   drop(field) {
-    this.values.delete(field);
+    for (const code of this.values.keys()) if (namesField(field, code)) this.values.delete(code);
     this.#parts.delete(field);
   }
 

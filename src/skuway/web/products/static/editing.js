@@ -138,7 +138,7 @@ export class CellEditing {
 
   #tick(top, bottom) {
     const { selection, products } = this.grid;
-    selection.toggle(products.slice(top, bottom + 1), products);
+    selection.toggle(products.slice(top, bottom + 1));
   }
 
   /** Switch the selected cells of this column to the opposite of the active one. */

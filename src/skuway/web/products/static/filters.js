@@ -3,8 +3,8 @@
 import { _ } from "/static/scripts/shell.js";
 import { byId, element, iconButton, showRefusal } from "./dom.js";
 import { createInput, fieldOptions } from "./inputs.js";
-import { fields } from "./layout.js";
-import { NUMBER_KINDS, showValue } from "./values.js";
+import { columnFields as fields } from "./layout.js";
+import { NUMBER_KINDS, showValue, tryReading } from "./values.js";
 import { splitFilter } from "./view.js";
 
 export function setUpFilters(grid) {
@@ -14,7 +14,7 @@ export function setUpFilters(grid) {
   let input;
 
   function showOperators() {
-    const field = { ...fields.get(fieldChoice.value), required: false };
+    const field = { ...fields.get(fieldChoice.value), required: false, blank: undefined };
     const options = Object.entries(operatorsOf(field)).map(
       ([sign, words]) => new Option(words, sign),
     );
@@ -63,7 +63,8 @@ function isAboutEmptiness(operator) {
 }
 
 function operatorsOf(field) {
-  const canBeEmpty = field.is_attribute || field.kind === "multiselect";
+  const canBeEmpty =
+    (field.is_attribute && field.code !== "is_in_stock") || field.kind === "multiselect";
   const emptiness = canBeEmpty ? { "=empty": _("is empty"), "!=empty": _("is not empty") } : {};
   const equality = { "=": _("is"), "!=": _("is not") };
 
@@ -73,10 +74,20 @@ function operatorsOf(field) {
   if (["date", "datetime", "moment"].includes(field.kind)) {
     return { ">=": _("is on or after"), "<=": _("is on or before"), "=": _("is"), ...emptiness };
   }
+  if (field.code === "category_ids") {
+    return {
+      "~": _("is in or below"),
+      "!~": _("is not in or below"),
+      "=": _("includes"),
+      "!=": _("does not include"),
+      ...emptiness,
+    };
+  }
   if (field.kind === "multiselect") {
     return { "=": _("includes"), "!=": _("does not include"), ...emptiness };
   }
-  return { ...(field.kind.endsWith("text") && { "~": _("contains") }), ...equality, ...emptiness };
+  const containing = { "~": _("contains"), "!~": _("does not contain") };
+  return { ...(field.kind.endsWith("text") && containing), ...equality, ...emptiness };
 }
 
 function chip(grid, filter) {
@@ -104,6 +115,11 @@ function describeValue(field, text) {
   }
   if (["date", "datetime", "moment"].includes(field.kind)) return showValue({ kind: "date" }, text);
 
-  const isNumber = NUMBER_KINDS.includes(field.kind) || field.kind === "boolean";
-  return isNumber && !Number.isNaN(Number(text)) ? showValue(field, Number(text)) : text;
+  if (field.kind === "boolean") {
+    const { value, error } = tryReading(field, text);
+    return error ? text : showValue(field, value);
+  }
+  return NUMBER_KINDS.includes(field.kind) && !Number.isNaN(Number(text))
+    ? showValue(field, Number(text))
+    : text;
 }

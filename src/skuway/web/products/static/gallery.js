@@ -98,13 +98,14 @@ export function galleryForm(draft) {
     for (const file of files) {
       const body = new FormData();
       body.set("file", file);
-      await api("POST", "/api/images", body).then(add, (error) => toast(error.message, "bad"));
+      const url = `/api/images?${new URLSearchParams({ sku: draft.product.sku })}`;
+      await api("POST", url, body).then(add, (error) => toast(error.message, "bad"));
     }
     list.ariaBusy = null;
   }
 
   function add({ source, preview }) {
-    const content = (one) => one.split("/")[0];
+    const content = (one) => (one.startsWith("stored:") ? one.split("/")[0] : one);
     if (images().some((image) => content(image.source) === content(source))) {
       return toast(_("The product has this image already."), "warn");
     }

@@ -10,6 +10,7 @@ import { CellEditing } from "./editing.js";
 import { setUpFilters } from "./filters.js";
 import { Grid } from "./grid.js";
 import { canWrite } from "./layout.js";
+import { setUpNewProduct } from "./new-product.js";
 import { isOnItsWay, keepLooking } from "./publication.js";
 import { setUpSavedViews } from "./saved-views.js";
 import { Sheet } from "./sheet.js";
@@ -64,7 +65,7 @@ function showState(name) {
 }
 
 function showCount() {
-  const ticked = selection.isEverything ? listing.total : selection.skus.length;
+  const ticked = selection.countOf(listing.total);
   const total = listing.total === null ? _("Counting…") : productCount(listing.total);
   const selected = ticked ? ngettext("%(num)s selected", "%(num)s selected", ticked) : "";
 
@@ -73,7 +74,10 @@ function showCount() {
 }
 
 function showExportLink() {
-  byId("export")?.setAttribute("href", `/export${location.search}`);
+  const query = new URLSearchParams(location.search);
+  for (const sku of selection.skus) query.append("sku", sku);
+  for (const sku of selection.exceptSkus) query.append("except", sku);
+  byId("export").search = query;
 }
 
 function showRemark() {
@@ -154,6 +158,7 @@ setUpColumns(grid);
 setUpSavedViews(grid);
 if (canWrite) {
   setUpEditBar(grid, sheet, editing, hurry);
+  setUpNewProduct();
   new BulkAction(grid, () => load().then(hurry));
 }
 grid.followAddress();

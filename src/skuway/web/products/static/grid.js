@@ -1,4 +1,4 @@
-import { fields, isEditable, storeFor, stores, valueOf } from "./layout.js";
+import { columnFields, isEditable, storeFor, stores, valueOf } from "./layout.js";
 import { Listing } from "./listing.js";
 import { PendingEdits } from "./pending.js";
 import { Selection } from "./selection.js";
@@ -23,7 +23,7 @@ export class Grid extends EventTarget {
   #shown = { from: null, products: [] };
 
   get fields() {
-    return ["sku", ...this.listing.view.columns].map((code) => fields.get(code));
+    return ["sku", ...this.listing.view.columns].map((code) => columnFields.get(code));
   }
 
   get products() {
@@ -88,7 +88,7 @@ export class Grid extends EventTarget {
     const product = this.products[row];
     const field = this.fields[column];
     const store = storeFor(field, this.listing.view.store);
-    const edit = this.pending.find(product.sku, store, field.code);
+    const edit = this.pending.find(product.sku, store, field.attribute);
     const saved = valueOf(field, product);
 
     const value = edit && !edit.error ? edit.value : saved;
@@ -114,11 +114,13 @@ function toEdit({ product, field, store, edit, saved, isInherited }, reading) {
   // Emptying a store view's cell goes back to the default value, even where one is required.
   const content = isBlank && store !== "admin" ? { value: null } : reading;
   const version = edit?.version ?? product.version;
-  return { sku: product.sku, version, store, code: field.code, unchanged, ...content };
+  return { sku: product.sku, version, store, code: field.attribute, unchanged, ...content };
 }
 
 /** A bookmark may name a column or store view that the shop has since lost. */
 function knownParts(view) {
-  const columns = [...new Set(view.columns)].filter((code) => code !== "sku" && fields.has(code));
+  const columns = [...new Set(view.columns)].filter(
+    (code) => code !== "sku" && columnFields.has(code),
+  );
   return { ...view, columns, store: stores.has(view.store) ? view.store : "admin" };
 }

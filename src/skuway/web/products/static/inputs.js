@@ -49,7 +49,12 @@ export function byLabel(fields) {
 
 function textInput(tag, field, value, properties) {
   const text = valueText(field, value);
-  const control = element(tag, { className: "form-control", ...properties, value: text });
+  const control = element(tag, {
+    className: "form-control",
+    placeholder: field.blank ?? "",
+    ...properties,
+    value: text,
+  });
 
   // The browser respells line breaks, which is no edit.
   const untouched = control.value;
@@ -74,7 +79,8 @@ function dateInput(field, value, properties) {
 }
 
 function selectInput(field, value, properties) {
-  const blank = field.required && value !== null ? [] : [{ value: null, label: "—" }];
+  const blank =
+    field.required && value !== null ? [] : [{ value: null, label: field.blank ?? "—" }];
   const options = [...blank, ...field.options];
   const control = element(
     "select",

@@ -7,9 +7,13 @@ import { byId, showRefusal } from "./dom.js";
 import { Draft } from "./draft.js";
 import { galleryForm } from "./gallery.js";
 import { showHistory } from "./history.js";
-import { canWrite, fields, productPage, storeFor, stores } from "./layout.js";
-import { isOnItsWay, keepLooking } from "./publication.js";
+import { canWrite, fields, productPage, skuInPath, storeFor, stores } from "./layout.js";
+import { optionsForm } from "./options.js";
+import { pricesForm } from "./prices.js";
+import { setUpActions } from "./product-actions.js";
+import { describeProblem, isOnItsWay, keepLooking } from "./publication.js";
 import { linksForm, placementForm } from "./relations.js";
+import { showSuggestions } from "./suggestions.js";
 import { showSummary } from "./summary.js";
 import { showTrace } from "./trace.js";
 import { guardUnsavedEdits } from "./unsaved.js";
@@ -17,30 +21,42 @@ import { guardUnsavedEdits } from "./unsaved.js";
 const { sku, deleted } = byId("product").dataset;
 const asked = new URLSearchParams(location.search).get("store");
 const store = stores.has(asked) ? asked : "admin";
-const url = `/api/products/${encodeURIComponent(sku)}`;
+const url = `/api/products/${skuInPath(sku)}`;
 
 let draft;
 /** The product as last seen. The draft keeps the version on which its edits are based. */
 let latest;
 
 async function load() {
-  latest = await read();
+  await show(await read());
+  hurry();
+}
+
+async function show(product) {
+  latest = product;
   draft = new Draft(latest, store);
   draft.addEventListener("change", showEditBar);
 
   document.querySelector("h1").textContent = latest.values.name ?? sku;
   byId("attributes").replaceChildren(...attributeForm(draft));
+  byId("prices").replaceChildren(...pricesForm(draft));
+  byId("options")?.replaceChildren(...optionsForm(draft));
   byId("images").replaceChildren(...galleryForm(draft));
   byId("placement").replaceChildren(...placementForm(draft));
   byId("links").replaceChildren(...linksForm(draft));
   showRefusal(byId("refusal"));
   showEditBar();
   showSummary(latest);
-  await showPast();
+  await Promise.all([showSuggestions(latest, act), showPast()]);
 }
 
-function read() {
-  return api("GET", `${url}?${new URLSearchParams({ store })}`);
+function read(more = {}) {
+  return api("GET", `${url}?${new URLSearchParams({ store, ...more })}`);
+}
+
+async function act(work) {
+  if (draft.size) return toast(_("Save or discard your changes first."), "warn");
+  await work().then(load).catch(showFailure);
 }
 
 function showPast() {
@@ -52,11 +68,17 @@ function fill(place, show) {
   return show(place, sku).catch((error) => place.replaceChildren(error.message));
 }
 
-async function lookWhileOnItsWay() {
-  if (!latest || !isOnItsWay(latest)) return;
+/** Show what the shop has made of the product, but never under a person's hands. */
+async function lookAgain(more) {
+  const earlier = latest;
+  const fresh = await read(more).catch((error) => {
+    if (error.status === 404 && !draft.size) location.reload();
+    throw error;
+  });
+  if (latest !== earlier || JSON.stringify(fresh) === JSON.stringify(earlier)) return;
 
-  const [earlier, fresh] = [latest, await read()];
-  if (latest !== earlier || fresh.publication === earlier.publication) return;
+  const isInUse = draft.size || document.querySelector(".tab-content:focus-within, dialog[open]");
+  if (!isInUse) return show(fresh);
   latest = fresh;
   showSummary(latest);
   await fill(byId("trace"), showTrace);
@@ -76,6 +98,8 @@ async function save() {
   const unreadable = [...draft.values].filter(([, { error }]) => error);
   if (unreadable.length)
     return showFaults(unreadable.map(([field, { error }]) => ({ field, cause: error })));
+  const invalid = document.querySelector(".list-editor :is(input, select):invalid");
+  if (invalid) return reveal(invalid).reportValidity();
   if (!draft.size || byId("product").inert) return;
   if (byId("images").querySelector("[aria-busy=true]"))
     return toast(_("Wait until the images are uploaded, then save."), "warn");
@@ -83,7 +107,9 @@ async function save() {
   // What was typed during the call would be lost when the saved product is drawn.
   const focused = document.activeElement.id;
   byId("product").inert = true;
+  let warnings = [];
   const refusal = await api("PATCH", url, draft.toBody())
+    .then(({ problems }) => (warnings = problems))
     .then(load)
     .catch((error) => error);
   byId("product").inert = false;
@@ -93,7 +119,7 @@ async function save() {
 
   if (focused) byId(focused)?.focus();
   toast(ngettext("%(num)s product saved.", "%(num)s products saved.", 1));
-  hurry();
+  for (const warning of warnings) toast(describeProblem(warning), "warn");
 }
 
 function showFaults(problems, message) {
@@ -103,8 +129,13 @@ function showFaults(problems, message) {
   showRefusal(byId("refusal"), marked.length ? "" : message);
 
   if (!marked.length) return byId("refusal").scrollIntoView({ block: "center" });
-  bootstrap.Tab.getOrCreateInstance(byId("tab-attributes")).show();
-  byId(`field-${marked[0].field}`).focus();
+  reveal(byId(`field-${marked[0].field}`));
+}
+
+function reveal(control) {
+  bootstrap.Tab.getOrCreateInstance(byId(`tab-${control.closest(".tab-pane").id}`)).show();
+  control.focus();
+  return control;
 }
 
 async function resolve(conflicts) {
@@ -132,7 +163,7 @@ function showFailure(error) {
   showRefusal(byId("refusal"), error.message);
 }
 
-const hurry = keepLooking(lookWhileOnItsWay);
+const hurry = keepLooking(async () => latest && isOnItsWay(latest) && lookAgain());
 
 if (deleted === undefined) {
   byId("store").value = store;
@@ -144,8 +175,15 @@ if (deleted === undefined) {
     byId("save").onclick = save;
     byId("discard").onclick = discard;
     guardUnsavedEdits(() => draft?.size > 0, save);
+    setUpActions({
+      get draft() {
+        return draft;
+      },
+      load,
+    });
   }
-  load().catch(showFailure);
+  // The catalog's copy shows at once. Sales of the last moments follow.
+  load().then(() => lookAgain({ refresh: true }).catch(() => {}), showFailure);
 } else {
   showPast();
 }

@@ -1,5 +1,7 @@
 // How far a product's last change has come on its way to the shop.
 
+import { _ } from "/static/scripts/shell.js";
+import { fieldName } from "./differences.js";
 import { element, pause } from "./dom.js";
 import { fields } from "./layout.js";
 import { showValue } from "./values.js";
@@ -8,22 +10,40 @@ const TONES = { saved: "idle", sent: "busy", live: "good", held: "warn", refused
 const QUICKEST_LOOK = 250;
 const SLOWEST_LOOK = 4000;
 
-export function stateBadge(state) {
-  const label = showValue(fields.get("publication"), state);
-  return element("span", { className: `state tone-${TONES[state]}` }, label);
+/** A product that the shop took is live only if a shopper can buy it. */
+export function stateBadge({ publication, not_for_sale }) {
+  const isOffSale = publication === "live" && not_for_sale.length > 0;
+  const label = isOffSale ? _("Not for sale") : showValue(fields.get("publication"), publication);
+  const tone = isOffSale ? "idle" : TONES[publication];
+  return element("span", { className: `state tone-${tone}` }, label);
 }
 
+export function whyNotForSale({ not_for_sale }) {
+  return showValue(fields.get("not_for_sale"), not_for_sale);
+}
+
+export const INDEX_LAG = _("Magento’s indexers have not taken its last change in yet.");
+
 export function reasonsOf(product) {
-  return product.problems.map(describeProblem).join(" ");
+  const isLive = product.publication === "live";
+  return [
+    isLive && whyNotForSale(product),
+    ...product.problems.map(describeProblem),
+    isLive && !product.is_indexed && INDEX_LAG,
+    product.has_suggestions && _("Has suggestions"),
+  ]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 export function describeProblem({ field, cause, remedy }) {
-  const label = fields.get(field)?.label ?? field;
+  const [code, store] = field?.split("@") ?? [];
+  const label = field && fieldName({ field: code, store });
   return [label && `${label} —`, cause, remedy].filter(Boolean).join(" ");
 }
 
 export function isOnItsWay(product) {
-  return product.publication === "saved" || product.publication === "sent";
+  return ["saved", "sent"].includes(product.publication) || !product.is_indexed;
 }
 
 /** Call `look` for as long as the page is open, ever less often. Return a way to hurry it. */

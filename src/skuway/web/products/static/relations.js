@@ -4,7 +4,7 @@ import { _, api } from "/static/scripts/shell.js";
 import { PART_NAMES } from "./differences.js";
 import { element, icon, iconButton, panel, showRefusal, whenIdle } from "./dom.js";
 import { createInput } from "./inputs.js";
-import { appliesTo, canWrite, fields, productPage } from "./layout.js";
+import { axesOf, canWrite, fields, productPage } from "./layout.js";
 import { fetchProducts } from "./listing.js";
 
 const SUGGESTIONS = 12;
@@ -23,19 +23,37 @@ export function linksForm(draft) {
   const lists = links.map((name) => panel(PART_NAMES[name], productList(draft, name)));
   if (product.type_id !== "configurable") return lists;
 
-  const options = [...fields.values()]
-    .filter((field) => field.can_be_axis && appliesTo(field, { ...product, type_id: "simple" }))
-    .map(({ code, label }) => ({ value: code, label }));
+  const options = axesOf(product.attribute_set_id).map(({ code, label }) => ({
+    value: code,
+    label,
+  }));
+  if (!options.length) {
+    const advice = _("This attribute set has no attribute by which variants can differ.");
+    const change = actionButton("change-set", _("Change the attribute set"));
+    return [panel(PART_NAMES.variants, element("p", {}, advice), change), ...lists];
+  }
+
   const axes = checklistFor(draft, "axes", {
     kind: "multiselect",
     label: PART_NAMES.axes,
     options,
   });
   return [
+    panel(
+      PART_NAMES.variants,
+      actionButton("make-variants", _("Make variants")),
+      productList(draft, "variants"),
+    ),
     panel(PART_NAMES.axes, axes),
-    panel(PART_NAMES.variants, productList(draft, "variants")),
     ...lists,
   ];
+}
+
+/** The page's dialog of this id does the rest. */
+function actionButton(id, label) {
+  const button = element("button", { className: "btn btn-primary mb-3" }, label);
+  button.dataset.action = id;
+  return canWrite && button;
 }
 
 function checklistFor(draft, name, field) {

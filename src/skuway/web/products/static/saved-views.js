@@ -2,13 +2,22 @@
 
 import { _, api, confirmAction, toast } from "/static/scripts/shell.js";
 import { byId, element, icon, iconButton } from "./dom.js";
-import { canWrite } from "./layout.js";
+import { canWrite, fields } from "./layout.js";
 import { readView, writeView } from "./view.js";
+
+function stockColumns() {
+  const ofSources = [...fields.values()].filter((field) => field.source && field.kind === "number");
+  const quantities = ["qty", ...ofSources.map(({ code }) => code)];
+  return ["name", ...quantities, "is_in_stock", "backorders", "publication"];
+}
 
 export function setUpSavedViews(grid) {
   const builtIn = [
     { name: _("All products"), query: "" },
     { name: _("Refused or held"), query: "filter=publication=refused|held" },
+    { name: _("Not for sale"), query: "filter=not_for_sale!=" },
+    { name: _("With suggestions"), query: "filter=has_suggestions=1" },
+    { name: _("Stock"), query: `sort=qty&columns=${stockColumns()}` },
     { name: _("Incomplete"), query: "filter=completeness<=99&sort=completeness" },
   ];
   let saved = [];

@@ -2,10 +2,13 @@
 
 import { _, api, ngettext, toast } from "/static/scripts/shell.js";
 import { askAboutConflicts } from "./conflicts.js";
+import { namesField } from "./differences.js";
 import { followJob } from "./jobs.js";
 import { toRows } from "./pending.js";
+import { describeProblem } from "./publication.js";
 
 const ROUTE = "/api/bulk-update-products-excel";
+const WARNINGS_SHOWN = 3;
 
 /**
  * Save the grid's edits. An edit stays pending until the catalog holds it, so nothing typed is
@@ -24,6 +27,7 @@ export async function save(grid, onWait) {
   const inConflict = new Set(result.conflicts.map(({ sku }) => sku));
   const toCorrect = countProducts([...kept, ...refused]) - inConflict.size;
   announce(countProducts(sent) - countProducts(refused), toCorrect);
+  warnOf(result.problems);
 
   if (inConflict.size) await resolve(grid, result.conflicts, onWait);
 }
@@ -61,15 +65,12 @@ function refusedEdits(edits, { problems }) {
 
 async function resolve(grid, conflicts, onWait) {
   // A website's value is in conflict in each of its store views: ask about the edited one.
-  const isEdited = ({ sku, store, field }) => grid.pending.find(sku, store, field);
+  const isEdited = (conflict) => grid.pending.all().some((edit) => isAbout(conflict, edit));
   const dropped = await askAboutConflicts(conflicts.filter(isEdited));
   if (!dropped) return;
 
   const versions = new Map(conflicts.map(({ sku, version }) => [sku, version]));
-  const isDropped = (edit) =>
-    dropped.some(
-      ({ sku, field, store }) => sku === edit.sku && field === edit.code && store === edit.store,
-    );
+  const isDropped = (edit) => dropped.some((conflict) => isAbout(conflict, edit));
   const rebased = (edit) =>
     versions.has(edit.sku)
       ? { ...edit, version: versions.get(edit.sku), refusal: undefined }
@@ -84,6 +85,10 @@ async function resolve(grid, conflicts, onWait) {
   if (grid.pending.all().some(({ sku }) => versions.has(sku))) await save(grid, onWait);
 }
 
+function isAbout({ sku, store, field }, edit) {
+  return sku === edit.sku && store === edit.store && namesField(field, edit.code);
+}
+
 function announce(saved, toCorrect) {
   if (saved) toast(ngettext("%(num)s product saved.", "%(num)s products saved.", saved));
   if (toCorrect > 0) {
@@ -95,6 +100,16 @@ function announce(saved, toCorrect) {
       ),
       "warn",
     );
+  }
+}
+
+/** The cells have said already that a website's views share a value. */
+function warnOf(problems) {
+  const warnings = problems.filter(
+    ({ warning, code }) => warning && code !== "changes_other_views",
+  );
+  for (const problem of warnings.slice(0, WARNINGS_SHOWN)) {
+    toast(`${problem.sku} · ${describeProblem(problem)}`, "warn");
   }
 }
 

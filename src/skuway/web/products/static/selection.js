@@ -1,10 +1,11 @@
 import { _ } from "/static/scripts/shell.js";
 import { element } from "./dom.js";
 
-/** The ticked products: some SKUs, or everything that the view matches, listed or not. */
+/** The ticked products: some SKUs, or all that the view matches, listed or not, but for some. */
 export class Selection extends EventTarget {
   isEverything = false;
-  #skus = new Set();
+  /** The ticked SKUs, or with `isEverything` the unticked ones. */
+  #marked = new Set();
 
   allBox = element("input", {
     type: "checkbox",
@@ -14,15 +15,25 @@ export class Selection extends EventTarget {
   });
 
   get skus() {
-    return [...this.#skus];
+    return this.isEverything ? [] : [...this.#marked];
+  }
+
+  get exceptSkus() {
+    return this.isEverything ? [...this.#marked] : [];
   }
 
   get isEmpty() {
-    return !this.isEverything && this.#skus.size === 0;
+    return !this.isEverything && this.#marked.size === 0;
+  }
+
+  /** Return how many are ticked, or null while that depends on a total that is not known. */
+  countOf(total) {
+    if (!this.isEverything) return this.#marked.size;
+    return total === null ? null : total - this.#marked.size;
   }
 
   has(sku) {
-    return this.isEverything || this.#skus.has(sku);
+    return this.isEverything !== this.#marked.has(sku);
   }
 
   clear() {
@@ -30,22 +41,22 @@ export class Selection extends EventTarget {
   }
 
   /** Tick these products, or untick them if they are all ticked. */
-  toggle(products, listed) {
-    const skus = new Set(this.isEverything ? listed.map(({ sku }) => sku) : this.#skus);
-    const areTicked = products.every(({ sku }) => skus.has(sku));
+  toggle(products) {
+    const marked = new Set(this.#marked);
+    const areTicked = products.every(({ sku }) => this.has(sku));
 
     for (const { sku } of products) {
-      if (areTicked) skus.delete(sku);
-      else skus.add(sku);
+      if (areTicked === this.isEverything) marked.add(sku);
+      else marked.delete(sku);
     }
-    this.#set(skus, false);
+    this.#set(marked, this.isEverything);
   }
 
-  #set(skus, isEverything) {
-    this.#skus = new Set(skus);
+  #set(marked, isEverything) {
+    this.#marked = new Set(marked);
     this.isEverything = isEverything;
     this.allBox.checked = isEverything;
-    this.allBox.indeterminate = this.#skus.size > 0;
+    this.allBox.indeterminate = this.#marked.size > 0;
     this.dispatchEvent(new Event("change"));
   }
 }

@@ -1,23 +1,24 @@
 // Numbers and dates as people type or paste them. Each reader returns every meaning that a text
 // could have: none when it is no number or date, two when it would be a guess.
 
-const CURRENCY = /^(?:[€$£]|[A-Z]{3}|kr\.?)\s*|\s*(?:[€$£]|[A-Z]{3}|kr\.?)$/g;
-const SPACE_BETWEEN_THOUSANDS = /(?<=\d)[\s'’](?=\d{3}(?!\d))/g;
-const WITH_DOT = /^[+-]?(?:\d+|[1-9]\d{0,2}(?:,\d{3})+|(?=\.\d))(?:\.\d*)?$/;
-const WITH_COMMA = /^[+-]?(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+|(?=,\d))(?:,\d*)?$/;
-
 const CLOCK = /(?:,? |T)(\d{1,2})[:h](\d{2})(?::(\d{2}))?$/;
 const YEAR_FIRST = /^(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})$/;
 const YEAR_LAST = /^(\d{1,2})[-/.](\d{1,2})[-/.](\d{4}|\d{2})$/;
 
-export function numbersIn(text, language, { isPrice = false } = {}) {
-  const bare = text
-    .trim()
-    .replace(CURRENCY, "")
-    .replace(SPACE_BETWEEN_THOUSANDS, "")
-    .replace("−", "-");
-  const dot = WITH_DOT.test(bare) ? Number(bare.replaceAll(",", "")) : null;
-  const comma = WITH_COMMA.test(bare) ? Number(bare.replaceAll(".", "").replace(",", ".")) : null;
+/**
+ * `spelling` holds the server's own patterns, so a text means here what it means in a file.
+ * `marks` are the signs and codes that may stand beside the number, in lower case.
+ */
+export function numbersIn(text, language, spelling, { isPrice = false, marks = [] } = {}) {
+  const bare = withoutMark(text.trim().toLowerCase(), marks)
+    .replace(new RegExp(spelling.no_cents), "")
+    .replace("−", "-")
+    .replace(new RegExp(spelling.space_between_thousands, "g"), "");
+  const fits = (pattern) => new RegExp(`^(?:${pattern})$`).test(bare);
+  const dot = fits(spelling.with_dot) ? Number(bare.replaceAll(",", "")) : null;
+  const comma = fits(spelling.with_comma)
+    ? Number(bare.replaceAll(".", "").replace(",", "."))
+    : null;
 
   const readings = [...new Set([dot, comma])].filter((number) => number !== null);
   if (readings.length < 2) return readings;
@@ -27,6 +28,15 @@ export function numbersIn(text, language, { isPrice = false } = {}) {
   const native = language === "fr" ? comma : dot;
   const isDecimal = bare.includes(language === "fr" ? "," : ".");
   return (isDecimal ? !isPrice : language !== "fr") ? [native] : readings;
+}
+
+function withoutMark(text, marks) {
+  const isMark = (written) => marks.includes(written?.trim().replace(/\.$/, ""));
+  const [, sign, before, rest] = /^([+−-]?)([^\d+−-]+)(.+)/s.exec(text) ?? [];
+  const [, start, after] = /^(.*\d[.,]?[-–]?)(\D+)$/s.exec(text) ?? [];
+
+  if (isMark(before)) return sign + rest;
+  return isMark(after) ? start : text;
 }
 
 /** Return ISO dates, with their time of day if the text has one. */

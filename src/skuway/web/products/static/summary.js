@@ -4,7 +4,7 @@ import { _ } from "/static/scripts/shell.js";
 import { fieldName } from "./differences.js";
 import { byId, element, icon } from "./dom.js";
 import { fields, valueOf } from "./layout.js";
-import { describeProblem, stateBadge } from "./publication.js";
+import { INDEX_LAG, describeProblem, stateBadge, whyNotForSale } from "./publication.js";
 import { showValue } from "./values.js";
 
 const REASON_TITLES = {
@@ -23,7 +23,11 @@ export function showSummary(product) {
   const facts = element(
     "dl",
     { className: "facts card-body" },
-    fact("publication", stateBadge(product.publication)),
+    fact("publication", [
+      stateBadge(product),
+      whyNotForSale(product) && element("small", {}, whyNotForSale(product)),
+      !product.is_indexed && element("small", {}, INDEX_LAG),
+    ]),
     fact("attribute_set_id"),
     fact("type_id"),
     fact("completeness"),

@@ -3,9 +3,10 @@
 import { _, api, formatMoment } from "/static/scripts/shell.js";
 import { element } from "./dom.js";
 import { KINDS } from "./history.js";
+import { skuInPath } from "./layout.js";
 
 export async function showTrace(place, sku) {
-  const trace = await api("GET", `/api/product-trace/${encodeURIComponent(sku)}`);
+  const trace = await api("GET", `/api/product-trace/${skuInPath(sku)}`);
 
   // Where it came from, then the way of its current version. History has those in between.
   const first = trace.steps.find(({ stage }) => stage === "saved");

@@ -1,20 +1,22 @@
 // A field's value as text, and text as a field's value.
 
 import { _, formatMoment, formatNumber, language } from "/static/scripts/shell.js";
+import { numberSpelling, priceStore } from "./layout.js";
 import { datesIn, numbersIn } from "./spelling.js";
 
 const YES = ["1", "yes", "y", "true", "oui", "o", "vrai", "enabled", "active", "x"];
 const NO = ["0", "2", "no", "n", "false", "non", "faux", "disabled", "desactive"];
 const LONGEST_TEXT = 255;
 
-export const NUMBER_KINDS = ["price", "number", "integer", "percent"];
+/** An amount is money that may be negative. */
+export const NUMBER_KINDS = ["price", "amount", "number", "integer", "percent"];
 
 /** Text that is no value of its field. The message says what to write. */
 export class UnreadableValue extends Error {}
 
 /** Return the two values of a yes-or-no field. Magento's status is 1 or 2. */
 export function switchValues(field) {
-  return { on: 1, off: field.code === "status" ? 2 : 0 };
+  return { on: 1, off: field.attribute === "status" ? 2 : 0 };
 }
 
 export function readValue(field, text) {
@@ -126,9 +128,16 @@ function readLine(text) {
 }
 
 function readNumber(field, text) {
-  const isPrice = field.kind === "price";
-  const [number, other] = numbersIn(text, language, { isPrice });
+  const isPrice = field.kind === "price" || field.kind === "amount";
+  const { currency, currency_marks } = priceStore(field);
+  const marks = { price: currency_marks, amount: currency_marks, percent: ["%"] }[field.kind];
+  const [number, other] = numbersIn(text, language, numberSpelling, { isPrice, marks });
 
+  if (number === undefined && isPrice && /\d/.test(text)) {
+    throw new UnreadableValue(
+      _("“%(text)s” is not an amount in %(currency)s.", { text, currency }),
+    );
+  }
   if (number === undefined) throw new UnreadableValue(_("“%(text)s” is not a number.", { text }));
   if (other !== undefined) {
     const [one, another] = [number, other].map((reading) => valueText(field, reading));
@@ -136,7 +145,8 @@ function readNumber(field, text) {
       _("“%(text)s” has two meanings. Write %(one)s or %(another)s.", { text, one, another }),
     );
   }
-  if (isPrice && number < 0) throw new UnreadableValue(_("A price cannot be negative."));
+  if (field.kind === "price" && number < 0)
+    throw new UnreadableValue(_("A price cannot be negative."));
   if (field.kind === "integer" && !Number.isInteger(number)) {
     throw new UnreadableValue(_("“%(text)s” is not a whole number.", { text }));
   }

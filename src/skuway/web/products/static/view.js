@@ -1,6 +1,6 @@
 // What the grid shows, kept in the address so that it can be bookmarked and sent to a colleague.
 
-export const DEFAULT_COLUMNS = ["name", "price", "status", "completeness", "publication"];
+export const DEFAULT_COLUMNS = ["name", "price", "status", "qty", "completeness", "publication"];
 
 export function readView(query) {
   const parameters = new URLSearchParams(query);
@@ -28,7 +28,7 @@ export function writeView(view) {
 
 /** Split a filter such as `price>=100` into its field's code, its operator and its value. */
 export function splitFilter(filter) {
-  const [, code, operator, value] = /^(\w*)(!=|>=|<=|=|~|)(.*)$/s.exec(filter);
+  const [, code, operator, value] = /^([\w:@.-]*)(!=|!~|>=|<=|=|~|)(.*)$/s.exec(filter);
   return { code, operator, value };
 }
 
