@@ -40,7 +40,9 @@ class TwoShops:
         wrong = {}
         for sku in direct.keys() | by_hub.keys() | by_shop.keys():
             expected = direct.get(sku, {})
-            is_told_by_hub = expected.keys() & by_hub.get(sku, {}).keys()
+            # A parent with a refused child and another fault may be refused for either.
+            codes = {*expected, *(["unknown_child"] if expected else [])}
+            is_told_by_hub = codes & by_hub.get(sku, {}).keys()
             if "unknown_child" in expected:
                 # The shop side does not know that the hub has refused a later row's child.
                 expected["unknown_child"] = "The shop has no product with the SKU"
@@ -77,7 +79,7 @@ def two_shops(skuway, shop, tmp_path):
     return TwoShops(skuway, shop, tmp_path / "direct")
 
 
-@pytest.mark.parametrize(("halves", "seed"), [("together", 1), ("apart", 2)])
+@pytest.mark.parametrize(("halves", "seed"), [("together", 4), ("together", 6), ("apart", 2)])
 def test_any_files_leave_the_same_shop_with_the_same_refusals(two_shops, shop, image_server, seed):
     urls = [image_server.serve(f"/{one}.png", image_bytes(one)) for one in ("red", "blue", "green")]
     files = RandomFiles(seed, families=12, image_urls=urls)

@@ -224,7 +224,7 @@ class Delivery:
         is_whole = not self._is_current and {"name", "price"} <= given.values.get(ADMIN, {}).keys()
         sending = Sending(
             self._by_person,
-            wanted if not self._is_current else _doubtful_counts(product, wanted),
+            wanted if not self._is_current else _doubtful_counts(product, wanted, self._by_person),
             () if self._by_person else [field for field in wanted if not follows_source(field)],
             self._source_of_changes,
             replace(given, origin=None, problems=[]) if is_whole else None,
@@ -312,13 +312,18 @@ def _additions(said: Any, value: Any) -> Any:
     return replace(value, put=[one for one in value.put if one not in said.put] or value.put)
 
 
-def _doubtful_counts(product: Product, wanted: Fields) -> list[str]:
+def _doubtful_counts(product: Product, wanted: Fields, by_person: bool) -> list[str]:
     """Name the counts to send although they equal the hub's: the shop may still act on them."""
     counts = [field for field in wanted if field in COUNTS]
     if not counts:
         return []
+    document = product.document
+    if by_person and (document.type_id in PARENT_TYPES or not document.stock.get("is_in_stock")):
+        # A flag that the shop had set by itself becomes the person's decision.
+        return counts
+
     has_quantity = (wanted.get("stock.qty") or 0) > 0 or "product.sources" in wanted
-    may_restock = has_quantity and not product.document.stock.get("is_in_stock")
+    may_restock = has_quantity and not document.stock.get("is_in_stock")
     is_stranded = NotForSale.STRANDED in product.not_for_sale
     hides_sales = any(not COUNTS.isdisjoint(flatten(one.change)) for one in product.pending_changes)
     return counts if may_restock or is_stranded or hides_sales else []

@@ -142,7 +142,7 @@ class _Watch:
                     self.problems[code].append(problem)
 
     def reasons(self, enabled: int) -> dict[str, str]:
-        guard, counts, reasons = self._guard, self._products, {}
+        guard, counts, reasons = self._guard, self._products, dict[str, str]()
         if counts[PRICE_CUT]:
             reasons[PRICE_CUT] = Message(
                 "It cuts prices by more than %(max_price_cut_percent)s%% (products: %(counts)s).",
