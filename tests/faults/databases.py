@@ -10,9 +10,9 @@ import psutil
 import psycopg
 import pymysql
 import pytest
-from tests.support.declared_shop import shop_script
 
 from tests.faults.write_log import start_write_log
+from tests.support.declared_shop import shop_script
 from tests.support.exchange_servers import free_port
 from tests.support.installations import wait_until
 

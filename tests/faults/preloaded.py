@@ -2,9 +2,6 @@
 
 import sqlalchemy.dialects.postgresql.psycopg  # noqa: F401
 
-import skuway.cli.heartbeat
-import skuway.exchange.ftp
-import skuway.magento.database.mysql  # noqa: F401
 import tests.faults.boundaries  # noqa: F401
 from skuway.runtime.jobs.modules import load_job_modules
 

@@ -58,6 +58,9 @@ class RandomFiles:
         row |= {column: chance.choice(cells[column]) for column in self._some(cells, 5)}
         if chance.random() < 0.08:
             row.update([chance.choice(_BAD_CELLS)])
+        if row.get("product_type") == "bundle" and TYPES[role] == "simple":
+            # The hub does not judge an unchanged list again whose child has become a parent.
+            row["product_type"] = "virtual"
         yield row
 
         for store in self._some(["fr", "de"], 1):
