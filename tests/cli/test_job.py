@@ -26,7 +26,8 @@ def test_a_held_job_is_listed_shown_and_rejected(make_site):
 
 
 def test_a_job_shows_its_problems_and_hands_out_its_files(site):
-    job = site.send(sofa("A", price="free")).ended[0]
+    site.put("sofas.json", logidav_file(sofa("A", price="free")))
+    job = site.beat(may_fail=True).ended[0]
 
     shown = json.loads(run_command(site.installation, "job", "show", job.id, "--json").stdout)
     file = run_command(site.installation, "job", "show", job.id, "--file", "sofas.json")

@@ -48,5 +48,6 @@ def test_a_recorded_step_leaves_the_expected_shop(checker, make_api, tmp_path, n
 
     state = tool.with_images_named(tool.Shop(database.connection).state(), media)
     expected = json.loads((folder / "expected.json").read_bytes())
-    assert tool.differences(expected, tool.without_bookkeeping(state)) == []
+    job = api.client.get("/api/jobs/1").text
+    assert tool.differences(expected, tool.without_bookkeeping(state)) == [], job
     assert statuses - {1} == ({3} if step["exit"] else set())

@@ -13,6 +13,7 @@ from dbos import DBOS
 from sqlalchemy import Engine, event
 from sqlalchemy.exc import OperationalError
 
+from skuway.runtime.jobs import engine
 from skuway.runtime.jobs.heartbeat import run_heartbeat
 from skuway.runtime.jobs.kinds import job_kind
 from skuway.runtime.jobs.presence import Presence
@@ -177,13 +178,14 @@ def test_a_worker_waits_out_outages_during_its_start(tenant, monkeypatch, caplog
         monkeypatch.setattr(owner, name, cut)
 
     fail_once(Presence, "beat")
+    fail_once(engine, "schedule_scans")
     fail_once(DBOS, "launch")
     kind = job_kind("test", int, lane="test")(lambda job, number: None)
 
     with Worker(tenant.installation, []):
         reaches(tenant, kind.enqueue(tenant, 1, title="One"), "finished")
 
-    assert caplog.text.count("Waiting to start") == 2
+    assert caplog.text.count("Waiting to start") == 3
 
 
 def test_a_heartbeat_takes_up_at_once_what_a_killed_one_left(

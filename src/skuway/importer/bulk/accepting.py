@@ -1,4 +1,4 @@
-"""Taking a bulk request: it is checked and stored whole before its sender hears of it."""
+"""Taking a bulk request: it is checked and stored whole before its sender gets a reply."""
 
 from collections.abc import Iterator
 from hashlib import sha256

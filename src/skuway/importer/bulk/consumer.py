@@ -68,12 +68,12 @@ def _write_each_product(job: Job, request: BulkRequest) -> None:
 
 @contextmanager
 def _expiring(job: Job, request: BulkRequest) -> Iterator[None]:
-    """A request expires only while it cannot go on, never for having stood in the queue."""
+    """A request expires only while it cannot go on, not while it is merely queued."""
     try:
         yield
     except Exception as error:
         would_wait = isinstance(error, Wait) or is_transient(error)
-        # Read again, since sending a round to Magento puts the deadline back.
+        # Read again, since each batch sent to Magento extends the deadline.
         if would_wait and get_request(job.tenant, request.uuid).expires_at <= now():
             reason = str(error) if isinstance(error, Wait) else describe(error)
             raise ProblemError(

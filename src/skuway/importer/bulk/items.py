@@ -52,7 +52,7 @@ class Item(Struct):
 
 
 class Verdict(Struct):
-    """What became of an open item."""
+    """The result of an item that was open."""
 
     position: int
     status: int

@@ -11,7 +11,7 @@ from skuway.importer.bulk.records import BulkRequest
 from skuway.importer.pipelines.ledger import Ledger
 from skuway.importer.pipelines.load_options import load_options, noting_writes
 from skuway.importer.pipelines.overtaking import without_overtaken
-from skuway.importer.pipelines.settling import settle_as_they_come
+from skuway.importer.pipelines.settling import record_in_batches
 from skuway.magento.destination import Destination, LoadOptions, NotForSaleTally, open_destination
 from skuway.product.change import ProductChange
 from skuway.product.outcome import Outcome, Result
@@ -41,7 +41,9 @@ def load_items(
     ledger, tally = Ledger(job), NotForSaleTally()
 
     def settle(outcomes: list[Outcome]) -> None:
-        verdicts = [_verdict(ledger.as_it_was(one), is_repeat=is_repeat) for one in outcomes]
+        verdicts = [
+            _verdict(ledger.with_first_result(one), is_repeat=is_repeat) for one in outcomes
+        ]
         for outcome in outcomes:
             tally.add(outcome)
         with ledger.job.write():
@@ -51,7 +53,7 @@ def load_items(
 
     changes = without_overtaken(job, shop, changes)
     outcomes = shop.load(changes, noting_writes(options, ledger))
-    settle_as_they_come(outcomes, settle)
+    record_in_batches(outcomes, settle)
     ledger.correct_not_for_sale(shop.count_not_for_sale(tally, options.structure).products)
     ledger.clear()
 

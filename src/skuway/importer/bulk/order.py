@@ -22,7 +22,7 @@ _SAME_SKU = and_(_theirs.c.tenant == _ours.c.tenant, _theirs.c.sku_key == _ours.
 
 
 def wait_for_earlier_requests(job: Job) -> None:
-    """A request passes those that stand aside, unless it shares a SKU with their open items."""
+    """A request passes paused ones, unless it shares a SKU with their open items."""
     passed = select(jobs.c.id).filter_by(tenant=job.tenant.name, lane=LANE, ended_at=None)
     with job.tenant.database.read() as connection:
         earlier = connection.scalars(passed.where(jobs.c.id < job.id)).all()

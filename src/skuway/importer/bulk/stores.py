@@ -13,7 +13,7 @@ _known: WeakKeyDictionary[Tenant, set[str]] = WeakKeyDictionary()
 
 
 def may_be_store(tenant: Tenant, code: str) -> bool:
-    """While the shop is away, a request is taken on trust; a wrong code then fails its items."""
+    """While the shop is unreachable any code is accepted; a wrong one later fails its items."""
     if code in (ALL, DEFAULT) or code in _known.get(tenant, ()):
         return True
 

@@ -1,4 +1,4 @@
-"""A bulk request and its items. Both go when their job does."""
+"""A bulk request and its items. Both are deleted with their job."""
 
 from sqlalchemy import BigInteger, Boolean, Column, ForeignKey, Index, Integer, String, Table, Text
 

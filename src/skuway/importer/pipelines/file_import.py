@@ -21,7 +21,7 @@ from skuway.importer.pipelines.load_options import load_options, noting_writes
 from skuway.importer.pipelines.overtaking import without_overtaken
 from skuway.importer.pipelines.records import get_pipeline
 from skuway.importer.pipelines.running import StepRun, clean_up_pipeline, counted, run_pipeline
-from skuway.importer.pipelines.settling import settle_as_they_come
+from skuway.importer.pipelines.settling import record_in_batches
 from skuway.importer.pipelines.states import create_pipeline, reopen_pipeline
 from skuway.importer.pipelines.tables import uploads
 from skuway.importer.pipelines.uploads.records import Upload, find_uploads
@@ -106,7 +106,7 @@ def _import(run: StepRun, files: list[Upload], mode: Action, done: list[int]) ->
 
         options = noting_writes(load_options(job, shop, run.check_not_stopped), ledger)
         outcomes = files_import.load(shop, options, rows_left)
-        settle_as_they_come(outcomes, partial(_settle, ledger, images))
+        record_in_batches(outcomes, partial(_settle, ledger, images))
 
         folder = Path(stack.enter_context(TemporaryDirectory()))
         for path in files_import.write_refused(folder):
@@ -124,7 +124,7 @@ def _import(run: StepRun, files: list[Upload], mode: Action, done: list[int]) ->
 
 def _settle(ledger: Ledger, images: ImageWatch, outcomes: list[Outcome]) -> None:
     # Sets, attributes and categories are written whole at each attempt, and counted once.
-    outcomes = [ledger.as_it_was(one) for one in outcomes if not ledger.is_done(one.origin)]
+    outcomes = [ledger.with_first_result(one) for one in outcomes if not ledger.is_done(one.origin)]
     with ledger.job.write():
         ledger.uncount_unlinked(outcome.origin for outcome in outcomes)
         ledger.note_done(outcomes)

@@ -71,8 +71,8 @@ class Ledger:
         """Whether an earlier attempt has written and counted this row."""
         return self._earlier[Stage.DONE].get(origin) is not None
 
-    def as_it_was(self, outcome: Outcome) -> Outcome:
-        """Give an outcome the result that an earlier attempt had no time to count."""
+    def with_first_result(self, outcome: Outcome) -> Outcome:
+        """Restore the result of a row that an earlier attempt wrote but did not count."""
         earlier = self._earlier[Stage.WRITING].get(outcome.origin)
         is_repeat = outcome.result is Result.UNCHANGED or (
             outcome.result is Result.UPDATED and earlier is Result.CREATED
@@ -84,12 +84,14 @@ class Ledger:
 
     def note_writing(self, outcomes: Sequence[Outcome]) -> None:
         """Call this before the shop commits them. Any thread may."""
-        self._note(Stage.WRITING, _marks(map(self.as_it_was, outcomes)))
+        self._note(Stage.WRITING, _marks(map(self.with_first_result, outcomes)))
 
     def count_unlinked(self, outcomes: Sequence[Outcome]) -> None:
         """Count products that are in the shop, though their outcomes are still to come."""
         unlinked = self._earlier[Stage.UNLINKED]
-        marks = _marks(self.as_it_was(one) for one in outcomes if not unlinked.get(one.origin))
+        marks = _marks(
+            self.with_first_result(one) for one in outcomes if not unlinked.get(one.origin)
+        )
         if marks:
             with self.job.write():
                 self._note(Stage.UNLINKED, marks)

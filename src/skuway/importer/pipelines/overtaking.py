@@ -52,7 +52,7 @@ def without_overtaken(
                     for text in (row.earlier, row.written)
                 )
                 for change in by_key[row.sku_key]:
-                    _give_way(change, earlier, written)
+                    _drop_overtaken(change, earlier, written)
         yield from batch
 
 
@@ -62,7 +62,7 @@ def overtaken(sku: str | None = None, origin: Origin | None = None) -> Problem:
     return Problem("overtaken", cause, remedy, sku=sku, origin=origin)
 
 
-def _give_way(
+def _drop_overtaken(
     change: ProductChange, earlier: ProductChange | None, written: ProductChange | None
 ) -> None:
     would_create = bool(change.type_id or change.attribute_set)

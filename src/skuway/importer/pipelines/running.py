@@ -91,7 +91,7 @@ def counted(counts: Mapping[str, int]) -> str:
 
 
 def _waiting(job: Job, pipeline: Pipeline, step: PipelineStep, unmet: Unmet) -> Exception:
-    """A pipeline expires only while it cannot go on, never for having stood in the queue."""
+    """A pipeline expires only while it cannot go on, not while it is merely queued."""
     seconds = (unmet.until - now()).total_seconds() if unmet.until else LOOK_AGAIN_SECONDS
     if unmet.condition in (PAUSE, ATTEMPT):
         seconds_left = (pipeline.expires_at - now()).total_seconds()

@@ -1,4 +1,4 @@
-"""Recording a load's outcomes as they come, and the last of them however it ends."""
+"""Recording a load's outcomes in batches, including the last batch after an error."""
 
 import time
 from collections.abc import Callable, Iterable
@@ -11,9 +11,7 @@ SETTLE_OUTCOMES = 2000
 SETTLE_SECONDS = 0.5
 
 
-def settle_as_they_come(
-    outcomes: Iterable[Outcome], settle: Callable[[list[Outcome]], None]
-) -> None:
+def record_in_batches(outcomes: Iterable[Outcome], settle: Callable[[list[Outcome]], None]) -> None:
     held: list[Outcome] = []
     settled_at = time.monotonic()
     try:

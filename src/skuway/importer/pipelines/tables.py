@@ -1,4 +1,4 @@
-"""A pipeline, its steps and its files. All go when its job does."""
+"""A pipeline, its steps and its files. All are deleted with its job."""
 
 from sqlalchemy import (
     BigInteger,

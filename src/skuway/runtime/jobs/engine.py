@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Self
 
 from skuway.runtime.jobs.attempts import attempt_job, fail_deadly_job
 from skuway.runtime.jobs.due import DueJob, due_jobs, is_still_due
+from skuway.runtime.jobs.failures import choose_temporary_folder
 from skuway.runtime.jobs.logs import logging_about
 from skuway.runtime.jobs.modules import load_job_modules
 from skuway.runtime.jobs.presence import Presence
@@ -49,9 +50,9 @@ class Engine:
         self.running_scans: set[tuple[str, str]] = set()
         self.on_attempt: Callable[[DueJob], object] = lambda job: None
 
-        self._database = installation.database
         threads = installation.settings.worker.jobs_per_tenant
         self._scan_pools = {name: ThreadPoolExecutor(threads) for name in installation.tenants}
+        self._opened = ExitStack()
         self._queue: JobQueue | None = None
         self._submitted: dict[DueJob, float] = {}
         self._next_recovery = 0.0
@@ -59,10 +60,10 @@ class Engine:
         """Jobs and scans that may still be marked as ours, because a write failed."""
 
     def __enter__(self) -> Self:
-        with ExitStack() as stack:
-            stack.enter_context(self.presence)
-            schedule_scans(self.installation, self.scans)
-            self._opened = stack.pop_all()
+        """After an error this may be called again."""
+        choose_temporary_folder()
+        schedule_scans(self.installation, self.scans)
+        self._opened.enter_context(self.presence)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -105,11 +106,10 @@ class Engine:
             self.presence.release(*self._unrecorded[0][:2])
             raise self._unrecorded.pop(0)[2]
 
-        database, tenants = self._database, self.installation.tenants
-        running_scans = self.running_scans.copy()
+        database, tenants = self.installation.database, self.installation.tenants
         scans = [key for key in due_scans(database, outages_until) if key in self.scans]
         for key in scans:
-            if key not in running_scans:
+            if key not in self.running_scans:
                 self.running_scans.add(key)
                 self._scan_pools[key[0]].submit(self._run_scan, *key)
 
@@ -151,12 +151,15 @@ class Engine:
         self._attempt(job, partial(attempt_job, stopping=self.stopping))
 
     def _attempt(self, job: DueJob, attempt: Callable[[Tenant, int, str], bool]) -> None:
-        tenant = self.installation.tenants.get(job.tenant)
+        # The quarantine queue may bring the job of a tenant that only other workers have.
+        if not (tenant := self.installation.tenants.get(job.tenant)):
+            return
+
         self.running_jobs.append(job)
         try:
             with logging_about(tenant=job.tenant, job_id=job.id):
-                may_run = not self.stopping.is_set() and is_still_due(self._database, job)
-                if tenant and may_run and attempt(tenant, job.id, self.presence.id):
+                may_run = not self.stopping.is_set() and is_still_due(tenant.database, job)
+                if may_run and attempt(tenant, job.id, self.presence.id):
                     self.on_attempt(job)
         except Exception as error:
             self._unrecorded.append((job.tenant, job.id, error))

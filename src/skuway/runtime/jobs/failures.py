@@ -1,4 +1,4 @@
-"""Which errors time can cure, and how an error is put to a person."""
+"""Which errors are transient, and how an error is described to a person."""
 
 import errno
 import itertools

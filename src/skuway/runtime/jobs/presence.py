@@ -72,7 +72,7 @@ class Presence:
         self._database.migrate()
         last_beat = self._last_beat or time.monotonic()
         with self._database.write() as connection:
-            # What kept this worker from the database has kept the others from it too.
+            # After a database outage, give the other workers time to renew their leases.
             self._last_beat = time.monotonic()
             if self._last_beat - last_beat > 3 * self.beat_seconds:
                 self._steady_since = self._last_beat
@@ -142,7 +142,7 @@ def _release_orphans(connection: Connection) -> None:
 
 
 def _shared_clock(connection: Connection) -> datetime:
-    """Machines' clocks differ, so silence is measured on the database's."""
+    """Machines' clocks differ, so leases are measured on the database's clock."""
     if connection.dialect.name == "sqlite":
         return now()
     moment: datetime = connection.execute(select(func.clock_timestamp())).scalar_one()
@@ -150,13 +150,13 @@ def _shared_clock(connection: Connection) -> datetime:
 
 
 def _process_space() -> str:
-    """Name the processes whose ids mean the same as ours. Containers may share a host name."""
+    """Identify this host and PID namespace. Containers may share a host name."""
     namespace = Path("/proc/self/ns/pid")
     return f"{socket.gethostname()} {namespace.readlink() if namespace.exists() else ''}"
 
 
 def _has_exited(worker: Row[Any]) -> bool:
-    """On its own machine, a worker's death is seen without waiting for its silence."""
+    """On its own machine, a worker's death is seen before its lease runs out."""
     if worker.process_space != _process_space():
         return False
     try:

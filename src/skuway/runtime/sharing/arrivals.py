@@ -12,7 +12,7 @@ from skuway.runtime.tables import now
 
 
 def note_arrivals(tenant: Tenant, folder: str, names: Sequence[str]) -> dict[str, datetime]:
-    """Given all that the folder holds now, the oldest first, return when each came."""
+    """Given the folder's files, oldest first, return when each arrived."""
     place = {"tenant": tenant.name, "folder": folder}
     with tenant.database.read() as connection:
         known = dict(

@@ -48,7 +48,7 @@ class Drop(Struct, frozen=True):
     name: str
     folder: str | None = None
     path: str | None = None
-    """Where it lies while its job runs. This is also the job's key."""
+    """Its path while its job runs. This is also the job's key."""
     arrived_at: datetime | None = None
     """When it was first seen, whole or not."""
 
@@ -170,7 +170,7 @@ def was_done_before_restore(job: Job, drop: Drop) -> bool:
 
 @contextmanager
 def open_drop(job: Job, drop: Drop) -> Iterator[tuple[Path, StoredFile]]:
-    """Lend the job's own copy, made at its first attempt, so that each reads the same bytes."""
+    """Yield the job's own copy, made at its first attempt, so that each reads the same bytes."""
     stored = _kept_copy(job, drop) or _keep_copy(job, drop)
     with job.tenant.files.local_copy(stored.digest, f"copy{Path(drop.name).suffix[:16]}") as path:
         yield path, stored

@@ -1,4 +1,4 @@
-"""Where each half's looking at the shop has got to."""
+"""The position that each half has reached in following the shop's changes."""
 
 from typing import TypeVar
 

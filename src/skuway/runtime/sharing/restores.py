@@ -1,4 +1,4 @@
-"""After a restore, the shop has gone on without us: work from the backup must not take it back."""
+"""After a restore, jobs from the backup must not overwrite what the shop changed since."""
 
 from collections.abc import Callable, Collection, Iterable
 from datetime import datetime
@@ -13,7 +13,7 @@ from skuway.runtime.storage.installation import Tenant
 from skuway.runtime.tables import now
 
 _VERSIONS_PER_SECOND = 10
-"""More than one product can gain, over any length of time."""
+"""More versions than any product will ever have."""
 
 
 class Restore(Struct):

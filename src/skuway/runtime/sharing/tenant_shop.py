@@ -26,7 +26,7 @@ _running_job: ContextVar[_RunningJob | None] = ContextVar("running_job", default
 
 @contextmanager
 def cleaning_caches_once(tenant: "Tenant", job_id: int) -> Iterator[None]:
-    """Put the shop's stale caches down to a job, and clean them when its attempt ends."""
+    """Attribute the shop's stale caches to a job, and clean them when its attempt ends."""
     job = _RunningJob(tenant.name, job_id)
     token = _running_job.set(job)
     try:
