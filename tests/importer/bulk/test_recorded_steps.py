@@ -33,6 +33,7 @@ def test_a_recorded_step_leaves_the_expected_shop(checker, make_api, tmp_path, n
     step = json.loads((folder / "step.json").read_bytes())
 
     database.reset()
+    media.mkdir()
     if (folder / "before.sql").exists():
         database.run((folder / "before.sql").read_text(encoding="utf-8"))
     for file, source in step.get("media_before", {}).items():
