@@ -73,7 +73,7 @@ class MariaDb(_Server):
         self.start()
 
         client = [_program("mariadb"), "--host=127.0.0.1", f"--port={self.port}", "--user=root"]
-        script = b"CREATE DATABASE shop; USE shop;" + shop_script().encode()
+        script = b"CREATE DATABASE shop; USE shop;\n" + shop_script().encode()
         subprocess.run(client, input=script, check=True)
         self._prepare_full_disk()
         start_write_log(self)

@@ -65,6 +65,7 @@ class Storm:
             (installation.folder / "backup.db").unlink()
         for process in processes:
             process.start()
+        wait_until(lambda: all(process.answers() for process in processes))
 
         self.model.allow_for_restore()
         self._wait_for_rest()
