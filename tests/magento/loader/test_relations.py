@@ -197,3 +197,13 @@ def test_tier_prices_are_known_by_website_group_and_quantity(any_shop):
     create(any_shop, change("A", tier_prices=put(cheaper)), change("A", tier_prices=without(ten)))
 
     assert rows(any_shop, "SELECT qty, value FROM {catalog_product_entity_tier_price}") == [(5, 7)]
+
+
+def test_a_child_becomes_a_parent_only_once_it_has_left_its_own(sandbox):
+    members = {"associated": put(Link("A"), Link("B"))}
+    create(sandbox, product("A"), product("B"), product("SET", type_id="grouped", links=members))
+    retyped = change("A", type_id="bundle")
+
+    assert results(sandbox, retyped) == {"A": "type_change"}
+    leaving = change("SET", links={"associated": without(Link("A"))})
+    assert results(sandbox, retyped, leaving) == {"A": "updated", "SET": "updated"}
