@@ -121,7 +121,9 @@ def prepare(stack, options):
 
     via = options.via or ("import", "hub")
     writers = [writer(skuway) for writer in (Import, Hub) if writer.name in via]
-    return magento, writers, {"shoppers": shoppers, "image_url": image_url}
+    bare = Skuway(folder / "bare", f"database = {json.dumps(options.database)}")
+    stack.callback(bare.close)
+    return magento, writers, {"shoppers": shoppers, "image_url": image_url, "without_command": bare}
 
 
 def main():

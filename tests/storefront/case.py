@@ -53,6 +53,8 @@ class Case:
     writer: object
     shoppers: list
     image_url: str
+    without_command: object
+    """An installation that has the shop's database, but cannot run `bin/magento`."""
     suffix: str
     changes: object = None
     checks: int = 0
