@@ -69,13 +69,18 @@ def test_an_export_changes_nothing_in_its_shop_and_rebuilds_another(
         assert state_by_name(other) == state_by_name(sandbox)
 
 
-def test_an_ordinary_catalog_needs_no_details_and_its_quantity_can_be_edited(
+def test_an_ordinary_catalog_is_said_in_magentos_columns_and_its_quantity_can_be_edited(
     sandbox, sandbox_url, tmp_path
 ):
     file = tmp_path / "all.csv"
     loading.create(sandbox, *loading.one_of_each_type(), media=str(tmp_path / "media"))
     skuway("export", file, "--shop", sandbox_url)
-    assert not {"skuway_details", "inventory_source_items"} & records(file)[0].keys()
+
+    rows = records(file)
+    assert "inventory_source_items" not in rows[0]
+    # A store view's row repeats the default URL key for Magento's importer. Only that is noted.
+    details = [json.loads(row["skuway_details"]) for row in rows if row["skuway_details"]]
+    assert {key for one in details for key in one["checksums"]} == {"en/url_key"}
 
 
 def test_luma_comes_back_the_same_from_its_export(shared, fresh_database, tmp_path, checksums):

@@ -50,7 +50,7 @@ def listen(host: str, port: int) -> socket.socket:
         # Python adds the address in brackets.
         reason = str(error.strerror).partition(" (")[0]
         cause = f"Cannot listen on {host}, port {port}: {reason}."
-        raise Unreadable(Problem("cannot_listen", cause, "Choose another port.")) from None
+        raise Unreadable(Problem("cannot_listen", cause, "Choose another with --port.")) from None
 
     # Connections inherit it. Without it, a reply's body waits 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
