@@ -121,9 +121,12 @@ def test_folders_for_store_views_load_once_the_shop_has_them(luma):
     luma.database.run(
         "INSERT INTO core_config_data (path, value) VALUES ('catalog/price/scope', '1');"
         "INSERT INTO store_website (code, name) VALUES ('additional_base', 'Additional');"
+        "SET @website = LAST_INSERT_ID();"
+        "INSERT INTO store_group (code, website_id, name, root_category_id)"
+        " VALUES ('additional', @website, 'Additional', 2);"
         "INSERT INTO store (code, website_id, group_id, name, is_active)"
         " VALUES ('de_de', 1, 1, 'Deutsch', 1), ('en_us', 1, 1, 'English', 1),"
-        " ('additional_base_view', 1, 1, 'Additional', 1)"
+        " ('additional_base_view', @website, LAST_INSERT_ID(), 'Additional', 1)"
     )
 
     assert refusals(luma.load(*patterns)) == {}

@@ -18,6 +18,9 @@ from tests.support.installations import postgresql_database, run_command
 
 ARCHIVES = sorted(Path(__file__).parent.glob("installation-*.zip"))
 
+# Texts for people that today's version words differently. The stored facts are the same.
+REWORDED = {'"field": "status", "after": "Yes"': '"field": "status", "after": "Enabled"'}
+
 PRICES_AT_THE_END = {
     "LIVE": 110,
     "UNANSWERED": 100,
@@ -45,7 +48,10 @@ def folder(request, tmp_path):
 
 @pytest.fixture
 def stored(folder):
-    return json.loads((folder / "stored.json").read_text())
+    text = (folder / "stored.json").read_text()
+    for then, today in REWORDED.items():
+        text = text.replace(then, today)
+    return json.loads(text)
 
 
 @pytest.fixture(params=["as stored", "moved to PostgreSQL"])
