@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Annotated, NoReturn
 
 import typer
+from msgspec.structs import replace
 
+from skuway.cli.import_advice import WITH_FLAGS
 from skuway.cli.import_receipt import Report, with_progress
 from skuway.cli.options import ConfigOption, JsonOption, TenantOption
 from skuway.cli.output import fail, print_json, printable
@@ -160,6 +162,7 @@ def _folder_for_refused(chosen: Path | None) -> Path:
 
 
 def _give_up(problem: Problem, as_json: bool) -> NoReturn:
+    problem = replace(problem, remedy=WITH_FLAGS.get(problem.remedy, problem.remedy))
     if as_json:
         print_json({"error": problem})
     fail(printable(problem))
