@@ -73,6 +73,9 @@ class DatabaseDestination:
     def find_products(self, skus: Collection[str]) -> dict[str, int]:
         return reader.find_products(self.shop, skus)
 
+    def split_by_size(self, skus: Sequence[str]) -> Iterator[list[str]]:
+        return reader.split_by_size(self.shop, skus)
+
     def skus_by_id(self, ids: Collection[int]) -> dict[int, str]:
         return watching.skus_by_id(self.shop, ids)
 

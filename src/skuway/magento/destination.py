@@ -78,6 +78,9 @@ class Destination(Protocol):
     def find_products(self, skus: Collection[str]) -> dict[str, int]:
         """Return ids by `sku_key`. Of two products with one SKU, the older is meant."""
 
+    def split_by_size(self, skus: Sequence[str]) -> Iterator[list[str]]:
+        """Cut SKUs into groups whose products fit in memory together."""
+
     def skus_by_id(self, ids: Collection[int]) -> dict[int, str]: ...
 
     def load(self, changes: Iterable[ProductChange], options: LoadOptions) -> Iterator[Outcome]:

@@ -58,19 +58,23 @@ class ShopView:
 
     def refresh(self, skus: Sequence[str]) -> None:
         """Follow these products, and adopt those that only the shop has."""
-        with self.reading(skus) as observations:
-            for observation in observations:
-                observation.is_first_look = True
-            follow(self.catalog, observations)
+        for some in self.shop.split_by_size(skus) if self.shop else ():
+            with self.reading(some) as observations:
+                for observation in observations:
+                    observation.is_first_look = True
+                follow(self.catalog, observations)
 
     def look_at(
         self, skus: Sequence[str], look: Look, pull: Cause | None = None
     ) -> Counter[Result]:
-        with self.reading(skus) as observations:
-            for observation in observations:
-                observation.changed_after = look.changed_after
-                observation.is_first_look = look.changed_after is None
-            return follow(self.catalog, observations, pull)
+        results = Counter[Result]()
+        for some in self.shop.split_by_size(skus) if self.shop else ():
+            with self.reading(some) as observations:
+                for observation in observations:
+                    observation.changed_after = look.changed_after
+                    observation.is_first_look = look.changed_after is None
+                results += follow(self.catalog, observations, pull)
+        return results
 
     @contextmanager
     def reading(

@@ -62,7 +62,8 @@ def report_shop(tenant: Tenant) -> None:
             skus = [*_reported_skus(tenant, ids), *shop.skus_by_id(ids).values()]
             if not (skus := skus or skus_with_own_writes(tenant, BATCH)) and not look.due:
                 break
-            reporter.report_changed(skus)
+            for some in shop.split_by_size(skus):
+                reporter.report_changed(some)
         else:
             wake_scan(tenant, SCAN)
         store_look(tenant, "shop", look)

@@ -1,6 +1,7 @@
 """Reading a shop's products, a batch at a time and each batch from one snapshot."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 
@@ -17,6 +18,8 @@ from skuway.magento.reader import (
 )
 from skuway.magento.reader.batch import Batch
 from skuway.magento.reader.batch import ShopProduct as ShopProduct
+from skuway.magento.reader.sizes import text_sizes
+from skuway.product.batches import sized_batches
 from skuway.product.change import ProductChange, sku_key
 from skuway.product.folding import COLLECTIONS
 from skuway.product.structure import Structure
@@ -63,7 +66,15 @@ def read_products(
         return read_batch(connection, structure, ids, attributes=attributes, aspects=aspects)
 
     for ids in list_products(shop) if skus is None else _ids_of(shop, iter(skus)):
-        yield from shop.transact(partial(read, ids), read_only=True)
+        sizes = Counter(text_sizes(shop, ids) if "values" in aspects else {})
+        for some in sized_batches(sorted(ids), BATCH_SIZE, sizes.__getitem__):
+            yield from shop.transact(partial(read, some), read_only=True)
+
+
+def split_by_size(shop: Shop, skus: Sequence[str]) -> Iterator[list[str]]:
+    ids = find_products(shop, [sku for sku in skus if "\0" not in sku]) if skus else {}
+    sizes = text_sizes(shop, ids.values())
+    return sized_batches(skus, len(skus), lambda sku: sizes.get(ids.get(sku_key(sku), 0), 0))
 
 
 def named_by(changes: Iterable[ProductChange]) -> tuple[set[str], set[str], set[str]]:
