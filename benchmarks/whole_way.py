@@ -9,6 +9,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+import skuway.job_modules  # noqa: F401
 from benchmarks.catalog import ShopDatabase, make_catalog, shop_database
 from benchmarks.importer import import_file
 from benchmarks.measure import SKUWAY, Measured, median_seconds, print_table, run
@@ -23,10 +24,8 @@ _ONE_STAGE = """
 import sys
 from skuway.runtime.storage.installation import Installation
 from skuway.runtime.jobs.heartbeat import run_heartbeat
-from skuway.runtime.jobs.modules import load_job_modules
 from skuway.runtime.jobs.scans import SCANS
 
-load_job_modules()
 with Installation.open() as installation:
     report = run_heartbeat(installation, [SCANS[sys.argv[1]]])
 sys.exit(not report.ended or any(job.state != "finished" for job in report.ended + report.left))

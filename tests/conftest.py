@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+import skuway.job_modules  # noqa: F401
+
 # Every module in tests/support is a plugin, so its fixtures need no import.
 pytest_plugins = [
     f"tests.support.{module.stem}" for module in sorted(Path(__file__).parent.glob("support/*.py"))

@@ -5,7 +5,7 @@ import pytest
 
 from skuway.exchange import ExchangeUnavailable, open_tree
 from skuway.exchange.inbox import move_into
-from skuway.importer.pipelines.uploads.bunches import released_bunches
+from skuway.importer.pipelines.bunches import released_bunches
 
 WINDOWS_NAME = os.fsdecode("canapé €.json".encode("cp1252"))
 

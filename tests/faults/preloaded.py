@@ -2,7 +2,5 @@
 
 import sqlalchemy.dialects.postgresql.psycopg  # noqa: F401
 
+import skuway.job_modules  # noqa: F401
 import tests.faults.boundaries  # noqa: F401
-from skuway.runtime.jobs.modules import load_job_modules
-
-load_job_modules()

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from fastapi.testclient import TestClient
 
-from skuway.runtime.jobs.modules import load_job_modules
+import skuway.job_modules  # noqa: F401
 from skuway.runtime.jobs.scans import SCANS
 from skuway.runtime.storage.installation import Installation
 from skuway.web.app import create_app
@@ -114,7 +114,6 @@ def fill(installation):
 def main(number):
     archive = Path(__file__).with_name(f"installation-{number}.zip")
     assert not archive.exists(), "A released installation stays as it is."
-    load_job_modules()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "skuway.toml").write_text(SETTINGS)

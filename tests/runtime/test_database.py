@@ -9,6 +9,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import select, text, update
 
+import skuway.job_modules  # noqa: F401
 from skuway.product.problem import Unreadable
 from skuway.runtime.jobs.tables import scans
 from skuway.runtime.storage.database import Database, lock, upsert
@@ -56,9 +57,6 @@ def test_processes_that_start_at_once_all_find_a_migrated_database(empty_url):
 
 @pytest.mark.filterwarnings("ignore:.*expression-based index")
 def test_the_migrations_make_the_tables_that_the_code_declares(each_tenant):
-    from skuway.runtime.jobs.modules import load_job_modules
-
-    load_job_modules()
 
     def is_declared(item, name, kind, reflected, declared):
         return not (reflected and declared is None and kind in ("table", "index"))

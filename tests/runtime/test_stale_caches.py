@@ -5,7 +5,7 @@ import pytest
 
 import skuway
 from skuway.magento.database.shop import open_shop
-from skuway.runtime.sharing.stale_caches import find_stale
+from skuway.runtime.storage.stale_caches import find_stale
 from tests.support.installations import run_command, run_due_work
 
 NEW_OPTION = "sku,name,price,attribute_set_code,color\nA,Chair,10,Furniture,Teal\n"

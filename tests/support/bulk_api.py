@@ -37,7 +37,7 @@ class BulkApi:
 
     def beat(self, *, may_fail=False):
         """Do the due jobs, and of the scans only that of the drop folder."""
-        from skuway.importer.pipelines.uploads.drop_folder import take_dropped_files
+        from skuway.importer.pipelines.drop_folder import take_dropped_files
         from skuway.runtime.jobs.heartbeat import run_heartbeat
 
         report = run_heartbeat(self.tenant.installation, [take_dropped_files])

@@ -53,10 +53,8 @@ class Site:
     def beat(self, *scans, may_fail=False):
         """Run a heartbeat, of the named scans alone if there are any."""
         from skuway.runtime.jobs.heartbeat import run_heartbeat
-        from skuway.runtime.jobs.modules import load_job_modules
         from skuway.runtime.jobs.scans import SCANS
 
-        load_job_modules()
         report = run_heartbeat(self.installation, [SCANS[name] for name in scans] or None)
         if not may_fail:
             assert [job.reason for job in report.ended if job.state == "failed"] == []

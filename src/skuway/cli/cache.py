@@ -5,7 +5,7 @@ import typer
 from skuway.cli.opening import open_tenant
 from skuway.cli.options import ConfigOption, JsonOption, TenantOption
 from skuway.cli.output import print_json, printable
-from skuway.runtime.sharing.stale_caches import find_stale, mark_cleaned
+from skuway.runtime.storage.stale_caches import find_stale, mark_cleaned
 
 app = typer.Typer(add_completion=False, no_args_is_help=True)
 

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+import skuway.job_modules  # noqa: F401
 from skuway.cli.heartbeat import print_report
 from skuway.cli.opening import errors_as_sentences
 from skuway.cli.output import fail, print_table

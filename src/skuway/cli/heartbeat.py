@@ -4,6 +4,7 @@ import logging
 
 import typer
 
+import skuway.job_modules  # noqa: F401
 from skuway.cli.job_text import job_line
 from skuway.cli.opening import open_installation
 from skuway.cli.options import ConfigOption, JsonOption

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
+import skuway.runtime.notify.alerts  # noqa: F401
 from skuway.cli.import_receipt import Report
 from skuway.cli.opening import command_line_actor, open_installation
 from skuway.cli.other_shop import is_own_shop, tenant_for_shop
@@ -14,7 +15,7 @@ from skuway.magento.destination import LoadOptions, open_destination
 from skuway.product.outcome import Outcome
 from skuway.runtime.sharing.own_writes import own_write_recorder
 from skuway.runtime.sharing.restores import survey_shop
-from skuway.runtime.sharing.stale_caches import find_stale
+from skuway.runtime.storage.stale_caches import find_stale
 
 
 def load_with_settings(

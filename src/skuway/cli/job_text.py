@@ -15,8 +15,8 @@ from skuway.runtime.jobs.records import (
 )
 from skuway.runtime.jobs.tables import State
 from skuway.runtime.settings.root import DEFAULT_TENANT
-from skuway.runtime.sharing.stale_caches import find_stale
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.stale_caches import find_stale
 
 PROBLEMS_SHOWN_PER_CAUSE = 20
 PROBLEMS_IN_JSON = 10_000

@@ -11,13 +11,13 @@ from skuway.cli.job_text import local_time
 from skuway.cli.opening import command_line_actor, open_tenant
 from skuway.cli.options import ConfigOption, JsonOption, TenantOption
 from skuway.cli.output import print_json, print_table
+from skuway.importer.pipeline_control import Command, control_pipeline
 from skuway.importer.pipelines.conditions import with_conditions
-from skuway.importer.pipelines.control import Command, control_pipeline
 from skuway.importer.pipelines.definitions import PIPELINES, destination_of, pipeline_named
 from skuway.importer.pipelines.file_import import start_pipeline
 from skuway.importer.pipelines.records import Pipeline, PipelineState, get_pipeline, list_pipelines
 from skuway.importer.pipelines.running import counted
-from skuway.importer.pipelines.uploads.records import add_upload
+from skuway.importer.pipelines.uploads import add_upload
 from skuway.product.change import Action
 from skuway.runtime.storage.installation import Tenant
 

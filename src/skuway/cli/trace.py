@@ -8,7 +8,7 @@ from skuway.cli.job_text import local_time
 from skuway.cli.opening import open_tenant
 from skuway.cli.options import ConfigOption, JsonOption, TenantOption
 from skuway.cli.output import fail, print_json, print_table
-from skuway.hub.publish.trace import NOT_IN_SHOP, Step, Trace, trace
+from skuway.hub.publish.trace import NOT_IN_SHOP, Trace, TraceEvent, trace
 from skuway.product.not_for_sale import LABELS
 
 app = typer.Typer(add_completion=False)
@@ -38,7 +38,7 @@ def trace_command(
 
     _print_summary(found, is_sandbox)
     rows = [(local_time(step.at), step.version, _told(step)) for step in found.steps]
-    print_table(["When", "Version", "Step"], rows)
+    print_table(["When", "Version", "TraceEvent"], rows)
 
 
 def _print_summary(found: Trace, is_sandbox: bool) -> None:
@@ -55,7 +55,7 @@ def _print_summary(found: Trace, is_sandbox: bool) -> None:
     typer.echo()
 
 
-def _told(step: Step) -> str:
+def _told(step: TraceEvent) -> str:
     place = f"{step.file}, position {step.position}" if step.position else step.file
     job = f" (job {step.job_id})" if step.job_id else ""
     fields = f": {', '.join(step.fields)}" if step.fields else ""

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+import skuway.job_modules  # noqa: F401
 from skuway.cli.heartbeat import waiting_lines
 from skuway.cli.job import JobArgument
 from skuway.cli.job_text import print_job

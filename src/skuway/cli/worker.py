@@ -4,6 +4,7 @@ import logging
 
 import typer
 
+import skuway.job_modules  # noqa: F401
 from skuway.cli.opening import open_installation
 from skuway.cli.options import ConfigOption
 from skuway.cli.stopping import leave_stragglers, wait_for_stop_signal

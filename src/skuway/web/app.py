@@ -7,6 +7,7 @@ from fastapi import Depends, FastAPI
 from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
+import skuway.job_modules  # noqa: F401
 from skuway.runtime.storage.installation import Installation
 from skuway.web.errors import Refusal, answer_errors
 from skuway.web.features import WEB, parts_named, routers_in

@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import event
 
 from skuway.importer.bulk import consumer
-from skuway.importer.pipelines.control import control_pipeline
+from skuway.importer.pipeline_control import control_pipeline
 from tests.support.bulk_api import item, new_item
 
 PATIENT = "pipelines.wait_seconds = 3600"

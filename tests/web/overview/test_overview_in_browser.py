@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from skuway.runtime.sharing.stale_caches import find_stale, record_stale
+from skuway.runtime.storage.stale_caches import find_stale, record_stale
 from skuway.web.server import serving
 from tests.support.app_clients import token_for
 from tests.support.browser import accessibility_faults

@@ -28,7 +28,7 @@ from skuway.runtime.jobs.refusals import fail_if_all_refused, fail_if_incomplete
 from skuway.runtime.jobs.scans import scan, wake_scan
 from skuway.runtime.sharing.file_drops import (
     Drop,
-    Wholeness,
+    UploadCheck,
     file_away,
     open_drop,
     reporting_unreadable,
@@ -56,8 +56,10 @@ def look_for_files(tenant: Tenant) -> None:
     patience = tenant.settings.logidav.upload_patience_seconds
     for source in all_sources(tenant):
         if source.folder:
-            wholeness = Wholeness(partial(_check, tenant, source), patience, source.quiet_seconds)
-            take_files(tenant, source.folder, wholeness, partial(_enqueue, tenant, source.name))
+            upload_check = UploadCheck(
+                partial(_check, tenant, source), patience, source.quiet_seconds
+            )
+            take_files(tenant, source.folder, upload_check, partial(_enqueue, tenant, source.name))
 
 
 @scan("guards", every=lambda settings: settings.logidav.interval_seconds, side="hub")

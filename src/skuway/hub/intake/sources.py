@@ -13,7 +13,6 @@ from skuway.hub.intake.mapping.translation import Translator
 from skuway.product.change import ProductChange
 from skuway.product.message import Message
 from skuway.product.problem import Problem, Unreadable
-from skuway.runtime.jobs.modules import load_job_modules
 from skuway.runtime.storage.installation import Tenant
 
 LOGIDAV = "logidav"
@@ -59,7 +58,6 @@ def source_provider(provider: Provider) -> Provider:
 
 
 def all_sources(tenant: Tenant) -> list[Source]:
-    load_job_modules()
     settings = tenant.settings.logidav
     folder = settings.folder if settings.enabled else None
     own = Source(LOGIDAV, partial(_read_logidav, tenant), folder)

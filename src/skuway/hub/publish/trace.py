@@ -33,7 +33,7 @@ _ON_THE_WAY = ("export", "receive", "receiver", "feedback")
 Stage = Literal["turned_away", "waiting", "saved", "exported", "answered"]
 
 
-class Step(Struct, omit_defaults=True):
+class TraceEvent(Struct, omit_defaults=True):
     at: datetime
     stage: Stage
     version: int | None = None
@@ -56,7 +56,7 @@ class Trace(Struct):
     magento_id: int | None
     url: str | None
     new_product_id: str | None
-    steps: list[Step]
+    steps: list[TraceEvent]
     """The oldest first."""
     not_for_sale: list[str] = []
     """Why a shopper cannot buy it. Empty if one can."""
@@ -106,7 +106,7 @@ def _in_hub(tenant: Tenant, sku: str) -> Trace | None:
     return None
 
 
-def _time(step: Step) -> datetime:
+def _time(step: TraceEvent) -> datetime:
     return step.at
 
 
@@ -121,10 +121,10 @@ def _reason(tenant: Tenant, product: Product) -> str | None:
     return next(filter(None, [*(job.reason for job in stalled), *errors]), None)
 
 
-def _saved_step(version: Version) -> Step:
+def _saved_step(version: Version) -> TraceEvent:
     origin, cause = version.origin, version.cause
     is_update = version.result is Result.UPDATED
-    return Step(
+    return TraceEvent(
         version.at,
         "saved",
         version.number,
@@ -138,27 +138,27 @@ def _saved_step(version: Version) -> Step:
     )
 
 
-def _delivery_steps(tenant: Tenant, sku: str) -> list[Step]:
+def _delivery_steps(tenant: Tenant, sku: str) -> list[TraceEvent]:
     query = select(deliveries).filter_by(tenant=tenant.name, sku_key=sku_key(sku))
     with tenant.database.read() as connection:
         rows = connection.execute(query.order_by(deliveries.c.version.desc()).limit(_STEPS_SHOWN))
         steps = []
         for row in rows:
-            steps.append(Step(row.at, "exported", row.version, file=row.export))
+            steps.append(TraceEvent(row.at, "exported", row.version, file=row.export))
             if row.result:
                 answer = row.version, row.result, row.feedback
-                steps.append(Step(row.answered_at, "answered", *answer, detail=row.error))
+                steps.append(TraceEvent(row.answered_at, "answered", *answer, detail=row.error))
     return steps
 
 
-def _waiting_steps(tenant: Tenant, sku: str) -> list[Step]:
+def _waiting_steps(tenant: Tenant, sku: str) -> list[TraceEvent]:
     query = select(waiting).filter_by(tenant=tenant.name, sku_key=sku_key(sku))
     steps = []
     with tenant.database.read() as connection:
         for row in connection.execute(query.order_by(waiting.c.id)).all():
             terms = connection.execute(select(blocks).filter_by(waiting_id=row.id))
             named = ", ".join(f'{term.attribute or term.kind} "{term.value}"' for term in terms)
-            step = Step(
+            step = TraceEvent(
                 row.at,
                 "waiting",
                 job_id=row.job_id,
@@ -170,7 +170,7 @@ def _waiting_steps(tenant: Tenant, sku: str) -> list[Step]:
     return steps
 
 
-def _refusal_steps(tenant: Tenant, sku: str) -> list[Step]:
+def _refusal_steps(tenant: Tenant, sku: str) -> list[TraceEvent]:
     """A product that a file got wrong has no version, only a problem in that file's job."""
     names_it = func.lower(job_problems.c.problem).contains(
         func.lower(f'"sku":{json_text(sku.strip())}'), escape="\x01"
@@ -191,7 +191,7 @@ def _refusal_steps(tenant: Tenant, sku: str) -> list[Step]:
         problem = from_json(row.problem, Problem)
         if sku_key(problem.sku or "") == sku_key(sku):
             detail = problem.explanation
-            step = Step(row.started_at, "turned_away", job_id=row.id, detail=detail)
+            step = TraceEvent(row.started_at, "turned_away", job_id=row.id, detail=detail)
             step.fields = [problem.field] if problem.field else []
             if problem.origin:
                 step.file, step.position = problem.origin.file, problem.origin.row

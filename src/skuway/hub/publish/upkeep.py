@@ -22,7 +22,7 @@ from skuway.product.message import Message
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import job_kind
 from skuway.runtime.jobs.scans import scan, wake_scan
-from skuway.runtime.sharing.file_drops import STAGES, paths_in_hand
+from skuway.runtime.sharing.file_drops import STAGES, paths_with_open_job
 from skuway.runtime.storage.installation import Tenant
 from skuway.runtime.tables import UtcTime, now
 
@@ -100,7 +100,7 @@ def offer_stale_files_again(tenant: Tenant) -> None:
 
 def _return_to_pending(tenant: Tenant, tree: Tree, stale: timedelta) -> None:
     folder = tenant.settings.menzzo.folder
-    processing, in_hand = f"{folder}/processing", paths_in_hand(tenant)
+    processing, in_hand = f"{folder}/processing", paths_with_open_job(tenant)
     for entry in tree.files(processing):
         path = f"{processing}/{entry.name}"
         if path not in in_hand and quiet_for(tree, processing, entry) >= stale:

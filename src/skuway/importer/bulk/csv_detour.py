@@ -23,7 +23,7 @@ from skuway.importer.pipelines.definitions import CATALOG, PRODUCT_IMPORT, Desti
 from skuway.importer.pipelines.load_options import load_options
 from skuway.importer.pipelines.running import StepRun, counted
 from skuway.importer.pipelines.states import create_pipeline
-from skuway.importer.pipelines.uploads.records import add_upload
+from skuway.importer.pipelines.uploads import add_upload
 from skuway.magento.destination import open_destination
 from skuway.product.change import Action, ProductChange
 from skuway.product.structure import Structure

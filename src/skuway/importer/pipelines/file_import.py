@@ -24,7 +24,7 @@ from skuway.importer.pipelines.running import StepRun, clean_up_pipeline, counte
 from skuway.importer.pipelines.settling import record_in_batches
 from skuway.importer.pipelines.states import create_pipeline, reopen_pipeline
 from skuway.importer.pipelines.tables import uploads
-from skuway.importer.pipelines.uploads.records import Upload, find_uploads
+from skuway.importer.pipelines.uploads import Upload, find_uploads
 from skuway.magento.destination import open_destination
 from skuway.product.change import Action, ProductChange
 from skuway.product.message import Message

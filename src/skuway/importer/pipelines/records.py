@@ -9,7 +9,7 @@ from msgspec import Struct, convert
 from sqlalchemy import ColumnElement, Row, case, exists, func, select
 
 from skuway.importer.pipelines.tables import pipelines, steps, uploads
-from skuway.importer.pipelines.uploads.records import Upload, find_uploads
+from skuway.importer.pipelines.uploads import Upload, find_uploads
 from skuway.product.encoding import from_json
 from skuway.product.message import Message, Template, from_stored, joined
 from skuway.product.problem import NotFound, Problem

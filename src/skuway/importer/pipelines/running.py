@@ -19,7 +19,7 @@ from skuway.importer.pipelines.records import (
 from skuway.importer.pipelines.reindex import ReindexFailed, reindex
 from skuway.importer.pipelines.states import change_step, lifetime, stop_pipeline
 from skuway.importer.pipelines.tables import pipelines, steps
-from skuway.importer.pipelines.uploads.records import Upload
+from skuway.importer.pipelines.uploads import Upload
 from skuway.product.message import Message, from_stored
 from skuway.product.problem import Problem, ProblemError
 from skuway.runtime.jobs.control import wake_aside

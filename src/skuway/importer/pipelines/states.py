@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, insert, select, update
 from skuway.importer.pipelines.definitions import PIPELINES, REINDEX
 from skuway.importer.pipelines.records import PipelineStep, StepState
 from skuway.importer.pipelines.tables import pipelines, steps, uploads
-from skuway.importer.pipelines.uploads.records import Upload
+from skuway.importer.pipelines.uploads import Upload
 from skuway.product.message import edited, to_stored
 from skuway.runtime.jobs.job import attach_file
 from skuway.runtime.storage.files import StoredFile

@@ -22,7 +22,7 @@ from skuway.runtime.jobs.kinds import job_kind
 from skuway.runtime.jobs.scans import scan, wake_scan
 from skuway.runtime.sharing.file_drops import (
     Drop,
-    Wholeness,
+    UploadCheck,
     file_away,
     open_drop,
     reporting_unreadable,
@@ -37,8 +37,8 @@ from skuway.runtime.tables import now
 
 @scan("receiver", every=lambda settings: settings.menzzo.interval_seconds, side="shop")
 def look_for_files(tenant: Tenant) -> None:
-    wholeness = Wholeness(_count_lines, tenant.settings.logidav.upload_patience_seconds)
-    take_files(tenant, tenant.settings.menzzo.folder, wholeness, partial(_enqueue, tenant))
+    upload_check = UploadCheck(_count_lines, tenant.settings.logidav.upload_patience_seconds)
+    take_files(tenant, tenant.settings.menzzo.folder, upload_check, partial(_enqueue, tenant))
 
 
 def _count_lines(path: Path, name: str) -> int:

@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 from skuway.maintenance.doctor.check import warning
 from skuway.maintenance.doctor.shop import checked_shop
 from skuway.product.message import Message
-from skuway.runtime.sharing.stale_caches import find_stale
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.stale_caches import find_stale
 from skuway.runtime.tables import now
 
 CRON_SILENCE = timedelta(minutes=15)

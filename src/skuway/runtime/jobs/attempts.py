@@ -17,8 +17,8 @@ from skuway.runtime.jobs.failures import backoff, describe, is_transient
 from skuway.runtime.jobs.job import Hold, Interrupted, Job, Wait
 from skuway.runtime.jobs.kinds import KINDS
 from skuway.runtime.jobs.tables import State, job_problems, jobs
-from skuway.runtime.sharing.tenant_shop import cleaning_caches_once
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.tenant_shop import cleaning_caches_once
 from skuway.runtime.tables import NOW, now, storable
 
 log = logging.getLogger(__name__)

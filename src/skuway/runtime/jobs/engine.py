@@ -14,7 +14,6 @@ from skuway.runtime.jobs.attempts import attempt_job, fail_deadly_job
 from skuway.runtime.jobs.due import DueJob, due_jobs, is_still_due
 from skuway.runtime.jobs.failures import choose_temporary_folder
 from skuway.runtime.jobs.logs import logging_about
-from skuway.runtime.jobs.modules import load_job_modules
 from skuway.runtime.jobs.presence import Presence
 from skuway.runtime.jobs.scans import SCANS, Scan, due_scans, run_scan, schedule_scans
 from skuway.runtime.storage.installation import Installation, Tenant
@@ -36,7 +35,6 @@ class Engine:
     """While it is open, this process counts as a living worker."""
 
     def __init__(self, installation: Installation, only_scans: Iterable[Scan] | None) -> None:
-        load_job_modules()
         self.installation = installation
         self.presence = Presence(installation)
         self.stopping = self.presence.stopping

@@ -11,8 +11,8 @@ from skuway.runtime.jobs.failures import describe
 from skuway.runtime.jobs.job import Interrupted, Job
 from skuway.runtime.jobs.kinds import job_kind
 from skuway.runtime.jobs.presence import Presence
-from skuway.runtime.sharing.tenant_shop import cleaning_caches_once
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.tenant_shop import cleaning_caches_once
 
 
 @job_kind("import", str, lane="import")

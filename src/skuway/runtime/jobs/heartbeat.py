@@ -11,7 +11,6 @@ from sqlalchemy import func, select, tuple_, update
 from skuway.runtime.jobs.attempts import attempt_job
 from skuway.runtime.jobs.due import IS_DUE, IS_DUE_OR_BACKING_OFF, DueJob
 from skuway.runtime.jobs.engine import POLL_SECONDS, Engine
-from skuway.runtime.jobs.modules import load_job_modules
 from skuway.runtime.jobs.presence import Presence
 from skuway.runtime.jobs.records import JobRecord, get_job, list_jobs, list_scans
 from skuway.runtime.jobs.scans import Scan
@@ -58,7 +57,6 @@ def run_one_job(tenant: Tenant, job_id: int) -> JobRecord:
     """
     lane = {"tenant": tenant.name, "lane": get_job(tenant, job_id).lane, "ended_at": None}
     tried: set[int] = set()
-    load_job_modules()
     with Presence(tenant.installation) as presence:
         while not get_job(tenant, job_id).ended_at:
             untried = IS_DUE_OR_BACKING_OFF & jobs.c.id.not_in(tried)

@@ -1,8 +1,8 @@
 """Cleaning the caches that a job left stale, because it died or `shop.command` failed."""
 
 from skuway.runtime.jobs.scans import scan
-from skuway.runtime.sharing.stale_caches import clean_stale
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.stale_caches import clean_stale
 
 INTERVAL_SECONDS = 60
 

@@ -36,7 +36,7 @@ log = logging.getLogger(__name__)
 
 STAGES = ("pending", "processing", "complete", "failed")
 
-_CURED_BY_MORE_BYTES = ("empty_file", "cut_short", "bad_workbook", "no_header")
+_CUT_SHORT_CODES = ("empty_file", "cut_short", "bad_workbook", "no_header")
 _LONGEST_PAUSE_SECONDS = 10
 
 ReportWriter = Callable[[Path, Iterator[Problem]], None]
@@ -54,7 +54,7 @@ class Drop(Struct, frozen=True):
 
 
 @dataclass(frozen=True)
-class Wholeness:
+class UploadCheck:
     """How to tell that a file's upload is over."""
 
     check: Callable[[Path, str], object]
@@ -62,25 +62,25 @@ class Wholeness:
     patience_seconds: float
     quiet_seconds: float = 0
 
-    def is_over(self, tree: Tree, folder: str, entry: Entry) -> bool:
+    def is_complete(self, tree: Tree, folder: str, entry: Entry) -> bool:
         """True for a whole file, and for a broken one that more bytes will not mend."""
         if entry.size > limits.FILE_BYTES:
             return True
-        if self.quiet_seconds and not self._lies_still(tree, folder, entry):
+        if self.quiet_seconds and not self._is_quiet(tree, folder, entry):
             return False
 
         with local_copy(tree, f"{folder}/{entry.name}") as copy:
             try:
                 self.check(copy.path, entry.name)
             except Unreadable as error:
-                if error.problem.code in _CURED_BY_MORE_BYTES:
+                if error.problem.code in _CUT_SHORT_CODES:
                     return quiet_for(tree, folder, entry).total_seconds() >= self.patience_seconds
             size = copy.path.stat().st_size
 
         current = tree.entry(f"{folder}/{entry.name}")
         return current is not None and current.size == size
 
-    def _lies_still(self, tree: Tree, folder: str, entry: Entry) -> bool:
+    def _is_quiet(self, tree: Tree, folder: str, entry: Entry) -> bool:
         remaining = self.quiet_seconds - quiet_for(tree, folder, entry).total_seconds()
         if 0 < remaining <= _LONGEST_PAUSE_SECONDS:
             time.sleep(remaining)
@@ -89,7 +89,7 @@ class Wholeness:
 
 
 def take_files(
-    tenant: Tenant, folder: str, wholeness: Wholeness, enqueue: Callable[[Drop], object]
+    tenant: Tenant, folder: str, upload_check: UploadCheck, enqueue: Callable[[Drop], object]
 ) -> None:
     """Move each file whose upload is over to `processing`, oldest first, and enqueue it.
 
@@ -97,7 +97,7 @@ def take_files(
     """
     pending, processing = f"{folder}/pending", f"{folder}/processing"
     # Read before listing: a job that ends in between has moved its file by then.
-    in_hand = paths_in_hand(tenant)
+    in_hand = paths_with_open_job(tenant)
 
     with open_tree(tenant.settings.exchange) as tree:
         tree.make_folder(pending)
@@ -116,7 +116,7 @@ def take_files(
             if f"{processing}/{free_name(tree, processing, name)}" in in_hand:
                 continue
             try:
-                if wholeness.is_over(tree, pending, entry):
+                if upload_check.is_complete(tree, pending, entry):
                     taken = move_into(tree, f"{pending}/{entry.name}", processing, name)
                     with tenant.database.write():
                         enqueue(Drop(name, folder, f"{processing}/{taken}", arrivals[entry.name]))
@@ -146,7 +146,7 @@ def _shortened(name: str) -> str:
     return name.encode()[:room].decode(errors="ignore") + suffix
 
 
-def paths_in_hand(tenant: Tenant) -> set[str]:
+def paths_with_open_job(tenant: Tenant) -> set[str]:
     query = select(jobs.c.key).filter_by(tenant=tenant.name, ended_at=None)
     with tenant.database.read() as connection:
         return set(connection.scalars(query.where(jobs.c.key.is_not(None))))

@@ -10,9 +10,9 @@ from skuway.product.problem import Problem, Unreadable
 from skuway.runtime.settings.loading import DEFAULT_FILE, load_settings
 from skuway.runtime.settings.root import DEFAULT_TENANT, Settings, TenantSettings
 from skuway.runtime.settings.section import SQLITE
-from skuway.runtime.sharing.tenant_shop import TenantShop
 from skuway.runtime.storage.database import Database
 from skuway.runtime.storage.files import FileStore
+from skuway.runtime.storage.tenant_shop import TenantShop
 
 
 class Installation:

@@ -8,11 +8,11 @@ from pydantic import Field
 
 from skuway.importer.bulk.items import Item, Status, count_items, list_items
 from skuway.importer.bulk.records import BulkRequest, get_request, list_requests
-from skuway.importer.pipelines.control import Command, control_pipeline
+from skuway.importer.pipeline_control import Command, control_pipeline
 from skuway.importer.pipelines.definitions import CATALOG, destination_of
 from skuway.importer.pipelines.file_import import start_pipeline
 from skuway.importer.pipelines.records import Pipeline, get_pipeline, list_pipelines
-from skuway.importer.pipelines.uploads.records import (
+from skuway.importer.pipelines.uploads import (
     Upload,
     add_upload,
     discard_upload,

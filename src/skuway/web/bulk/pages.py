@@ -5,8 +5,8 @@ from fastapi.responses import RedirectResponse
 
 from skuway.importer.bulk.items import Status, count_items, list_items
 from skuway.importer.bulk.records import count_requests, get_request, list_requests, request_of_job
+from skuway.importer.pipeline_control import allowed_commands
 from skuway.importer.pipelines.conditions import with_conditions
-from skuway.importer.pipelines.control import allowed_commands
 from skuway.importer.pipelines.records import (
     count_pipelines,
     get_pipeline,
@@ -14,7 +14,7 @@ from skuway.importer.pipelines.records import (
     pipeline_of_job,
 )
 from skuway.importer.pipelines.tables import uploads
-from skuway.importer.pipelines.uploads.records import find_uploads
+from skuway.importer.pipelines.uploads import find_uploads
 from skuway.runtime.jobs.control import allowed_actions
 from skuway.runtime.jobs.records import get_job
 from skuway.web.bulk.parameters import Id

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from skuway.runtime.jobs.records import LARGEST_ID, get_job
-from skuway.runtime.sharing.stale_caches import StaleCaches, find_stale, mark_cleaned
+from skuway.runtime.storage.stale_caches import StaleCaches, find_stale, mark_cleaned
 from skuway.web.caller import Editor, Viewer
 from skuway.web.replies import documented, json_reply
 

@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Request, Response
 
 from skuway.runtime.jobs.records import get_job
-from skuway.runtime.sharing.stale_caches import find_stale
+from skuway.runtime.storage.stale_caches import find_stale
 from skuway.web.caller import Viewer
 from skuway.web.rendering import render
 

@@ -9,7 +9,7 @@ from skuway.product.problem import Problem
 from skuway.runtime.jobs import control, records
 from skuway.runtime.jobs.records import JobFile, JobRecord, ProblemGroup
 from skuway.runtime.jobs.tables import State
-from skuway.runtime.sharing.stale_caches import StaleCaches, find_stale
+from skuway.runtime.storage.stale_caches import StaleCaches, find_stale
 from skuway.web.caller import Editor, Viewer
 from skuway.web.errors import ApiError
 from skuway.web.jobs.problem_sheet import problem_sheet

@@ -17,8 +17,8 @@ from skuway.runtime.jobs.records import (
     list_scans,
 )
 from skuway.runtime.jobs.tables import State
-from skuway.runtime.sharing.stale_caches import StaleCaches, find_stale
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.stale_caches import StaleCaches, find_stale
 from skuway.runtime.tables import now
 from skuway.web.overview.attention import Attention, attention_of
 

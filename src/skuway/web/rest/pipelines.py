@@ -8,8 +8,8 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Response
 from msgspec import Struct
 
+from skuway.importer.pipeline_control import Command, allowed_commands, control_pipeline
 from skuway.importer.pipelines.conditions import WaitingStep, with_conditions
-from skuway.importer.pipelines.control import Command, allowed_commands, control_pipeline
 from skuway.importer.pipelines.definitions import destination_of, pipeline_named
 from skuway.importer.pipelines.file_import import start_pipeline
 from skuway.importer.pipelines.records import (
@@ -18,7 +18,7 @@ from skuway.importer.pipelines.records import (
     list_pipelines,
     pipeline_of_step,
 )
-from skuway.importer.pipelines.uploads.records import add_upload
+from skuway.importer.pipelines.uploads import add_upload
 from skuway.product.change import Action
 from skuway.runtime.storage.installation import Tenant
 from skuway.runtime.tables import now

@@ -28,10 +28,10 @@ from skuway.runtime.jobs.kinds import job_kind
 from skuway.runtime.jobs.scans import scan
 from skuway.runtime.sharing.file_drops import (
     Drop,
-    Wholeness,
+    UploadCheck,
     file_away,
     open_drop,
-    paths_in_hand,
+    paths_with_open_job,
     reporting_unreadable,
     was_done_before_restore,
 )
@@ -50,14 +50,14 @@ class _Progress(Struct):
 @scan("feedback", every=lambda settings: settings.menzzo.interval_seconds, side="hub")
 def look_for_feedback(tenant: Tenant) -> None:
     folder = tenant.settings.menzzo.folder
-    wholeness = Wholeness(Feedback, tenant.settings.logidav.upload_patience_seconds)
-    in_hand = paths_in_hand(tenant)
+    upload_check = UploadCheck(Feedback, tenant.settings.logidav.upload_patience_seconds)
+    in_hand = paths_with_open_job(tenant)
 
     with open_tree(tenant.settings.exchange) as tree:
         for entry in tree.files(f"{folder}/complete", PATTERN):
             drop = Drop(entry.name, folder, f"{folder}/complete/{entry.name}")
             with suppress(FileNotFoundError):
-                if drop.path not in in_hand and wholeness.is_over(
+                if drop.path not in in_hand and upload_check.is_complete(
                     tree, f"{folder}/complete", entry
                 ):
                     feedback.enqueue(

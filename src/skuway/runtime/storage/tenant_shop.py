@@ -6,8 +6,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from skuway.runtime.sharing.shop_command import ShopCommand
-from skuway.runtime.sharing.stale_caches import clean_stale, record_stale
+from skuway.runtime.storage.shop_command import ShopCommand
+from skuway.runtime.storage.stale_caches import clean_stale, record_stale
 
 if TYPE_CHECKING:
     from skuway.runtime.storage.installation import Tenant

@@ -1,4 +1,4 @@
-"""What a person can do to a pipeline. One in the wrong state raises Refused."""
+"""What a person can do to a pipeline and its bulk request. The wrong state raises Refused."""
 
 from collections.abc import Callable
 from typing import Literal

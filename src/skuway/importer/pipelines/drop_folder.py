@@ -8,15 +8,15 @@ from cronsim import CronSim
 from sqlalchemy import update
 
 from skuway.exchange import Entry, Tree, open_tree
-from skuway.importer.pipelines.file_import import start_pipeline
-from skuway.importer.pipelines.tables import uploads
-from skuway.importer.pipelines.uploads.bunches import (
+from skuway.importer.pipelines.bunches import (
     Bunch,
     misnamed_files,
     released_bunches,
     releasing_markers,
 )
-from skuway.importer.pipelines.uploads.records import Upload, add_upload, find_uploads
+from skuway.importer.pipelines.file_import import start_pipeline
+from skuway.importer.pipelines.tables import uploads
+from skuway.importer.pipelines.uploads import Upload, add_upload, find_uploads
 from skuway.product import limits
 from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem, Unreadable

@@ -1,7 +1,7 @@
 import pytest
 
 from skuway.exchange.tree import ExchangeUnavailable, Tree
-from skuway.importer.pipelines.uploads.bunches import released_bunches
+from skuway.importer.pipelines.bunches import released_bunches
 
 FIRST, SECOND = "product-import_x-1_01.csv", "product-import_x-1_02.csv"
 CHAIR = "sku,name,price,attribute_set_code,product_type\nA,Chair,10,Default,simple\n"

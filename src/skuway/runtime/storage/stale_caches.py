@@ -13,15 +13,16 @@ from sqlalchemy import (
     Index,
     String,
     Table,
+    column,
     delete,
     insert,
     select,
+    table,
     true,
     update,
 )
 
-from skuway.runtime.jobs.tables import State, jobs
-from skuway.runtime.sharing.shop_command import CommandFailed
+from skuway.runtime.storage.shop_command import CommandFailed
 from skuway.runtime.tables import RowId, StoredMessage, UtcTime, metadata, now, storable
 
 if TYPE_CHECKING:
@@ -43,6 +44,8 @@ stale_caches = Table(
     Index("stale_cache_by_job", "job_id"),
     sqlite_autoincrement=True,
 )
+
+_jobs = table("job", column("id"), column("state"))
 
 
 class StaleCaches(Struct):
@@ -105,8 +108,8 @@ def clean_stale(tenant: "Tenant", finished_job_id: int | None = None) -> str | N
     if command is None:
         return None
 
-    running = select(jobs.c.id).filter_by(id=stale_caches.c.job_id, state=State.RUNNING)
-    due = ~running.where(jobs.c.id != finished_job_id).exists()
+    running = select(_jobs.c.id).filter_by(id=stale_caches.c.job_id, state="running")
+    due = ~running.where(_jobs.c.id != finished_job_id).exists()
     with tenant.database.read() as connection:
         query = select(stale_caches).filter_by(tenant=tenant.name).where(due)
         rows = connection.execute(query).all()

@@ -1,1 +1,0 @@
-"""CSV files on their way into a pipeline."""
