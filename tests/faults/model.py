@@ -7,7 +7,7 @@ from the server's disk, and Skuway's claims through its HTTP API.
 import csv
 from collections import Counter, defaultdict
 
-from tests.faults.sharing_model import check_last_count, check_writes
+from tests.faults.sharing_model import check_last_count, check_writes, last_deletion
 from tests.faults.traffic import RECENT
 from tests.faults.violation import require
 from tests.faults.write_log import PRODUCT, read_write_log
@@ -119,6 +119,18 @@ class Model:
         self._check_hub_receipts([one for one in accepted if one.channel != "bulk"], write_log)
         self._check_files([one for one in accepted if one.channel == "file"])
 
+    def story_of(self, sku):
+        """What the shop and the hub know of one product, for whoever reads a violation."""
+        writes = read_write_log(self._world.shop)[sku]
+        sent = [change for change in self._traffic.changes if sku in change.skus]
+        lines = [
+            *(f"sent {one.sent_at:.1f} {one.channel} {one.stamp} {one.receipt}" for one in sent),
+            *(str(one) for one in writes if one.field in (PRODUCT, "price", "qty", "name")),
+        ]
+        if sku.startswith("FILE-"):
+            lines += map(str, self._get(f"/api/product-trace/{sku}")["steps"])
+        return "\n".join(lines)
+
     def _read_shop(self):
         rows = self._world.shop.run(_SHOP)
         self._deleted = {sku for (sku,) in self._world.shop.run(_DELETED)}
@@ -181,9 +193,12 @@ class Model:
 
     def _check_last_values(self, write_log):
         allowed = defaultdict(lambda: {0})
+        deleted_at = {sku: last_deletion(write_log[sku]) for sku in self._deleted}
         for change in sorted(self._traffic.changes, key=lambda change: change.stamp):
             for sku in change.skus:
-                earlier = set() if change.receipt else allowed[sku, change.channel]
+                # A deletion that came after a file wins over it, however long the file took.
+                is_due = change.receipt and change.sent_at > deleted_at.get(sku, 0)
+                earlier = set() if is_due else allowed[sku, change.channel]
                 allowed[sku, change.channel] = earlier | {change.stamp}
 
         for key in allowed.keys() | self._stamps.keys():
@@ -234,7 +249,8 @@ class Model:
         for change in changes:
             require((complete / change.receipt).exists(), f"{change} is not in complete")
             if change.bad_sku:
-                refused = [row["sku"] for row in _rows(complete / f"{change.receipt}.report.csv")]
+                report = _rows(complete / f"{change.receipt}.report.csv")
+                refused = [row["sku"] for row in report if row["level"] == "error"]
                 require(refused == [change.bad_sku], f"The report of {change} names {refused}")
 
     def _receipt_files(self):

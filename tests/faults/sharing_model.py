@@ -5,6 +5,8 @@ from collections import defaultdict
 from tests.faults.violation import require
 from tests.faults.write_log import PRODUCT
 
+_COMMIT_SECONDS = 2
+
 # The fields to which each channel gives its stamp. All else that it names, it only repeats.
 _STAMPED = {
     "file": ("price", "meta_title", "description", "short_description", "qty"),
@@ -30,6 +32,12 @@ def check_last_count(sku, writes, stamp):
     last = [write for write in writes if write.field == "qty"][-1]
     is_there = last.is_by_shopkeeper or float(last.value) >= stamp
     require(is_there, f"{sku} has the quantity {last.value}, not the last count: {stamp}")
+
+
+def last_deletion(writes):
+    """A moment by which the product's last deletion had surely been committed."""
+    moments = [write.at for write in writes if write.field == PRODUCT and write.value is None]
+    return max(moments) + _COMMIT_SECONDS
 
 
 def _check_only_named_fields_change(sku, writes, named):

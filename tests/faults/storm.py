@@ -2,6 +2,7 @@
 
 import itertools
 import random
+import re
 import threading
 import time
 from collections import Counter
@@ -13,7 +14,7 @@ from tests.faults.faults import all_faults
 from tests.faults.model import Model
 from tests.faults.shopkeeper import Shopkeeper
 from tests.faults.traffic import Traffic
-from tests.faults.violation import require
+from tests.faults.violation import Violation, require
 from tests.faults.world import SILENCE_SECONDS
 from tests.support.installations import wait_until
 
@@ -68,17 +69,28 @@ class Storm:
         wait_until(lambda: all(process.answers() for process in processes))
 
         self.model.allow_for_restore()
-        self._wait_for_rest()
-        self.model.allow_for_restore()
-        self.model.check_at_rest()
+        with self._explained():
+            self._wait_for_rest()
+            self.model.allow_for_restore()
+            self.model.check_at_rest()
         self.restores += 1
 
     def watch(self):
         self.model.check_now(next(self._watched))
 
     def settle(self):
-        self._wait_for_rest()
-        self.model.check_at_rest()
+        with self._explained():
+            self._wait_for_rest()
+            self.model.check_at_rest()
+
+    @contextmanager
+    def _explained(self):
+        try:
+            yield
+        except Violation as violation:
+            if sku := re.search(r"(FILE|BULK)-\d+", str(violation)):
+                violation.add_note(self.model.story_of(sku[0]))
+            raise
 
     @contextmanager
     def _flowing(self):

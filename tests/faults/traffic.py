@@ -8,7 +8,7 @@ import itertools
 import json
 import random
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tests.faults.world import BULK_THRESHOLD
 
@@ -28,6 +28,7 @@ class Change:
     """The file's name, the job's id or the bulk's uuid. None for a change that is in doubt."""
     bad_sku: str | None = None
     """One more product, the last, which must be refused."""
+    sent_at: float = field(default_factory=time.time)
 
 
 class Traffic:

@@ -32,13 +32,14 @@ class Write(NamedTuple):
     field: str
     value: str | None
     is_by_shopkeeper: bool
+    at: float
 
 
 def start_write_log(shop):
     shop.run("""
         CREATE TABLE test.write_log (
             id SERIAL, product_id INT, field VARCHAR(64), value TEXT, is_by_shopkeeper BOOL,
-            INDEX (field, product_id)
+            at DOUBLE, INDEX (field, product_id)
         )
     """)
     for table, (id_, field, value) in _LOGGED.items():
@@ -51,7 +52,7 @@ def start_write_log(shop):
                 CREATE TRIGGER shop.log_{table}_{verb} AFTER {verb} ON shop.{table}
                 FOR EACH ROW IF {is_change} THEN INSERT INTO test.write_log VALUES (
                     NULL, {row}.{id_}, {field.format(row=row)}, {written},
-                    @is_shopkeeper IS NOT NULL
+                    @is_shopkeeper IS NOT NULL, UNIX_TIMESTAMP(NOW(6))
                 ); END IF
             """)
 
