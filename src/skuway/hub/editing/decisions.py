@@ -17,6 +17,7 @@ from skuway.hub.catalog.structure import current_structure
 from skuway.hub.catalog.tables import proposals
 from skuway.hub.catalog.writing import Catalog
 from skuway.hub.follow.catching_up import refresh_if_possible
+from skuway.hub.receipts.recording import update_of, update_rows
 from skuway.product.change import ADMIN, ProductChange, Value, sku_key
 from skuway.product.encoding import from_json
 from skuway.product.fields import FieldChange, flatten
@@ -115,6 +116,7 @@ def decide(tenant: Tenant, chosen: Chosen, who: str, *, write: bool) -> Decided:
             refresh_if_possible(catalog, keys)
 
         with catalog.batch(keys) as batch:
+            written = []
             for row in _rows(tenant, replace(chosen, ids=[row.id for row in listed]), 0, 0, _BATCH):
                 proposal = from_json(row.proposal, Proposal)
                 saved = _write(catalog, batch, proposal, who) if write else None
@@ -122,6 +124,10 @@ def decide(tenant: Tenant, chosen: Chosen, who: str, *, write: bool) -> Decided:
                 if saved is None or saved.result is not Result.REFUSED:
                     batch.proposals.drop(row.sku_key, proposal.field)
                     decided.count += 1
+                    if saved and proposal.cause.job_id:
+                        update = update_of(proposal.cause.job_id, saved)
+                        written.append(replace(update, solved=proposal.guard))
+            update_rows(tenant, written)
     return decided
 
 

@@ -16,9 +16,12 @@ from skuway.hub.intake.guards.files import hold_if_harmful
 from skuway.hub.intake.guards.names import unknown_guards
 from skuway.hub.intake.mapping.translation import Translator
 from skuway.hub.intake.new_categories import create_missing
-from skuway.hub.intake.sources import MAGENTO_FORM, Source, all_sources, find_source
+from skuway.hub.intake.sources import LOGIDAV, MAGENTO_FORM, Source, all_sources
 from skuway.hub.intake.taking import Taker, batches_of, counts_of
+from skuway.hub.intake.uploads import source_for
 from skuway.hub.publish.outbox.links import forget_unknown_targets
+from skuway.hub.receipts.recording import record_rows
+from skuway.product.change import Action
 from skuway.product.message import Message
 from skuway.product.problem import Refused
 from skuway.runtime.jobs.job import Job
@@ -26,6 +29,7 @@ from skuway.runtime.jobs.kinds import SYSTEM, job_kind
 from skuway.runtime.jobs.records import get_job
 from skuway.runtime.jobs.refusals import fail_if_all_refused, fail_if_incomplete
 from skuway.runtime.jobs.scans import scan, wake_scan
+from skuway.runtime.notify.held_values import notify_of_held_values
 from skuway.runtime.sharing.file_drops import (
     Drop,
     UploadCheck,
@@ -42,13 +46,21 @@ from skuway.runtime.storage.installation import Tenant
 class Intake(Struct):
     source: str
     drop: Drop
+    action: Action = Action.UPSERT
 
 
-def submit(tenant: Tenant, source: str, file: StoredFile, name: str, actor: str) -> int:
+def submit(
+    tenant: Tenant,
+    source: str,
+    file: StoredFile,
+    name: str,
+    actor: str,
+    action: Action = Action.UPSERT,
+) -> int:
     """Enqueue a file that came by upload, and return its job's id."""
-    find_source(tenant, source)
+    source_for(tenant, source, action)
     wake_scan(tenant, FOLLOW_SCAN)
-    return _enqueue(tenant, source, Drop(name), actor=actor, files={name: file})
+    return _enqueue(tenant, source, Drop(name), actor=actor, files={name: file}, action=action)
 
 
 @scan("intake", every=lambda settings: settings.logidav.interval_seconds, side="hub")
@@ -78,10 +90,11 @@ def _enqueue(
     drop: Drop,
     actor: str = SYSTEM,
     files: dict[str, StoredFile] | None = None,
+    action: Action = Action.UPSERT,
 ) -> int:
     return intake.enqueue(
         tenant,
-        Intake(source, drop),
+        Intake(source, drop, action),
         title=Message("Take in %(name)s", name=drop.name),
         actor=actor,
         key=drop.path,
@@ -105,7 +118,7 @@ def intake(job: Job, payload: Intake) -> None:
     with reporting_unreadable(job), open_drop(job, drop) as (path, _):
         catalog = Catalog(tenant, refresh_structure(tenant))
         translator = Translator(tenant, source, catalog.structure)
-        contents = find_source(tenant, source).read(path, drop.name, translator)
+        contents = source_for(tenant, source, payload.action).read(path, drop.name, translator)
 
         who = source if job.actor == SYSTEM else job.actor
         cause = Cause(Kind.FILE, who, job.id, contents.new_product_id)
@@ -133,11 +146,19 @@ def intake(job: Job, payload: Intake) -> None:
                 # A batch commits with the note that it is done, so that none is done twice.
                 with job.write():
                     results = taker.take(lines)
+                    record_rows(
+                        tenant,
+                        job.id,
+                        results,
+                        catalog.completeness,
+                        reports_to_logidav=source == LOGIDAV,
+                    )
                     job.report(problem for saved in results for problem in saved.problems)
                     job.count(counts_of(results))
                     job.progress(done := done + len(changes))
                     job.save_checkpoint(done)
 
+    notify_of_held_values(tenant, job.id)
     fail_if_incomplete(job, contents.warnings)
     fail_if_all_refused(job)
     file_away(job, drop, "complete", write_report)

@@ -8,10 +8,11 @@ from itertools import groupby
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 from sqlalchemy import Connection, Row, delete, select, update
 
 from skuway.hub.catalog.batch import Batch
-from skuway.hub.catalog.records import Cause
+from skuway.hub.catalog.records import Cause, Saved
 from skuway.hub.catalog.rows import BATCH, lock_catalog
 from skuway.hub.catalog.tables import NUDGED, waiting
 from skuway.hub.catalog.waiting import RELEASE_SCAN, overtake_waiting
@@ -22,7 +23,9 @@ from skuway.hub.intake.late_images import fetch_later
 from skuway.hub.intake.mapping.parking import note_blocks
 from skuway.hub.intake.mapping.terms import Term
 from skuway.hub.intake.mapping.translation import Translator
+from skuway.hub.intake.sources import LOGIDAV
 from skuway.hub.intake.taking import counts_of, fields_taken
+from skuway.hub.receipts.recording import gets_no_answer, update_of, update_rows
 from skuway.product.change import ProductChange, sku_key
 from skuway.product.encoding import from_json
 from skuway.product.fields import Fields, flatten, with_fields, without
@@ -31,6 +34,7 @@ from skuway.product.pending import for_existing
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import job_kind
 from skuway.runtime.jobs.scans import scan
+from skuway.runtime.notify.held_values import notify_of_held_values
 from skuway.runtime.storage.installation import Tenant
 
 
@@ -77,6 +81,7 @@ def release(job: Job, _: Release) -> None:
             # Versions name the job and file that the change came with, so that undo finds them.
             for _key, same_file in groupby(free, key=lambda one: one.cause):
                 _release(job, view, list(same_file))
+    notify_of_held_values(job.tenant, job.id)
 
 
 def _release(job: Job, view: ShopView, free: list[_Waiting]) -> None:
@@ -101,9 +106,23 @@ def _release(job: Job, view: ShopView, free: list[_Waiting]) -> None:
         fetch_later(
             job.tenant, first.cause, zip((one.change for one in free), results, strict=True)
         )
+        _update_receipt(catalog, first, results)
         job.count(counts_of(results))
         job.report(problem for saved in results for problem in saved.problems)
         job.save_checkpoint(True)
+
+
+def _update_receipt(catalog: Catalog, first: _Waiting, results: list[Saved]) -> None:
+    updates = [
+        replace(
+            update_of(first.cause.job_id, saved),
+            ends_wait=True,
+            is_unreported=first.source == LOGIDAV and gets_no_answer(saved, catalog.completeness),
+        )
+        for saved in results
+        if first.cause.job_id
+    ]
+    update_rows(catalog.tenant, updates)
 
 
 def _nudged(tenant: Tenant) -> Iterator[list[_Waiting]]:

@@ -27,9 +27,10 @@ from skuway.hub.intake.mapping.parking import Parked, park, unmapped_problem
 from skuway.hub.intake.mapping.terms import Term, TermKind
 from skuway.hub.intake.mapping.translation import Translator
 from skuway.hub.intake.new_categories import NEW_CATEGORY, will_be_created, without_new_categories
-from skuway.hub.intake.sources import MAGENTO_FORM, Contents, find_source
+from skuway.hub.intake.sources import MAGENTO_FORM, Contents
+from skuway.hub.intake.uploads import source_for
 from skuway.product.batches import change_bytes, sized_batches
-from skuway.product.change import ADMIN, ProductChange, sku_key
+from skuway.product.change import ADMIN, Action, ProductChange, sku_key
 from skuway.product.fields import flatten, only, without
 from skuway.product.message import Message
 from skuway.product.outcome import Result
@@ -205,12 +206,12 @@ def counts_of(results: list[Saved]) -> Counter[str]:
 
 @contextmanager
 def preview(
-    tenant: Tenant, source: str, path: Path, name: str
+    tenant: Tenant, source: str, path: Path, name: str, action: Action = Action.UPSERT
 ) -> Iterator[tuple[Contents, Iterator[Saved]]]:
     """Lend a file's contents, and a result for each product. Raises Unreadable."""
     catalog = Catalog(tenant, refresh_structure(tenant))
     translator = Translator(tenant, source, catalog.structure)
-    contents = find_source(tenant, source).read(path, name, translator)
+    contents = source_for(tenant, source, action).read(path, name, translator)
     with ShopView(catalog) as view:
         taker = Taker(view, translator, source, Cause(Kind.FILE, ""), now())
         holds = warnings_of_hold(tenant, source, contents.count, contents.changes, taker.dry_run)

@@ -44,7 +44,7 @@ def _rows(tenant: Tenant, feedback: Feedback, kept: list[int]) -> Iterator[list[
             added: list[object] = ["", "", ""]
             if isinstance(row.answer, Answer):
                 product = products.get(sku_key(row.answer.sku))
-                added = _added(row.answer, product, structure, coefficient)
+                added = added_cells(row.answer, product, structure, coefficient)
                 ours = warnings.get((sku_key(row.answer.sku), row.answer.version))
                 if ours and error_column is not None:
                     row.cells[error_column] = joined((row.answer.error, ours))
@@ -62,7 +62,7 @@ def _warnings(tenant: Tenant, answers: list[Answer]) -> dict[tuple[str, int | No
         return {(row.sku_key, row.version): row.warnings for row in connection.execute(query)}
 
 
-def _added(
+def added_cells(
     answer: Answer, product: Product | None, structure: Structure, coefficient: str | None
 ) -> list[object]:
     url, image = answer.page_url, answer.image_url

@@ -18,9 +18,12 @@ from skuway.hub.catalog.writing import Catalog
 from skuway.hub.follow.catching_up import ShopView
 from skuway.hub.follow.follower import follow
 from skuway.hub.publish.feedback.answers import answered_versions, apply_answers, refusal_of
+from skuway.hub.publish.feedback.file_rows import note_answers
 from skuway.hub.publish.feedback.finished import write_finished
+from skuway.hub.publish.feedback.unsent_rows import report_unsent_rows
 from skuway.hub.publish.outbox.links import resend_for_late_targets
 from skuway.hub.publish.outbox.tables import exports, feedback_files
+from skuway.hub.receipts.recording import FEEDBACK_SCAN
 from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem
 from skuway.runtime.jobs.job import Job
@@ -47,7 +50,7 @@ class _Progress(Struct):
     """Kept, so that after a crash the same bytes go to `finished` and are known there."""
 
 
-@scan("feedback", every=lambda settings: settings.menzzo.interval_seconds, side="hub")
+@scan(FEEDBACK_SCAN, every=lambda settings: settings.menzzo.interval_seconds, side="hub")
 def look_for_feedback(tenant: Tenant) -> None:
     folder = tenant.settings.menzzo.folder
     upload_check = UploadCheck(Feedback, tenant.settings.logidav.upload_patience_seconds)
@@ -63,6 +66,7 @@ def look_for_feedback(tenant: Tenant) -> None:
                     feedback.enqueue(
                         tenant, drop, title=Message("Read %(name)s", name=entry.name), key=drop.path
                     )
+        report_unsent_rows(tenant, tree)
 
 
 def _fail(job: Job, drop: Drop) -> None:
@@ -116,6 +120,7 @@ def _apply(job: Job, view: ShopView, drop: Drop, file: Feedback, progress: _Prog
         with view.reading(list(answered), answered) as observations, job.write() as connection:
             unknown = apply_answers(connection, job.tenant, answers, drop.name, export)
             follow(view.catalog, observations)
+            note_answers(job.tenant, answers, export)
             job.report(faults)
             job.report(refusal_of(one, origin) for one in answers if one.result is Verdict.REFUSED)
             job.report(_unknown(answer, origin) for answer in unknown)
