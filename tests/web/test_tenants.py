@@ -89,7 +89,11 @@ def fill(owner, client):
 
     site = Site(owner.installation)
     site.send(
-        sofa(SKU, name=SECRET), sofa(SECRET, {"color": "Mauve"}), sofa(f"{SECRET}-2"), name=NAME
+        sofa(SKU, name=SECRET),
+        sofa(SECRET, {"color": "Mauve"}),
+        sofa(f"{SECRET}-2"),
+        sofa(f"{SECRET}-5", price="cheap"),
+        name=NAME,
     )
     site.sql("UPDATE {catalog_product_entity_decimal} SET value = 7")
     add_user(owner, NAME, PASSWORD, Role.VIEWER)

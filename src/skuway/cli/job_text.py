@@ -6,6 +6,9 @@ import typer
 from msgspec import structs
 
 from skuway.cli.output import print_json, printable
+from skuway.cli.receipt_text import receipt_line
+from skuway.hub.receipts.reading import receipt_of
+from skuway.hub.receipts.records import Status
 from skuway.runtime.jobs.records import (
     JobRecord,
     get_job,
@@ -46,6 +49,7 @@ def print_job(tenant: Tenant, job_id: int, as_json: bool) -> None:
             "problem_groups": problem_groups(tenant, get_job(tenant, job_id).id),
             "problems": list_problems(tenant, job_id, limit=PROBLEMS_IN_JSON),
             "files": list_files(tenant, job_id),
+            "receipt": receipt_of(tenant, get_job(tenant, job_id)),
             "stale_caches": find_stale(tenant, job_id),
         }
         print_json(structs.asdict(get_job(tenant, job_id)) | details)
@@ -72,6 +76,14 @@ def _print_details(tenant: Tenant, job_id: int) -> None:
     for name, value in facts.items():
         if value:
             typer.echo(f"  {name:<12} {value}")
+
+    if receipt := receipt_of(tenant, job):
+        verb = "would be" if job.kind == "dry_run" else "are"
+        typer.echo(f"\nThe rows {verb}: {receipt_line(receipt)}")
+        if Status.ON_ITS_WAY in receipt.statuses:
+            typer.echo(
+                f"A worker or heartbeat takes them on. Follow them: skuway job show {job.id}"
+            )
 
     if stale := find_stale(tenant, job_id):
         if stale.error:

@@ -42,8 +42,9 @@ def start(client, tenant, job):
         ("sofas.csv", CSV.encode("utf-16"), {"encoding": "utf-16"}),
         ("sofas.xlsx", workbook(), {}),
         ("sofas.JSON", json.dumps(LOGIDAV).encode(), {}),
+        ("request.json", json.dumps([{"product": LOGIDAV["products"][0]}]).encode(), {}),
     ],
-    ids=["csv", "cp1252", "utf-16", "xlsx", "logidav"],
+    ids=["csv", "cp1252", "utf-16", "xlsx", "logidav", "rest"],
 )
 def test_a_file_is_written_only_once_its_dry_run_is_started(client, tenant, name, content, form):
     job = dry_run(client, tenant, name, content, **form)
@@ -103,6 +104,6 @@ def test_an_editor_uploads_a_file_reads_its_dry_run_and_sees_it_go_live(open_pag
     assert accessibility_faults(page) == []
 
     page.get_by_role("button", name="Start the import").click()
-    expect(page.locator(".figure-card", has_text="Created")).to_have_text("Created 1")
+    expect(page.get_by_role("link", name="Not for sale 1")).to_be_visible()
     page.get_by_role("link", name="Overview").click()
     expect(page.get_by_role("link", name="Live in the shop 1")).to_be_visible()

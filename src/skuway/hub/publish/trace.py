@@ -113,7 +113,12 @@ def _time(step: TraceEvent) -> datetime:
 def _reason(tenant: Tenant, product: Product) -> str | None:
     if product.state not in (State.SAVED, State.SENT):
         return joined(one.explanation for one in product.problems) or None
-    if product.state is State.SAVED and not tenant.settings.menzzo.enabled:
+    return reason_for_delay(tenant, is_sent=product.state is State.SENT)
+
+
+def reason_for_delay(tenant: Tenant, *, is_sent: bool = False) -> str | None:
+    """Say what keeps changes from reaching the shop, if anything does."""
+    if not is_sent and not tenant.settings.menzzo.enabled:
         return Message("The Menzzo connector is switched off.")
 
     stalled = list_jobs(tenant, states=[JobState.WAITING], kinds=_ON_THE_WAY)

@@ -16,7 +16,7 @@ from skuway.importer.pipelines.records import (
 from skuway.importer.pipelines.tables import uploads
 from skuway.importer.pipelines.uploads import find_uploads
 from skuway.runtime.jobs.control import allowed_actions
-from skuway.runtime.jobs.records import get_job
+from skuway.runtime.jobs.records import get_job, list_files
 from skuway.web.bulk.parameters import Id
 from skuway.web.caller import Viewer
 from skuway.web.parameters import PageNumber
@@ -85,11 +85,17 @@ def pipelines_page(request: Request, caller: Viewer, page: PageNumber = 1) -> Re
 @router.get("/pipelines/{pipeline_id}")
 def pipeline_page(request: Request, caller: Viewer, pipeline_id: Id) -> Response:
     pipeline = get_pipeline(caller.tenant, pipeline_id)
+    uploaded = {upload.name for upload in pipeline.uploads}
     return render(
         request,
         "bulk/pipeline.html",
         pipeline=pipeline,
         job=get_job(caller.tenant, pipeline.job_id),
+        refused_files=[
+            file
+            for file in list_files(caller.tenant, pipeline.job_id)
+            if file.name not in uploaded and "-refused" in file.name
+        ],
         steps=with_conditions(caller.tenant, pipeline),
         commands=allowed_commands(pipeline),
     )

@@ -5,6 +5,8 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 from msgspec.structs import asdict
 
+from skuway.hub.receipts.reading import receipt_of
+from skuway.hub.receipts.records import Receipt
 from skuway.product.problem import Problem
 from skuway.runtime.jobs import control, records
 from skuway.runtime.jobs.records import JobFile, JobRecord, ProblemGroup
@@ -23,6 +25,8 @@ router = APIRouter(prefix="/jobs", tags=["Jobs"])
 class JobDetails(JobRecord):
     problem_groups: list[ProblemGroup]
     files: list[JobFile]
+    receipt: Receipt | None
+    """Where the rows of a file of products stand now."""
     stale_caches: StaleCaches | None
     """Magento's caches that someone must still clean for this job."""
 
@@ -56,6 +60,7 @@ def show_job(caller: Viewer, job_id: int) -> Response:
             **asdict(job),
             problem_groups=groups,
             files=files,
+            receipt=receipt_of(caller.tenant, job),
             stale_caches=find_stale(caller.tenant, job_id),
         )
     )

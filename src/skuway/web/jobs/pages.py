@@ -3,14 +3,25 @@
 from enum import StrEnum
 
 from fastapi import APIRouter, Request, Response
+from msgspec.structs import replace
 
+from skuway.hub.intake.dry_run import dry_run, tried_upload
+from skuway.hub.intake.job import intake
+from skuway.hub.intake.refused_rows import FILE_KINDS
+from skuway.hub.intake.release import release
+from skuway.hub.publish.feedback.file_rows import PUBLISHING_KINDS
+from skuway.hub.receipts.reading import count_undecided, is_about_waiting
+from skuway.hub.receipts.records import Status
 from skuway.runtime.jobs import records
 from skuway.runtime.jobs.control import allowed_actions
 from skuway.runtime.jobs.presence import living_workers
+from skuway.runtime.jobs.records import JobRecord
 from skuway.runtime.jobs.tables import State
+from skuway.runtime.storage.installation import Tenant
 from skuway.web.caller import Viewer
 from skuway.web.errors import ApiError
 from skuway.web.parameters import Before, PageNumber, SearchText
+from skuway.web.receipts.panel import receipt_panel
 from skuway.web.rendering import render
 from skuway.web.translation import N_
 
@@ -44,11 +55,15 @@ def jobs_page(
     kind: SearchText = "",
     search: SearchText = "",
     before: Before = None,
+    publishing: bool = False,
 ) -> Response:
+    has_hub = "hub" in caller.tenant.installation.settings.worker.sides
+    hides_publishing = has_hub and show is Tab.ALL and not (publishing or kind or search)
     jobs = records.list_jobs(
         caller.tenant,
         states=TAB_STATES[show],
         kinds=[kind] if kind else [],
+        without_kinds=[*PUBLISHING_KINDS, release.name] if hides_publishing else [],
         search=search.strip(),
         before=before,
         limit=JOBS_PER_PAGE + 1,
@@ -57,7 +72,8 @@ def jobs_page(
     return render(
         request,
         "jobs/jobs.html",
-        jobs=jobs[:JOBS_PER_PAGE],
+        jobs=_with_current_counts(caller.tenant, jobs[:JOBS_PER_PAGE]),
+        hides_publishing=hides_publishing,
         has_older=len(jobs) > JOBS_PER_PAGE,
         tab_counts={tab: sum(map(counts.__getitem__, TAB_STATES[tab])) for tab in Tab},
         show=show,
@@ -68,9 +84,16 @@ def jobs_page(
 
 
 @router.get("/{job_id}")
-def job_page(request: Request, caller: Viewer, job_id: int) -> Response:
+def job_page(
+    request: Request,
+    caller: Viewer,
+    job_id: int,
+    status: Status | None = None,
+    page: PageNumber = 1,
+) -> Response:
     tenant = caller.tenant
-    job = records.get_job(tenant, job_id)
+    (job,) = _with_current_counts(tenant, [records.get_job(tenant, job_id)])
+    receipt = receipt_panel(tenant, job, status, page)
     groups = [
         (
             group,
@@ -79,12 +102,19 @@ def job_page(request: Request, caller: Viewer, job_id: int) -> Response:
             ),
         )
         for group in records.problem_groups(tenant, job_id)
+        # The receipt tells which of these still wait.
+        if not (receipt and group.example.sku and is_about_waiting(group.code))
     ]
     return render(
         request,
         "jobs/job.html",
         job=job,
         groups=groups,
+        receipt=receipt,
+        has_refused_rows=job.kind in (*FILE_KINDS, "bulk_request")
+        and any(map(job.counts.get, ("refused", "to_refuse"))),
+        upload=tried_upload(tenant, job)[0] if job.kind == dry_run.name else None,
+        ahead=_first_in_lane(tenant, job) if job.state is State.QUEUED else None,
         files=records.list_files(tenant, job_id),
         actions=allowed_actions(job),
         has_worker=bool(living_workers(tenant.installation)),
@@ -113,3 +143,19 @@ def problems_page(
     return render(
         request, "jobs/problems.html", job=job, group=group, problems=problems, page=page, size=size
     )
+
+
+def _with_current_counts(tenant: Tenant, jobs: list[JobRecord]) -> list[JobRecord]:
+    """A file's job counts the values that it set aside. People have decided on some since."""
+    undecided = count_undecided(tenant, [job.id for job in jobs if job.kind == intake.name])
+    return [
+        replace(job, counts={name: n for name, n in (job.counts | undecided[job.id]).items() if n})
+        if job.id in undecided
+        else job
+        for job in jobs
+    ]
+
+
+def _first_in_lane(tenant: Tenant, job: JobRecord) -> JobRecord | None:
+    earlier = records.list_jobs(tenant, states=TAB_STATES[Tab.OPEN], lane=job.lane, before=job.id)
+    return earlier[-1] if earlier else None

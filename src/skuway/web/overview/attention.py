@@ -7,6 +7,7 @@ from msgspec import Struct
 from skuway.hub.editing.decisions import Chosen, count_waiting_values
 from skuway.hub.follow.findings import DriftSelection, count_drift
 from skuway.hub.intake.mapping.editing import count_waiting
+from skuway.hub.receipts.reading import open_refusals
 from skuway.importer.figures import open_item_refusals
 from skuway.importer.pipelines.definitions import PIPELINES
 from skuway.importer.pipelines.records import PipelineState, list_pipelines
@@ -54,7 +55,7 @@ def attention_of(tenant: Tenant, since: datetime) -> Attention:
 
 
 def _refusals(tenant: Tenant, since: datetime) -> list[Refusals]:
-    counts = open_item_refusals(tenant, since)
+    counts = open_refusals(tenant, since) | open_item_refusals(tenant, since)
     # A pipeline does not keep its rows, so only the next one of its kind can make them good.
     for name in PIPELINES:
         finished = [PipelineState.SUCCESS]

@@ -1,0 +1,1 @@
+"""A file's receipt on its job's page, and its refused rows."""
