@@ -121,8 +121,8 @@ def test_logidav_gets_a_row_for_every_sku_that_it_sent(site, mixed_file):
 
 def test_an_unchanged_products_row_names_its_image_as_the_first_did(make_site, image_server):
     site = make_site('images.allowed_hosts = ["127.0.0.1"]')
-    image_server.files["/a.png"] = image_bytes("red", "PNG")
-    product = stocked("A", images=[f"{image_server.url}/a.png"])
+    image_server.serve("/a.png", image_bytes("red", "PNG"))
+    product = stocked("A", images=[image_server.url("/a.png")])
 
     for _ in range(3):
         site.send(product)

@@ -61,9 +61,9 @@ def test_a_files_page_follows_its_rows_to_the_shop(shop_site, shop, open_page, m
 
     address = page.url
     with page.expect_navigation():
-        confirm(page, "Annuler cette tâche")
+        confirm(page, "Défaire cette tâche")
     page.goto(address)
-    expect(status_of(page, "CHEAP")).to_have_text("Annulé")
+    expect(status_of(page, "CHEAP")).to_have_text("Défait")
     assert shop.field("price")["CHEAP"] == 100
 
 
