@@ -27,7 +27,7 @@ from skuway.product.outcome import Result
 from skuway.product.problem import Problem
 from skuway.runtime.storage.installation import Tenant
 
-_HEADER = [*(name for name in COLUMNS if name not in ("page_url", "image_url")), *ADDED]
+_HEADER = [*COLUMNS[: COLUMNS.index("page_url")], *ADDED]
 _ERROR_CHARACTERS = 4000
 
 _REPORTED = (
