@@ -3,8 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0013_receipts"
-down_revision = "0012_stopped_jobs"
+revision = "0014_receipts"
+down_revision = "0013_grid_stock"
 
 ROW_ID = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
