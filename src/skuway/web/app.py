@@ -9,8 +9,9 @@ from starlette.types import ASGIApp
 
 import skuway.job_modules  # noqa: F401
 from skuway.runtime.storage.installation import Installation
+from skuway.web import routers
 from skuway.web.errors import Refusal, answer_errors
-from skuway.web.features import WEB, parts_named, routers_in
+from skuway.web.features import WEB, parts_named
 from skuway.web.gate import Gate
 from skuway.web.headers import SecurityHeaders
 from skuway.web.replies import record_schemas
@@ -46,16 +47,16 @@ def create_app(installation: Installation) -> FastAPI:
     )
     app.state.installation = installation
 
-    for router in routers_in("api"):
+    for router in routers.API:
         app.include_router(
             router,
             prefix="/api",
             responses=REFUSALS,
             dependencies=[Depends(refuse_unknown_parameters)],
         )
-    for router in routers_in("routes"):
+    for router in routers.OTHER_PATHS:
         app.include_router(router)
-    for router in routers_in("pages"):
+    for router in routers.PAGES:
         app.include_router(router, include_in_schema=False)
 
     for feature, folder in parts_named("static").items():

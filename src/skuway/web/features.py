@@ -8,13 +8,12 @@ A feature may hold any of these:
     templates/  named "<feature>/<file>"
     static/     served at /static/<feature>/
     fr.po       its French
+
+A router is served once `routers.py` lists it.
 """
 
 import pkgutil
-from importlib import import_module
 from pathlib import Path
-
-from fastapi import APIRouter
 
 WEB = Path(__file__).parent
 
@@ -25,8 +24,3 @@ def parts_named(name: str) -> dict[str, Path]:
     """The file or folder of this name, by each feature that has one."""
     paths = {feature: WEB / feature / name for feature in FEATURES}
     return {feature: path for feature, path in paths.items() if path.exists()}
-
-
-def routers_in(module: str) -> list[APIRouter]:
-    features = parts_named(f"{module}.py")
-    return [import_module(f"skuway.web.{feature}.{module}").router for feature in features]
