@@ -9,6 +9,7 @@ import skuway.hub.intake.dry_run
 import skuway.hub.intake.job
 import skuway.hub.intake.late_images
 import skuway.hub.intake.release
+import skuway.hub.intake.structure_file
 import skuway.hub.intake.suppliers.sources
 import skuway.hub.publish.feedback.job
 import skuway.hub.publish.outbox.job

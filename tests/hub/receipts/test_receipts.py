@@ -116,7 +116,7 @@ def test_logidav_gets_a_row_for_every_sku_that_it_sent(site, mixed_file):
     ]
     by_sku = {row["sku"]: row for row in rows}
     assert "cheap" in by_sku["BAD"]["error"]
-    assert by_sku["SAME"] == earlier[0] | {"result": "unchanged"}
+    assert by_sku["SAME"] == earlier[0] | {"result": "unchanged", "version": ""}
 
 
 def test_an_unchanged_products_row_names_its_image_as_the_first_did(make_site, image_server):
@@ -129,7 +129,7 @@ def test_an_unchanged_products_row_names_its_image_as_the_first_did(make_site, i
 
     first, *later = site.receipts()
     assert first["image"].endswith(".png")
-    assert later == [first | {"result": "unchanged"}] * 2
+    assert later == [first | {"result": "unchanged", "version": ""}] * 2
 
 
 def test_a_refused_row_needs_a_person_until_its_product_is_sent_right(site):

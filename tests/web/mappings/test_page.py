@@ -21,4 +21,4 @@ def test_an_editor_maps_one_value_and_creates_another_and_both_products_go_live(
     page.get_by_role("button", name="Create", exact=True).click()
 
     expect(page.get_by_text("No product waits for a mapping")).to_be_visible()
-    wait_until(lambda: len(site.receipts()) == 2)
+    wait_until(lambda: [row["result"] for row in site.receipts()].count("created") == 2)

@@ -125,7 +125,8 @@ class _Lines:
             "in stock" if in_shop.stock.get("is_in_stock") else "out of stock",
             values.get(settings.menzzo.shipping_amount_attribute or ""),
             in_shop.type_id,
-            product.live_version,
+            # It answers no version.
+            None,
             *outcome,
             product.url or url,
             self._images.get(row.sku_key, image),
