@@ -129,7 +129,8 @@ def test_folders_for_store_views_load_once_the_shop_has_them(luma):
         " ('additional_base_view', @website, LAST_INSERT_ID(), 'Additional', 1)"
     )
 
-    assert refusals(luma.load(*patterns)) == {}
+    # Three products have one price for de_de and another for en_us, which share a website.
+    assert refusals(luma.load(*patterns)) == {"two_values": 3}
     assert luma.database.run("SELECT 1 FROM url_rewrite WHERE request_path = 'frauen.html'")
 
 
