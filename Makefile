@@ -13,7 +13,8 @@ demo: $(INSTALLED)
 	$(BIN)/skuway demo
 
 quick: $(INSTALLED)
-	$(BIN)/pytest --quiet -m 'not needs_server and not outside_data' $(QUICK) $(ARGS)
+	$(BIN)/pytest --quiet --numprocesses 2 --dist loadfile \
+		-m 'not needs_server and not outside_data' $(QUICK) $(ARGS)
 
 test: $(INSTALLED)
 	command -v chromium >/dev/null || $(BIN)/playwright install chromium

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
+import skuway.job_modules  # noqa: F401
 from benchmarks.measure import SKUWAY, print_table, run
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import job_kind

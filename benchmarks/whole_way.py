@@ -9,7 +9,6 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-import skuway.job_modules  # noqa: F401
 from benchmarks.catalog import ShopDatabase, make_catalog, shop_database
 from benchmarks.importer import import_file
 from benchmarks.measure import SKUWAY, Measured, median_seconds, print_table, run
@@ -22,6 +21,7 @@ WHOLE, IMPORT = "Whole way, one heartbeat", "skuway import alone"
 
 _ONE_STAGE = """
 import sys
+import skuway.job_modules
 from skuway.runtime.storage.installation import Installation
 from skuway.runtime.jobs.heartbeat import run_heartbeat
 from skuway.runtime.jobs.scans import SCANS
