@@ -16,7 +16,7 @@ def tenant_for_shop(tenant: Tenant, url: str | None) -> Tenant:
 
     shop = tenant.settings.shop
     is_own = is_own_shop(tenant, url)
-    if not is_own and shop.database:
+    if not is_own and (shop.database or shop.url):
         shop = ShopSettings()
     settings = tenant.settings.model_copy(
         update={"shop": shop.model_copy(update={"database": url})}
