@@ -26,7 +26,19 @@ from skuway.runtime.storage.installation import Installation
 from tests.support.exchange_servers import free_port
 from tests.support.installations import postgresql_database
 
-INDEXED_COLUMNS = ("sku", "name", "price", "status", "publication", "completeness", "updated_at")
+INDEXED_COLUMNS = (
+    "sku",
+    "name",
+    "price",
+    "status",
+    "qty",
+    "is_in_stock",
+    "publication",
+    "completeness",
+    "updated_at",
+)
+COLUMNS = "name,price,status,qty"
+QUANTITY_FILTERS = {"14%": "qty<=0", "17%": "qty>=400", "0.02%": "qty>=1000"}
 SAVE_ROUTE = "/api/bulk-update-products-excel"
 STATUS_IN_SHOP = """
     SELECT value FROM {catalog_product_entity_int}
@@ -151,6 +163,15 @@ def time_lists(client: httpx.Client, count: int, calls: int) -> list[list[object
     for code in INDEXED_COLUMNS:
         seconds = [one for sort in (code, f"-{code}") for one in walk({"sort": sort}, calls // 2)]
         rows.append(figures(f"Sort by {code}, both ways, page after page", seconds))
+    for what, written in QUANTITY_FILTERS.items():
+        for sorts in (["qty", "-qty"], ["sku"], ["-price"]):
+            queries = [{"filter": written, "sort": sort, "columns": COLUMNS} for sort in sorts]
+            seconds = [one for query in queries for one in walk(query, calls // 2 // len(sorts))]
+            rows.append(figures(f"Filter {written} ({what} match), by {sorts[-1]}", seconds))
+
+        start = time.perf_counter()
+        client.get("/api/product-count", params={"filter": written})
+        rows.append(figures(f"The count of {written}", [time.perf_counter() - start]))
     for what, words in searches.items():
         seconds = [timed_page(client, {"search": words()})[0] for _ in range(calls)]
         rows.append(figures(f"Search for {what}", seconds))

@@ -53,6 +53,7 @@ _TEMPLATE = ProductChange(
             "description": "Made to order, and delivered assembled within three weeks. " * 5,
         }
     },
+    stock={"qty": 8888, "is_in_stock": 1},
     websites=Members([1]),
     categories=Members([Category(3), Category(6)]),
 )
@@ -100,11 +101,16 @@ def _varied_columns(document: str, count: int) -> dict:
     name = in_turn(KINDS) + " " + in_turn(STARTS) + in_turn(ENDS) + ", " + in_turn(COLOURS)
     price = n % 4999 * 37 % 4999 + 20
     is_enabled = n % 13 != 0
+    # One in seven has sold out, and very few have a thousand or more.
+    qty = case((n % 7 == 0, 0), (n % 5003 == 1, 1000 + n % 500), else_=n % 499 * 31 % 499 + 1)
 
     text = literal(document)
     status = case((is_enabled, '"status":1'), else_='"status":2')
     for mark, value in (("@sku", sku), ("@name", name), ("7.77", cast(price, String))):
         text = func.replace(text, mark, value)
+    is_in_stock = case((qty > 0, "1"), else_="0")
+    stock = '"qty":' + cast(qty, String) + ',"is_in_stock":' + is_in_stock
+    text = func.replace(text, '"qty":8888,"is_in_stock":1', stock)
 
     moments = [now() - timedelta(hours=hours) for hours in range(0, 310, 10)]
     return {
@@ -113,6 +119,8 @@ def _varied_columns(document: str, count: int) -> dict:
         "name_key": func.lower(name),
         "search_text": func.lower(sku + " " + name),
         "price": price,
+        "qty": qty,
+        "is_in_stock": qty > 0,
         "is_enabled": is_enabled,
         "state": case((n % 997 == 0, "refused"), else_="live"),
         "completeness": in_turn([100, 100, 83, 66, 100], kind=Integer),

@@ -29,7 +29,7 @@ class ShopFilter:
 
     def __init__(self, structure: Structure, selection: Selection) -> None:
         store = known_store(structure, selection.store)
-        filters = Filters(structure, Expressions(store, is_sqlite=True))
+        filters = Filters(structure, Expressions("", store, is_sqlite=True))
         for field, _, _ in map(filters.parse, selection.filters):
             if field.code in HUB_ONLY:
                 cause = Message("Only the hub's products can be filtered by this.")

@@ -3,7 +3,19 @@
 from collections.abc import Collection
 from typing import Any, TypeAlias
 
-from sqlalchemy import ColumnElement, Double, Text, case, cast, exists, func, literal, or_, select
+from sqlalchemy import (
+    ColumnElement,
+    Double,
+    Text,
+    case,
+    cast,
+    exists,
+    func,
+    literal,
+    literal_column,
+    or_,
+    select,
+)
 from sqlalchemy.dialects.postgresql import JSONB
 
 from skuway.hub.catalog.search import stock
@@ -33,6 +45,13 @@ _DEFAULT_COLUMNS = {
     "completeness": products.c.completeness,
 }
 _LISTS = {"category_ids": "categories", "website_ids": "websites"}
+# Written out and not bound, since the indexes on price and quantity are on this very expression.
+BELOW_ALL = literal_column("-1e15", Double)
+
+_INDEXED = (
+    *("price", stock.QUANTITY, "status", stock.IN_STOCK),
+    *("publication", "completeness", "updated_at"),
+)
 _TRUTHS = ("status", "is_indexed", "has_suggestions", stock.IN_STOCK)
 
 
@@ -44,7 +63,8 @@ def is_truth(field: Field) -> bool:
 class Expressions:
     """The fields as one store view sees them: its own values, else the default ones."""
 
-    def __init__(self, store: str, *, is_sqlite: bool) -> None:
+    def __init__(self, tenant: str, store: str, *, is_sqlite: bool) -> None:
+        self._tenant = tenant
         self._store = store
         self._is_sqlite = is_sqlite
 
@@ -58,6 +78,15 @@ class Expressions:
         is_default = self._store == ADMIN or (field.is_attribute and field.scope is Scope.GLOBAL)
         return _DEFAULT_COLUMNS.get(field.code) if is_default else None
 
+    def has_index(self, field: Field) -> bool:
+        """Tell whether an index finds the products that have a value, or a range of values."""
+        return field.code in _INDEXED and self.column(field) is not None
+
+    def number_key(self, field: Field) -> Expression:
+        """Return a number as it is sorted and indexed: BELOW_ALL where there is none."""
+        is_never_empty = field.code == "completeness"
+        return self.value(field) if is_never_empty else func.coalesce(self.value(field), BELOW_ALL)
+
     def value(self, field: Field) -> Expression:
         """Return a number for a number, a boolean where `is_truth`, and text for the rest."""
         if (column := self.column(field)) is not None:
@@ -67,11 +96,8 @@ class Expressions:
             return func.coalesce(own, products.c.completeness)
 
         if field.code == "has_suggestions":
-            return exists().where(
-                proposals.c.tenant == products.c.tenant,
-                proposals.c.sku_key == products.c.sku_key,
-                ~proposals.c.is_held,
-            )
+            suggested = select(proposals.c.sku_key).filter_by(tenant=self._tenant, is_held=False)
+            return products.c.sku_key.in_(suggested)
 
         text = self._stock(field) if field.stock_column else self._attribute(field)
         if is_truth(field):

@@ -16,7 +16,7 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import Text, cast, false, func, or_
 
 from skuway.hub.catalog.rows import plain
-from skuway.hub.catalog.search.expressions import Expression, Expressions, is_truth
+from skuway.hub.catalog.search.expressions import BELOW_ALL, Expression, Expressions, is_truth
 from skuway.hub.catalog.search.fields import (
     DATE_KINDS,
     NUMBER_KINDS,
@@ -59,14 +59,15 @@ class Filters:
         return known_field(self.fields, self._structure, parts[1]), parts[2], parts[3].strip()
 
     def _matches(self, field: Field, sign: str, text: str) -> Expression:
-        value = self._expressions.value
         if sign == "=" and not text:
             return self._is_empty(field)
 
         if field.kind in NUMBER_KINDS and sign in _COMPARISONS:
             read = typed_percentage if field.kind is FieldKind.PERCENT else typed_number
             number = read(field.code, text)
-            return _COMPARISONS[sign](value(field), float(number))  # type: ignore[no-any-return]
+            key = self._expressions.number_key(field)
+            within: Expression = _COMPARISONS[sign](key, float(number))
+            return within & (key > BELOW_ALL) if sign == "<=" else within
         if field.kind in DATE_KINDS and sign in _COMPARISONS:
             return self._on_day(field, sign, text)
         if field.kind in (FieldKind.TEXT, FieldKind.LONG_TEXT) and sign in ("=", "~"):
@@ -101,7 +102,7 @@ class Filters:
 
         value = self._expressions.value(field)
         if is_truth(field):
-            return or_(*(value == (one == 1) for one in chosen))
+            return or_(*(value if one == 1 else ~value for one in chosen))
         if field.code == "status":
             chosen = [one or DISABLED for one in chosen]
         return value.in_(map(str, chosen) if field.is_attribute else chosen)

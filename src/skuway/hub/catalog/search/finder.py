@@ -1,6 +1,5 @@
 """The products that a selection matches."""
 
-import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
@@ -13,10 +12,10 @@ from skuway.hub.catalog.rows import PRODUCT_COLUMNS, all_products, product_of
 from skuway.hub.catalog.search.expressions import Expression, Expressions
 from skuway.hub.catalog.search.fields import known_field
 from skuway.hub.catalog.search.filters import Filters
-from skuway.hub.catalog.search.order import Order
+from skuway.hub.catalog.search.order import Order, Stretch
 from skuway.hub.catalog.search.words import Words
 from skuway.hub.catalog.structure import current_structure
-from skuway.hub.catalog.tables import products
+from skuway.hub.catalog.tables import products, proposals
 from skuway.product import values
 from skuway.product.change import ADMIN, sku_key
 from skuway.product.encoding import from_json
@@ -25,10 +24,7 @@ from skuway.product.structure import Structure
 from skuway.runtime.storage.installation import Tenant
 
 GLANCE = 4000
-"""A search first reads this many rows in order. Common words fill a page from those."""
-
-# These products are few, and without statistics SQLite would look for them among all in order.
-_EXCEPTIONS = re.compile(r"publication=(?:refused|held|\|)+")
+"""So many rows are first read in order. Common words and values fill a page from those."""
 
 
 class Selection(Struct, frozen=True, omit_defaults=True):
@@ -67,14 +63,21 @@ class Finder:
         self._tenant = tenant
         self._skus = selection.skus
         self._words = Words(selection.search, is_sqlite=is_sqlite)
-        self._expressions = Expressions(self.store, is_sqlite=is_sqlite)
+        self._expressions = Expressions(tenant.name, self.store, is_sqlite=is_sqlite)
 
         filters = Filters(self.structure, self._expressions)
         self.fields = filters.fields
-        self._conditions = [~products.c.deleted, *map(filters.condition, selection.filters)]
+        self._conditions: list[Expression] = [~products.c.deleted]
         if selection.except_skus:
             self._conditions.append(~has_sku(selection.except_skus))
-        self._wants_exceptions = any(map(_EXCEPTIONS.fullmatch, selection.filters))
+
+        self._on_column: dict[str, list[Expression]] = {}
+        """By field, those of the conditions whose products an index finds."""
+        for written in selection.filters:
+            field, sign, text = filters.parse(written)
+            self._conditions.append(filters.condition(written))
+            if text and sign != "!=" and self._expressions.has_index(field):
+                self._on_column.setdefault(field.code, []).append(self._conditions[-1])
 
     def count(self) -> int:
         with self._tenant.database.read() as connection:
@@ -107,18 +110,35 @@ class Finder:
         return Page(found, order.cursor(last.key, last.id) if last else None)
 
     def _first(
-        self, connection: Connection, order: Order, stretch: list[Expression], count: int
+        self, connection: Connection, order: Order, stretch: Stretch, count: int
     ) -> Sequence[Row[Any]]:
         """Return the ids and keys of the first matches in a stretch of the order."""
         place = (products.c.id, order.key.label("key"))
-        in_order = order.clauses(order.key, products.c.id)
+        in_order = order.clauses(order.key, products.c.id, stretch)
 
         def first_of(rows: Any, *conditions: Expression) -> Sequence[Row[Any]]:
             query = select(rows.c.id, rows.c.key).where(*conditions).limit(count)
-            return connection.execute(query.order_by(*order.clauses(rows.c.key, rows.c.id))).all()
+            return connection.execute(
+                query.order_by(*order.clauses(rows.c.key, rows.c.id, stretch))
+            ).all()
 
-        if self._skus is None and not self._wants_exceptions:
-            ahead = self._of_tenant(*place).where(*stretch).order_by(*in_order)
+        # Without statistics, SQLite cannot choose between the order's index and a filter's.
+        if self._skus is None and self._on_column.keys() - {order.field.code}:
+            listed = select(products.c.id).filter_by(tenant=self._tenant.name).correlate(None)
+            ids = (
+                listed.where(~products.c.deleted, *stretch.conditions)
+                .order_by(*in_order)
+                .limit(GLANCE)
+            )
+            glanced = self._among(ids, *place).where(*self._words.found_in())
+            if len(places := first_of(glanced.cte().prefix_with("MATERIALIZED"))) == count:
+                return places
+        elif self._skus is None:
+            # A tie's key has passed the filters on it, whose range SQLite would walk instead.
+            passed = self._on_column.get(order.field.code, []) if stretch.is_tie else []
+            rest = [one for one in self._conditions if not any(one is same for same in passed)]
+            ahead = select(*place).where(products.c.tenant == self._tenant.name)
+            ahead = ahead.where(*stretch.conditions, *rest).order_by(*in_order)
             if not self._words.can_use_index:
                 return connection.execute(ahead.where(*self._words.found_in()).limit(count)).all()
 
@@ -128,7 +148,9 @@ class Finder:
                 return places
 
         # The matches are few or far away: find them all first, and sort those.
-        return first_of(self._matching(*place).where(*stretch).cte().prefix_with("MATERIALIZED"))
+        return first_of(
+            self._matching(*place).where(*stretch.conditions).cte().prefix_with("MATERIALIZED")
+        )
 
     def _matching(self, *columns: Any) -> Select[Any]:
         if self._skus is not None:
@@ -150,16 +172,21 @@ class Finder:
         return select(*columns).where(*conditions)
 
     def _read(self, connection: Connection, ids: list[int]) -> list[Found]:
-        extra = products.c["id", "updated_at", "completeness", "store_completeness"]
-        suggested = self._expressions.value(self.fields["has_suggestions"]).label("suggested")
-        query = select(*PRODUCT_COLUMNS, *extra, suggested).where(products.c.id.in_(ids))
+        extra = products.c["id", "sku_key", "updated_at", "completeness", "store_completeness"]
+        query = select(*PRODUCT_COLUMNS, *extra).where(products.c.id.in_(ids))
         rows = {row.id: row for row in connection.execute(query)}
-        return [self._found(rows[row_id]) for row_id in ids]
 
-    def _found(self, row: Row[Any]) -> Found:
+        waiting = select(proposals.c.sku_key, proposals.c.is_held).filter_by(
+            tenant=self._tenant.name
+        )
+        waiting = waiting.where(proposals.c.sku_key.in_([row.sku_key for row in rows.values()]))
+        suggested = {key for key, is_held in connection.execute(waiting) if not is_held}
+        return [self._found(rows[row_id], suggested) for row_id in ids]
+
+    def _found(self, row: Row[Any], suggested: set[str]) -> Found:
         by_store = from_json(row.store_completeness, dict[str, int])
         completeness = by_store.get(self.store, row.completeness)
-        return Found(product_of(row), row.updated_at, completeness, bool(row.suggested))
+        return Found(product_of(row), row.updated_at, completeness, row.sku_key in suggested)
 
 
 def has_sku(skus: Sequence[str]) -> Expression:

@@ -1,11 +1,12 @@
 """The order of a list, and the place in it where the next page starts."""
 
 from base64 import urlsafe_b64decode, urlsafe_b64encode
+from collections.abc import Sequence
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
-from sqlalchemy import Double, func, literal, literal_column
+from sqlalchemy import func, literal
 
 from skuway.hub.catalog.search.expressions import Expression, Expressions, is_truth
 from skuway.hub.catalog.search.fields import NUMBER_KINDS, Field, FieldKind
@@ -15,12 +16,17 @@ from skuway.product.values import refusal
 
 SORTED_CHARACTERS = 100
 
-# Written out and not bound, since the indexes on price and quantity are on this very expression.
-_BELOW_ALL = literal_column("-1e15", Double)
-
 _Id = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
 _Rank = Annotated[int, msgspec.Meta(ge=0, le=2**31 - 1)]
 _Text = Annotated[str, msgspec.Meta(pattern=r"^[^\x00]*$")]
+
+
+class Stretch(NamedTuple):
+    """A part of the order that is one range of an index."""
+
+    conditions: Sequence[Expression] = ()
+    is_tie: bool = False
+    """All its rows have the same key."""
 
 
 class Order:
@@ -35,23 +41,24 @@ class Order:
             )
 
         self.key, self._key_type = _sort_key(field, expressions)
+        self.field = field
         self._is_unique = field.code == "sku"
         self._descending = descending
 
-    def clauses(self, key: Expression, row_id: Expression) -> list[Expression]:
-        terms = [key] if self._is_unique else [key, row_id]
+    def clauses(self, key: Expression, row_id: Expression, stretch: Stretch) -> list[Expression]:
+        terms = [row_id] if stretch.is_tie else [key] if self._is_unique else [key, row_id]
         return [term.desc() if self._descending else term for term in terms]
 
     def cursor(self, key: object, row_id: int) -> str:
         return urlsafe_b64encode(msgspec.json.encode([key, row_id])).decode()
 
-    def stretches(self, cursor: str | None) -> list[list[Expression]]:
-        """Return the conditions for the rows after a cursor: its equals, then the others.
+    def stretches(self, cursor: str | None) -> list[Stretch]:
+        """Return the rows after a cursor: its equals, then the others.
 
         Asked apart, each is one range of an index, however many products share a key.
         """
         if cursor is None:
-            return [[]]
+            return [Stretch()]
 
         try:
             kind = tuple[self._key_type, _Id]  # type: ignore[name-defined]
@@ -62,8 +69,8 @@ class Order:
             ) from None
 
         key = literal(value, self.key.type)
-        others = [self._beyond(self.key, key)]
-        equals = [self.key == key, self._beyond(products.c.id, row_id)]
+        others = Stretch([self._beyond(self.key, key)])
+        equals = Stretch([self.key == key, self._beyond(products.c.id, row_id)], is_tie=True)
         return [others] if self._is_unique else [equals, others]
 
     def _beyond(self, term: Expression, value: object) -> Expression:
@@ -78,7 +85,7 @@ def _sort_key(field: Field, expressions: Expressions) -> tuple[Expression, Any]:
     if field.code == "completeness" and is_column:
         return value, _Rank
     if field.kind in NUMBER_KINDS:
-        return func.coalesce(value, _BELOW_ALL), float
+        return expressions.number_key(field), float
     if is_truth(field):
         return value, bool
     if field.kind is FieldKind.MOMENT:
