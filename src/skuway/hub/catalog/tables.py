@@ -135,6 +135,17 @@ references = Table(
     Index("catalog_reference_by_target", "tenant", "target_key"),
 )
 
+# A product that the shop has been asked to give another SKU, until it is seen to have that.
+renames = Table(
+    "catalog_rename",
+    metadata,
+    Column("tenant", String, primary_key=True),
+    Column("sku_key", String, primary_key=True),
+    Column("new_key", String, nullable=False),
+    Column("magento_id", BigInteger, nullable=False),
+    Column("who", Text, nullable=False),
+)
+
 # What each source has said of a product.
 source_products = Table(
     "catalog_source_product",
