@@ -16,6 +16,7 @@ from skuway.web.translation import N_, translate_sentence
 _LABELS = {
     code: label
     for label, codes in {
+        N_("Status"): "status product_online",
         N_("Product type"): "type_id product_type",
         N_("Attribute set"): "attribute_set attribute_set_id attribute_set_code",
         N_("Websites"): "websites website_ids product_websites",

@@ -25,6 +25,7 @@ def test_modifier_then_active_then_enregistrer_disables_the_product_in_the_shop(
     page = open_grid(open_page, sofas, language="fr")
     assert accessibility_faults(page) == []
 
+    expect(page.locator("[data-code=qty]")).to_have_text(["5"] * 3)
     page.get_by_label("Sélectionner B", exact=True).click()
     page.get_by_role("button", name="Modifier", exact=True).click()
     expect(page.locator("[data-code=sku]")).to_have_text(["B"])
@@ -242,7 +243,7 @@ def test_a_bulk_action_shows_its_count_and_sample_before_it_runs(sofas, open_pag
 
 def test_further_pages_load_for_scrolling_and_for_a_long_paste(tenant, open_page):
     put(tenant, *(product(f"S{number:03}") for number in range(330)))
-    page = open_grid(open_page, tenant, worker=False)
+    page = open_grid(open_page, tenant, "?sort=sku&columns=name,price", worker=False)
     expect(page.locator("#count")).to_have_text("330 products")
 
     cell(page, "S000", "price").click()

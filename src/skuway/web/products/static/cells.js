@@ -8,8 +8,8 @@ import { NUMBER_KINDS, showValue, switchValues } from "./values.js";
 
 const SIZES = {
   sku: { width: 132, frozen: true },
-  name: { minWidth: 200, maxWidth: 520, widthGrow: 3 },
-  publication: { minWidth: 150, widthGrow: 2 },
+  name: { minWidth: 200, maxWidth: 520, widthGrow: 1 },
+  publication: { minWidth: 170, widthGrow: 1 },
   status: { width: 84 },
   qty: { width: 92 },
   completeness: { width: 116 },

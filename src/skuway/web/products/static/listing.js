@@ -1,5 +1,4 @@
 import { api } from "/static/scripts/shell.js";
-import { writeView } from "./view.js";
 
 const SKUS_IN_A_CALL = 100;
 
@@ -27,7 +26,7 @@ export class Listing extends EventTarget {
     this.#calls = new AbortController();
     this.#next = null;
 
-    const page = await this.#get("/api/products", view);
+    const page = await this.#page(view);
     this.view = view;
     this.products = page.products;
     this.#next = page.next;
@@ -64,7 +63,7 @@ export class Listing extends EventTarget {
   }
 
   async #loadMore() {
-    const page = await this.#get("/api/products", this.view, { after: this.#next });
+    const page = await this.#page(this.view, { after: this.#next });
 
     // An edit can move a product that is listed already into a later page.
     const listed = new Set(this.products.map(({ sku }) => sku));
@@ -73,8 +72,17 @@ export class Listing extends EventTarget {
     this.dispatchEvent(new Event("extend"));
   }
 
-  #get(path, view, more = {}) {
-    const query = `${writeView(view)}&${new URLSearchParams(more)}`;
+  #page(view, more = {}) {
+    return this.#get("/api/products", view, {
+      sort: view.sort || "sku",
+      columns: view.columns,
+      ...more,
+    });
+  }
+
+  #get(path, { search, filters, store }, more = {}) {
+    const query = new URLSearchParams({ search, store, ...more });
+    for (const filter of filters) query.append("filter", filter);
     return api("GET", `${path}?${query}`, undefined, { signal: this.#calls.signal });
   }
 }
