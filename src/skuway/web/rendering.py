@@ -24,6 +24,9 @@ from jinja2 import (
 from jinja2.runtime import Context
 from markupsafe import Markup
 
+from skuway.runtime.jobs.records import JobRecord
+from skuway.runtime.jobs.tables import State
+from skuway.runtime.tables import now
 from skuway.web.addresses import product_address
 from skuway.web.catalogs import SHELL, translations
 from skuway.web.features import WEB, parts_named
@@ -69,6 +72,7 @@ def environment(language: str) -> Environment:
     jinja.policies["ext.i18n.trimmed"] = True
 
     jinja.globals.update(language=language, product_address=product_address)
+    jinja.tests["scheduled"] = is_scheduled
     jinja.filters.update(
         number=partial(format_decimal, locale=language),
         moment=moment,
@@ -97,6 +101,13 @@ def install_gettext(jinja: Environment, language: str) -> None:
 def feature_of(template: str | None) -> str:
     feature, slash, _ = (template or "").partition("/")
     return feature if slash else SHELL
+
+
+def is_scheduled(job: object) -> bool:
+    """Tell whether it is a job that waits for the time that someone set."""
+    if not isinstance(job, JobRecord) or job.scheduled_for is None:
+        return False
+    return job.state is State.QUEUED and not job.is_stopping and job.scheduled_for > now()
 
 
 def moment(when: datetime | None) -> Markup:

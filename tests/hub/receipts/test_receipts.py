@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from skuway.formats.feedback import feedback_name
 from skuway.hub.editing.decisions import Chosen, decide
 from skuway.hub.intake.dry_run import request_dry_run, start_for_real
 from skuway.hub.intake.mapping.editing import set_mapping
@@ -177,3 +178,18 @@ def test_the_command_line_shows_the_same_receipt(make_site):
 
     assert "The rows are: 1 live, 1 not for sale, 1 refused. Not for sale: 1 out of stock." in shown
     assert "sofas.json, item 2 (SKU B), url_key" in shown
+
+
+def test_a_refusal_by_another_receiver_reaches_the_files_row(make_site):
+    site = make_site()
+    site.put("sofas.json", logidav_file(sofa("A"), sofa("B")))
+    site.beat("intake")
+    name, _ = site.export()
+    assert statuses(site, last_file(site)) == {"A": "on_its_way", "B": "on_its_way"}
+
+    site.put(feedback_name(name), b"sku,magento_id\nB,\n", site.menzzo / "complete")
+    site.beat("feedback")
+
+    assert statuses(site, last_file(site)) == {"A": "on_its_way", "B": "refused"}
+    (problem,) = list_problems(site.tenant, last_file(site).id)
+    assert str(problem) == "sofas.json, item 2 (SKU B): The shop gave no id for it."

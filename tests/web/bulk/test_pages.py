@@ -57,6 +57,8 @@ def test_an_editor_uploads_a_file_and_steers_its_pipeline_in_french(api, open_pa
     page.get_by_role("button", name="Annuler l’import").click()
     page.get_by_role("dialog").get_by_role("button", name="Annuler l’import").click()
     expect(page.locator(".step").last).to_contain_text("Annulé")
+    expect(state).to_have_text("Arrêt en cours")
+    expect(page.locator("[data-api$=retry]")).to_have_count(0)
     api.beat()
     page.locator("[data-api$=retry]").click()
     expect(state).to_have_text("À venir")

@@ -1,10 +1,12 @@
 import csv
 import io
+from datetime import timedelta
 
 import pytest
 
+from skuway.runtime.tables import now
 from tests.support.installations import run_due_work
-from tests.web.jobs.sample_jobs import MARKUP, enqueue
+from tests.web.jobs.sample_jobs import MARKUP, enqueue, sample
 
 
 def test_jobs_are_listed_newest_first_by_state_title_and_page(make_client, each_tenant):
@@ -86,3 +88,10 @@ def test_an_unknown_job_is_not_found_whatever_is_asked_of_it(client, job_id):
     assert client.get(f"/api/jobs/{job_id}").status_code == 404
     assert client.get(f"/jobs/{job_id}").status_code == 404
     assert client.post(f"/api/jobs/{job_id}/retry").status_code == 404
+
+
+def test_a_scheduled_job_says_when_it_starts(client, tenant):
+    job_id = sample.enqueue(tenant, "finish", title="Sale", not_before=now() + timedelta(days=1))
+
+    for path in ("/", "/jobs", f"/jobs/{job_id}"):
+        assert "It starts: <time" in client.get(path).text

@@ -22,7 +22,7 @@ from skuway.web.caller import Viewer
 from skuway.web.errors import ApiError
 from skuway.web.parameters import Before, PageNumber, SearchText
 from skuway.web.receipts.panel import receipt_panel
-from skuway.web.rendering import render
+from skuway.web.rendering import is_scheduled, render
 from skuway.web.translation import N_
 
 router = APIRouter(prefix="/jobs")
@@ -158,4 +158,4 @@ def _with_current_counts(tenant: Tenant, jobs: list[JobRecord]) -> list[JobRecor
 
 def _first_in_lane(tenant: Tenant, job: JobRecord) -> JobRecord | None:
     earlier = records.list_jobs(tenant, states=TAB_STATES[Tab.OPEN], lane=job.lane, before=job.id)
-    return earlier[-1] if earlier else None
+    return next((one for one in reversed(earlier) if not is_scheduled(one)), None)
