@@ -11,6 +11,7 @@ from tests.faults.sharing_model import check_last_count, check_writes, last_dele
 from tests.faults.traffic import RECENT
 from tests.faults.violation import require
 from tests.faults.write_log import PRODUCT, read_write_log
+from tests.support.hub import SHOP_RECEIPTS
 
 COMPLETE, FAILED, OPEN = 1, 3, 4
 
@@ -63,6 +64,8 @@ class Model:
         """The SKUs that the shopkeeper has deleted. A file may have made them again."""
         self._excused = set()
         """The failures and receipts that were there once a restore had settled."""
+        self._restored = set()
+        """The stamps of work from a backup. It may have run already, so its counts are left out."""
         self._answered = set()
         self._checked = 0
 
@@ -101,6 +104,7 @@ class Model:
         """What was unfinished since the last rest may be lost. None of it may go in twice."""
         for change in self._traffic.changes[self._checked :]:
             change.receipt = None
+            self._restored.add(change.stamp)
         self._excused |= {*self._failures(), *self._receipt_files()}
 
     def check_at_rest(self):
@@ -141,7 +145,8 @@ class Model:
             sku, id_, price, title, text, weight, summary, qty, source, websites, urls = row
             channel = sku.partition("-")[0].lower()
             require(channel != "bad", f"{sku} is in the shop")
-            together = {price, title, text, *([qty] if channel == "bulk" else [])}
+            has_count = channel == "bulk" and price not in self._restored
+            together = {price, title, text, *([qty] if has_count else [])}
             is_whole = len(together) == 1 and price and (weight, qty) == (summary, source)
             require(is_whole and (websites, urls) == (1, 2), f"Half written: {row}")
 
@@ -254,7 +259,7 @@ class Model:
                 require(refused == [change.bad_sku], f"The report of {change} names {refused}")
 
     def _receipt_files(self):
-        return set(self._world.logidav.glob("finished/[!.]*"))
+        return set(self._world.logidav.glob(SHOP_RECEIPTS))
 
     def _failures(self):
         jobs = self._jobs("failed", "cancelled")

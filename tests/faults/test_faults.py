@@ -11,6 +11,7 @@ from tests.faults.storm import Storm
 from tests.faults.violation import Violation
 from tests.faults.world import open_world
 from tests.faults.write_log import read_write_log
+from tests.support.hub import SHOP_RECEIPTS
 from tests.support.installations import wait_until
 
 
@@ -61,7 +62,7 @@ class TestTheModelNoticesASafeguardThatIsTakenOut:
             storm.traffic.send_file(["FILE-A"])
             wait_until(lambda: held)
             storm.traffic.send_file(["FILE-A"])
-            wait_until(lambda: len(list(world.logidav.glob("finished/*.csv"))) == 2)
+            wait_until(lambda: len(list(world.logidav.glob(SHOP_RECEIPTS))) == 2)
             storm.watch()
             take_out(world.folder / "held", "version", "changes")
 

@@ -9,7 +9,7 @@ from functools import cached_property
 from typer.testing import CliRunner
 
 from skuway.cli.app import app
-from tests.support.hub import LOGIDAV, MENZZO, logidav_file, read_csv
+from tests.support.hub import LOGIDAV, MENZZO, SHOP_RECEIPTS, logidav_file, read_csv
 
 _MOST_HEARTBEATS = 12
 
@@ -182,7 +182,7 @@ class Deployment:
         }
 
     def receipts(self):
-        paths = sorted(self.logidav.glob("finished/*"), key=lambda path: path.stat().st_mtime_ns)
+        paths = sorted(self.logidav.glob(SHOP_RECEIPTS), key=lambda path: path.stat().st_mtime_ns)
         return [row for path in paths for row in read_csv(path)]
 
     def exports(self, stage="pending"):

@@ -8,6 +8,8 @@ import pytest
 
 LOGIDAV = "meduse/connectors/logidav/new-product"
 MENZZO = "meduse/connectors/menzzo/export"
+SHOP_RECEIPTS = "finished/updated_[!j]*"
+"""Without `updated_job-…`, whose rows sent nothing to the shop."""
 
 
 def sofa(sku="A", attributes=None, **members):
@@ -113,7 +115,7 @@ class Site:
         return [name for folder in folders for name in self.files(folder)] + unread
 
     def receipts(self):
-        paths = sorted(self.logidav.glob("finished/*"), key=lambda path: path.stat().st_mtime_ns)
+        paths = sorted(self.logidav.glob(SHOP_RECEIPTS), key=lambda path: path.stat().st_mtime_ns)
         return [row for path in paths for row in read_csv(path)]
 
     def report(self, name="sofas.json", stage="complete"):
