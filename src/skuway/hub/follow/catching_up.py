@@ -18,6 +18,7 @@ from skuway.hub.catalog.tables import references
 from skuway.hub.catalog.writing import Catalog
 from skuway.hub.follow.after_restore import catch_up_with_restore, request_every_product
 from skuway.hub.follow.follower import follow
+from skuway.hub.follow.renames import with_new_skus
 from skuway.magento.destination import BATCH, Destination, Look, ShopUnavailable, open_destination
 from skuway.product.batches import change_bytes, sized_batches
 from skuway.product.change import sku_key
@@ -85,7 +86,7 @@ class ShopView:
             yield []
             return
 
-        look = stored_look(self._tenant, "hub", Look)
+        look, skus = stored_look(self._tenant, "hub", Look), with_new_skus(self._tenant, skus)
         with with_own_writes(self._tenant, skus, partial(self._observe, skus)) as observations:
             for observation in observations:
                 observation.changed_after = look.last_complete if look else None

@@ -29,6 +29,7 @@ from skuway.hub.catalog.writing import Catalog
 from skuway.hub.follow import attribution
 from skuway.hub.follow.drift_log import DriftLog
 from skuway.hub.follow.findings import DriftKind
+from skuway.hub.follow.renames import follow_renames
 from skuway.product.change import Action, ProductChange, sku_key
 from skuway.product.fields import COUNTS, FieldChange, flatten, only, unflatten, without
 from skuway.product.not_for_sale import NotForSale
@@ -49,7 +50,7 @@ def follow(
     if not observations:
         return Counter()
 
-    tenant = catalog.tenant
+    tenant, observations = catalog.tenant, follow_renames(catalog, observations)
     with (
         tenant.database.write() as connection,
         catalog.batch(one.sku for one in observations) as batch,

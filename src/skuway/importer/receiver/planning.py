@@ -74,7 +74,7 @@ def joined(changes: list[ProductChange]) -> ProductChange:
 
 
 def _join(earlier: ProductChange, later: ProductChange) -> ProductChange:
-    both = fold(earlier, later)
+    both = replace(fold(earlier, later), new_sku=later.new_sku or earlier.new_sku)
     if names_counts(later):
         # A count that follows another in one line was made on top of it.
         first = earlier if names_counts(earlier) and later.expected_quantities else later
