@@ -5,6 +5,7 @@ import time
 import pytest
 
 from skuway.exchange import Tree
+from skuway.importer.receiver.job import look_for_files
 from skuway.product.change import Action
 from skuway.runtime.storage.installation import Installation
 from tests.support.exchange_servers import free_port
@@ -174,3 +175,16 @@ def test_feedback_that_the_hub_takes_while_it_is_compared_fails_no_job(site, mon
     assert Tree.download is download
     assert (site.product().state, site.stranded()) == ("live", [])
     assert list(site.menzzo.glob("failed/*")) == []
+
+
+def test_a_file_that_the_hub_offers_again_before_its_job_has_run_fails_no_job(site):
+    site.edit(name="Sofa", price=1)
+    name, content = site.export()
+    site.put(name, content, site.menzzo / "pending")
+    look_for_files(site.tenant)
+    (site.menzzo / "processing" / name).rename(site.menzzo / "pending" / name)
+
+    [job] = site.beat("export").ended
+    site.beat()
+
+    assert (job.state, site.product().state, site.stranded()) == ("finished", "live", [])

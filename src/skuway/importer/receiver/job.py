@@ -17,6 +17,7 @@ from skuway.importer.receiver.loading import load_publications
 from skuway.importer.receiver.tables import answered_files
 from skuway.magento.destination import open_destination
 from skuway.product.message import Message
+from skuway.product.problem import Unreadable
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import job_kind
 from skuway.runtime.jobs.scans import scan, wake_scan
@@ -60,8 +61,14 @@ def receive(job: Job, drop: Drop) -> None:
         return
 
     tenant, name = job.tenant, feedback.feedback_name(drop.name)
-    with reporting_unreadable(job), open_drop(job, drop) as (path, stored):
-        answer = _earlier_answer(tenant, stored) or _load(job, drop, path, stored)
+    with reporting_unreadable(job):
+        try:
+            with open_drop(job, drop) as (path, stored):
+                answer = _earlier_answer(tenant, stored) or _load(job, drop, path, stored)
+        except Unreadable as error:
+            if error.problem.code == "file_gone" and _is_offered_again(tenant, drop):
+                return
+            raise
 
     job.attach(name, answer)
     with (
@@ -73,6 +80,13 @@ def receive(job: Job, drop: Drop) -> None:
 
     wake_scan(tenant, "feedback")
     file_away(job, drop, "complete", write_report)
+
+
+def _is_offered_again(tenant: Tenant, drop: Drop) -> bool:
+    """A hub that runs apart moves a file that has waited long back to `pending`, for a new job."""
+    with open_tree(tenant.settings.exchange) as tree:
+        stages = ("pending", "processing")
+        return any(tree.entry(f"{drop.folder}/{stage}/{drop.name}") for stage in stages)
 
 
 def _earlier_answer(tenant: Tenant, file: StoredFile) -> StoredFile | None:
