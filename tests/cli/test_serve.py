@@ -48,4 +48,4 @@ def test_a_port_that_is_taken_is_named(installation, monkeypatch):
         result = run_command(installation, "serve", "--no-worker", "--port", port)
 
     assert result.exit_code == 2
-    assert f"port {port}: Address already in use. Choose another port." in result.stderr
+    assert f"port {port}: Address already in use. Choose another with --port." in result.stderr

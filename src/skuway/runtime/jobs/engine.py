@@ -1,5 +1,7 @@
 """The engine of `worker` and `heartbeat`: it runs due scans, and hands due jobs to DBOS."""
 
+import ctypes
+import platform
 import random
 import threading
 import time
@@ -28,6 +30,7 @@ SUBMIT_AGAIN_SECONDS = 0.5
 LEAVE_TO_IDLE_SECONDS = 0.12
 """How long a busy worker leaves a due job to the idle ones."""
 
+_M_ARENA_MAX = -8
 _dbos_in_use = threading.Lock()
 
 
@@ -35,6 +38,7 @@ class Engine:
     """While it is open, this process counts as a living worker."""
 
     def __init__(self, installation: Installation, only_scans: Iterable[Scan] | None) -> None:
+        _share_one_heap()
         self.installation = installation
         self.presence = Presence(installation)
         self.stopping = self.presence.stopping
@@ -176,3 +180,9 @@ class Engine:
         finally:
             self.running_scans.remove((tenant, name))
             self.installation.new_work.set()
+
+
+def _share_one_heap() -> None:
+    """glibc gives each thread a heap of its own, and each stays as large as its largest batch."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)

@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Collection
 
 from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetEnqueueOptions, SetWorkflowID
+from dbos import error as dbos_errors
 
 from skuway.runtime.jobs.due import DueJob
 from skuway.runtime.jobs.records import list_workers
@@ -112,6 +113,7 @@ class JobQueue:
     def _launch(self) -> None:
         # Given a handler, DBOS adds none of its own, and its lines take our format.
         logging.getLogger("dbos").handlers = [logging.NullHandler()]
+        logging.getLogger("dbos").addFilter(_is_not_about_a_deleted_workflow)
         config = DBOSConfig(
             name="skuway",
             system_database_url=f"{self._engine.dialect.name}:///queue",
@@ -154,3 +156,10 @@ class JobQueue:
     def _destroy(self) -> None:
         DBOS.destroy(destroy_registry=True)
         self._engine.dispose()
+
+
+def _is_not_about_a_deleted_workflow(record: logging.LogRecord) -> bool:
+    """A worker that has lost a job asks for its workflow's result, which nobody keeps."""
+    return not (
+        record.exc_info and isinstance(record.exc_info[1], dbos_errors.DBOSNonExistentWorkflowError)
+    )
