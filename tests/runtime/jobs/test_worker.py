@@ -146,6 +146,30 @@ def test_a_heartbeat_runs_jobs_as_workflows_in_their_lane_s_partition(each_tenan
     ]
 
 
+def test_a_heartbeat_stays_for_a_job_that_starts_between_two_of_its_queries(tenant):
+    submitted, claimed = threading.Event(), threading.Event()
+
+    def handler(job, number):
+        claimed.set()
+        time.sleep(0.2)
+        job.count({"written": 1})
+
+    def start_the_job_late(connection, cursor, statement, *_):
+        if "INTO" in statement and "workflow_status" in statement:
+            submitted.set()
+        elif statement.startswith("SELECT scan.tenant") and submitted.is_set():
+            claimed.wait(5)
+
+    job_kind("test", int, lane="test")(handler).enqueue(tenant, 1, title="One")
+    event.listen(Engine, "before_cursor_execute", start_the_job_late)
+    try:
+        report = run_heartbeat(tenant.installation, [])
+    finally:
+        event.remove(Engine, "before_cursor_execute", start_the_job_late)
+
+    assert [job.state for job in report.ended] == ["finished"]
+
+
 def test_an_idle_heartbeat_does_not_load_dbos(installation):
     program = (
         "import sys, skuway.cli.app as cli\ntry: cli.main()\nfinally: print('dbos' in sys.modules)"

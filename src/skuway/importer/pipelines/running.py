@@ -20,7 +20,7 @@ from skuway.importer.pipelines.reindex import ReindexFailed, reindex
 from skuway.importer.pipelines.states import change_step, lifetime, stop_pipeline
 from skuway.importer.pipelines.tables import pipelines, steps
 from skuway.importer.pipelines.uploads import Upload
-from skuway.product.message import Message, from_stored
+from skuway.product.message import Message, from_stored, joined
 from skuway.product.problem import Problem, ProblemError
 from skuway.runtime.jobs.control import wake_aside
 from skuway.runtime.jobs.failures import describe, is_transient
@@ -84,10 +84,14 @@ def clean_up_pipeline(job: Job) -> None:
 def counted(counts: Mapping[str, int]) -> str:
     """Return a line of a log, such as "Created: 498. Refused: 2."."""
     parts = [
-        Message("%(result)s: %(count)s.", result=result.replace("_", " ").capitalize(), count=count)
+        Message(
+            "%(result)s: %(count)s.",
+            result=Message(result.replace("_", " ").capitalize()),
+            count=count,
+        )
         for result, count in counts.items()
     ]
-    return " ".join(parts) or Message("No rows.")
+    return joined(parts) or Message("No rows.")
 
 
 def _waiting(job: Job, pipeline: Pipeline, step: PipelineStep, unmet: Unmet) -> Exception:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from msgspec import Struct
 from sqlalchemy import func, select, tuple_, update
@@ -89,8 +89,7 @@ def _run_until_idle(engine: Engine) -> HeartbeatReport:
         while finished != (finished := _count_finished(installation)):
             _wake_scans(engine)
             while not engine.stopping.is_set():
-                # Asked first: what ends after this has made its successors due by the dispatch.
-                is_busy = engine.is_busy or _more_is_coming(installation)
+                is_busy = engine.is_busy or _has_work(installation, started)
                 if not (engine.dispatch(outages_until=started) or is_busy):
                     break
                 engine.wait_for_work()
@@ -113,18 +112,19 @@ def _run_until_idle(engine: Engine) -> HeartbeatReport:
     )
 
 
-def _more_is_coming(installation: Installation) -> bool:
-    """Another worker is busy, or a short wait is about to end."""
+def _has_work(installation: Installation, started: datetime) -> bool:
+    """Something is due, running or in a short wait. One statement, so no change slips between."""
     open_jobs = select(jobs.c.id).where(
         jobs.c.ended_at.is_(None), jobs.c.tenant.in_(installation.tenants)
     )
+    due = open_jobs.where(IS_DUE, (jobs.c.outages == 0) | (jobs.c.due_at <= started))
     running = open_jobs.filter_by(state=State.RUNNING)
     pausing = open_jobs.filter_by(state=State.WAITING, outages=0).where(
         jobs.c.due_at.between(now(), now() + SHORT_WAIT)
     )
     scanning = select(scans.c.name).where(scans.c.worker.is_not(None))
     with installation.database.read() as connection:
-        coming = running.exists() | pausing.exists() | scanning.exists()
+        coming = due.exists() | running.exists() | pausing.exists() | scanning.exists()
         return bool(connection.scalar(select(coming)))
 
 
