@@ -60,20 +60,21 @@ def main() -> None:
     options = parser.parse_args()
 
     for database in options.database or ["sqlite", "postgresql"]:
-        with running_app(database, options.count) as (client, shop):
+        with running_app(database, options.count) as (client, shop, folder):
             rows = time_lists(client, options.count, options.calls)
+            put_in_shop(folder, "--sku", made.sku_of(options.count - 1, options.count))
             rows.append(
                 figures("Save, until the shop's database", time_saves(client, shop, options.count))
             )
             if options.bulk:
-                rows += time_bulk_action(client, options.count, options.bulk)
+                rows += time_bulk_action(client, folder, options.count, options.bulk)
 
         title = f"The grid at {options.count:,} products on {database}, in milliseconds"
         print_table(title, ["What", "Calls", "Median", "95th percentile", "Slowest"], rows)
 
 
 @contextmanager
-def running_app(database: str, count: int) -> Iterator[tuple[httpx.Client, Shop]]:
+def running_app(database: str, count: int) -> Iterator[tuple[httpx.Client, Shop, Path]]:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         shop_url = stack.enter_context(shop_database()).url
@@ -104,7 +105,13 @@ def running_app(database: str, count: int) -> Iterator[tuple[httpx.Client, Shop]
         )
         stack.enter_context(client)
         wait_for("the server", lambda: is_up(client))
-        yield client, stack.enter_context(open_shop(shop_url))
+        yield client, stack.enter_context(open_shop(shop_url)), folder
+
+
+def put_in_shop(folder: Path, *selection: str) -> None:
+    """The catalog is seeded without the shop, and the hub drops a product that the shop lacks."""
+    for arguments in (["export", "seeded.csv", *selection], ["import", "seeded.csv"]):
+        subprocess.run([SKUWAY, *arguments], cwd=folder, check=True, stdout=subprocess.DEVNULL)
 
 
 def is_up(client: httpx.Client) -> bool:
@@ -183,7 +190,7 @@ def time_lists(client: httpx.Client, count: int, calls: int) -> list[list[object
 
 
 def time_saves(client: httpx.Client, shop: Shop, count: int, saves: int = 10) -> list[float]:
-    """The first save puts the product in the shop, and is not counted."""
+    """The first save warms the server up, and is not counted."""
     sku = made.sku_of(count - 1, count)
 
     def status_in_shop() -> object:
@@ -205,10 +212,13 @@ def time_saves(client: httpx.Client, shop: Shop, count: int, saves: int = 10) ->
     return seconds[1:]
 
 
-def time_bulk_action(client: httpx.Client, count: int, bulk: int) -> list[list[object]]:
+def time_bulk_action(
+    client: httpx.Client, folder: Path, count: int, bulk: int
+) -> list[list[object]]:
     """Meanwhile the same process exports its changes and loads them into the shop."""
     which = f"price<={round(20 + 4999 * bulk / count) - 1}"
     action = {"operation": "set", "field": "designer", "value": "Studio Sud", "filters": [which]}
+    put_in_shop(folder, "--filter", which)
 
     start = time.perf_counter()
     job = f"/api/jobs/{client.post('/api/bulk-actions', json=action).json()['job_id']}"

@@ -49,6 +49,10 @@ REQUESTS = {
     "POST /api/products": {"json": {"sku": "NEW", "name": "New"}},
     "PATCH /api/products/{sku}": {"json": {"values": {"price": 1}}},
     "POST /api/product-history/{sku}": {"json": {"version": 1}},
+    "POST /api/product-variants/{sku}": {"json": {"options": {"color": ["Red"]}}},
+    "POST /api/product-renames/{sku}": {"json": {"sku": "TAKEN"}},
+    "POST /api/suggestions/accept": {"json": {"all": True}},
+    "POST /api/suggestions/dismiss": {"json": {"all": True}},
     "POST /api/bulk-update-products-excel": {
         "json": {"products": [{"sku": SKU, "is_enabled": False}]}
     },

@@ -1,3 +1,4 @@
+from datetime import timedelta
 from decimal import Decimal
 
 import pytest
@@ -7,8 +8,9 @@ from skuway.hub.editing import bulk_actions
 from skuway.product.change import ProductChange
 from skuway.runtime.jobs.control import retry
 from skuway.runtime.jobs.records import get_job
+from skuway.runtime.tables import now
 from tests.support.catalog_products import held, in_shop, product, put
-from tests.support.installations import run_due_work
+from tests.support.installations import run_due_work, wait_until
 
 
 @pytest.fixture
@@ -151,6 +153,7 @@ def test_a_job_that_broke_off_changes_no_price_twice(each_tenant, make_client, m
         ({"operation": "set", "field": "color"}, "missing_value"),
         ({"operation": "set", "field": "completeness", "value": 1}, "unknown_attribute"),
         ({"operation": "clear", "field": "name"}, "required"),
+        ({"operation": "clear", "field": "visibility"}, "required"),
         ({"operation": "change_by_amount", "field": "weight", "value": 1}, "not_a_price"),
         ({"operation": "add_category", "value": 999}, "unknown_option"),
         ({"operation": "delete", "filter": ["price>=5"]}, "invalid_request"),
@@ -160,3 +163,28 @@ def test_an_action_that_no_product_could_take_is_refused_at_once(client, body, c
     reply = client.post("/api/bulk-actions", json=body)
 
     assert (reply.status_code, reply.json()["code"]) == (422, code)
+
+
+def test_a_scheduled_action_waits_lets_others_pass_and_can_be_cancelled(act, client, tenant):
+    def schedule(operation, run_at):
+        body = {"operation": operation, "skus": ["A", "B"], "run_at": run_at.isoformat()}
+        return client.post("/api/bulk-actions", json=body).json()
+
+    def scheduled():
+        return [
+            (one["title"], one["count"]) for one in client.get("/api/bulk-actions/scheduled").json()
+        ]
+
+    assert schedule("delete", now() - timedelta(minutes=1))["code"] == "time_passed"
+    deletion = schedule("delete", now() + timedelta(days=1))["job_id"]
+    act("set", field="designer", value="Bo")
+    assert (scheduled(), of_all(tenant, "designer")) == (
+        [("Delete products", 2)],
+        ["Bo", "Bo", None],
+    )
+
+    client.post(f"/api/jobs/{deletion}/cancel")
+    schedule("disable", due := now() + timedelta(seconds=2))
+    wait_until(lambda: now() > due)
+    run_due_work(tenant)
+    assert (scheduled(), [in_shop(tenant, sku, "status") for sku in "ABC"]) == ([], [2, 2, 1])

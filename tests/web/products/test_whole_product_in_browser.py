@@ -32,6 +32,12 @@ def button(page, name):
     return page.get_by_role("button", name=name, exact=True)
 
 
+def type_across(page, *texts):
+    for text in texts:
+        page.keyboard.type(text)
+        page.keyboard.press("Tab")
+
+
 def save_product(page):
     assert accessibility_faults(page) == []
     button(page, "Save").click()
@@ -104,6 +110,17 @@ def test_a_sale_goes_to_all_but_an_unticked_product(store, shop, open_page):
     page.get_by_label("Last day").fill("2040-01-31")
     assert accessibility_faults(page) == []
     button(page, "Preview").click()
+    page.get_by_label("Do it later").fill("2039-12-24T08:00")
+    button(page, "Schedule for 104 products").click()
+    page.get_by_text("1 scheduled bulk action").click()
+    expect(page.locator("#scheduled li")).to_contain_text("Start a sale-10 % · 104 products")
+    assert accessibility_faults(page) == []
+    page.locator("#scheduled").get_by_role("button", name="Cancel").click()
+    button(page, "Cancel the action").click()
+    expect(page.locator("#scheduled")).to_be_hidden()
+
+    preview_action(page, "start_sale", "-10")
+    button(page, "Preview").click()
     button(page, "Apply to 104 products").click()
 
     arrives(shop, "S104", special_price=Decimal("89.99"))
@@ -135,7 +152,7 @@ def test_a_product_gets_stock_prices_taxes_and_options_and_is_copied(store, shop
     button(page, "Add a custom option").click()
     page.keyboard.type("Legs")
     button(page, "Add a choice").click()
-    page.keyboard.type("Oak\t12")
+    type_across(page, "Oak", "12")
     button(page, "Save").click()
     expect(page.get_by_label("row 1: From quantity")).to_be_focused()
     page.keyboard.type("5")
@@ -156,6 +173,14 @@ def test_a_product_gets_stock_prices_taxes_and_options_and_is_copied(store, shop
     expect(page.get_by_text("SKU COPY")).to_be_visible()
     arrives(shop, "COPY", qty=0, status=2, **made)
     assert shop.run("SELECT country, value FROM weee_tax") == [("FR", Decimal("1.5"))] * 2
+
+    product_id = shop.id_of("COPY")
+    button(page, "More").click()
+    button(page, "Change the SKU").click()
+    page.get_by_label("New SKU").fill("BO/2")
+    button(page, "Rename").click()
+    expect(page.get_by_text("SKU BO/2", exact=True)).to_be_visible()
+    assert shop.id_of("BO/2") == product_id
 
 
 def test_a_configurable_a_bundle_and_a_download_are_made_from_nothing(store, shop, open_page):
@@ -183,14 +208,14 @@ def test_a_configurable_a_bundle_and_a_download_are_made_from_nothing(store, sho
     button(page, "Add a bundle option").click()
     page.keyboard.type("Seat")
     button(page, "Add a product").click()
-    page.keyboard.type("P-Blue\t2")
+    type_across(page, "P-Blue", "2")
     save_product(page)
     arrives(shop, "SET", bundle=[("Seat", "select", 1, "P-Blue", 2, 0, 0, 0)])
 
     create(page, "PLAN", "Downloadable", price="5")
     page.get_by_role("tab", name="Options").click()
     button(page, "Add a download").click()
-    page.keyboard.type("Plan\thttps://files.example/plan.pdf\t2")
+    type_across(page, "Plan", "https://files.example/plan.pdf", "2")
     save_product(page)
     arrives(shop, "PLAN", download_links=[("Plan", "https://files.example/plan.pdf", 2, 0)])
 

@@ -1,11 +1,13 @@
 """One action on every product of a selection: its preview, and the job that does it."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from itertools import islice
 from tempfile import TemporaryFile
 
 from msgspec import Struct
 from msgspec.structs import replace
+from sqlalchemy import select
 
 from skuway.hub.catalog.records import Cause, Kind, Saved
 from skuway.hub.catalog.rows import batches, get_products, lock_catalog
@@ -23,13 +25,17 @@ from skuway.hub.editing.operations import (
 )
 from skuway.product import limits
 from skuway.product.change import ADMIN, ProductChange, sku_key
+from skuway.product.encoding import from_json
 from skuway.product.fields import FieldChange, split_field
 from skuway.product.message import Message
 from skuway.product.outcome import Difference, Result
 from skuway.product.problem import Problem, Refused
+from skuway.product.values import refusal
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import job_kind
+from skuway.runtime.jobs.tables import State, jobs
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.tables import now
 
 SAMPLE = 8
 BATCH = 250
@@ -62,6 +68,15 @@ class Work(Struct):
     count: int
 
 
+class Scheduled(Struct):
+    job_id: int
+    title: str
+    actor: str
+    run_at: datetime
+    count: int
+    action: BulkAction
+
+
 def preview(tenant: Tenant, selection: Selection, action: BulkAction) -> Preview:
     editing, finder = Editing(tenant), Finder(tenant, selection)
     changer = Changer(editing, action)
@@ -89,8 +104,12 @@ def start(
     action: BulkAction,
     actor: str,
     expected_count: int | None = None,
+    run_at: datetime | None = None,
 ) -> int:
     """Queue the action for the products that match now: one that comes later is left alone."""
+    if run_at and run_at <= now():
+        cause = Message("That time has passed.")
+        raise refusal("time_passed", "run_at", cause, Message("Choose a later one, or none."))
     changer = Changer(Editing(tenant), action)
     variants = _variants_reached(tenant, selection, action)
 
@@ -115,8 +134,21 @@ def start(
 
     work = Work(action, file.digest, count + len(variants))
     return run_bulk_action.enqueue(
-        tenant, work, title=changer.title, actor=actor, files={"skus.txt": file}
+        tenant, work, title=changer.title, actor=actor, files={"skus.txt": file}, not_before=run_at
     )
+
+
+def list_scheduled(tenant: Tenant) -> list[Scheduled]:
+    """List the actions that wait for their time, the soonest first."""
+    query = select(jobs).filter_by(tenant=tenant.name, kind=run_bulk_action.name, ended_at=None)
+    query = query.where(jobs.c.scheduled_for > now(), jobs.c.state == State.QUEUED)
+    with tenant.database.read() as connection:
+        rows = connection.execute(query.order_by(jobs.c.scheduled_for, jobs.c.id)).all()
+    return [
+        Scheduled(row.id, row.title, row.actor, row.scheduled_for, work.count, work.action)
+        for row in rows
+        for work in [from_json(row.payload, Work)]
+    ]
 
 
 @job_kind("bulk_action", Work, lane="bulk-actions")

@@ -151,7 +151,8 @@ def unknown_product(sku: str) -> Problem:
 
 
 def cause_of(job: Job, kind: Kind) -> Cause:
-    return Cause(kind, job.actor, job.id, arrived_at=get_job(job.tenant, job.id).created_at)
+    record = get_job(job.tenant, job.id)
+    return Cause(kind, job.actor, job.id, arrived_at=record.scheduled_for or record.created_at)
 
 
 def record_results(job: Job, results: Sequence[Saved]) -> None:

@@ -11,6 +11,7 @@ from skuway.hub.catalog.records import Cause, Kind, Saved
 from skuway.hub.catalog.rows import existing_keys, get_product, lock_catalog
 from skuway.hub.catalog.writing import Catalog
 from skuway.hub.follow.catching_up import refresh_if_possible
+from skuway.hub.follow.renames import SKU_FIELD
 from skuway.product.change import ADMIN, Compound, Members, ProductChange, sku_key
 from skuway.product.compounds import parts, with_parts
 from skuway.product.fields import COUNTS, flatten, reverting, split_field, unflatten, without
@@ -112,13 +113,14 @@ def restore_version(
                 "unknown_version", "version", Message("The product did not exist in this version.")
             )
 
+        earlier = without(earlier, [SKU_FIELD])
         if current.deleted:
             last = current.document
             change = catalog.recreatable(replace(earlier, stock=last.stock, sources=last.sources))
         else:
             change = reverting(current.document.sku, changes_since(tenant, sku, number))
             change.stock, change.sources = {}, None
-            change = without(change, keep)
+            change = without(change, [SKU_FIELD, *keep])
 
         targets = referenced_keys(change)
         change = without_references(change, targets - existing_keys(tenant, targets))

@@ -44,8 +44,8 @@ class Sale:
         self._base, self._percent, self._ending = base, percent, ending
         # An earlier sale's dates would otherwise hold for this one.
         self._dates: dict[str, Value] = {
-            "special_from_date": starts_on and starts_on.isoformat(),
-            "special_to_date": ends_on and ends_on.isoformat(),
+            "special_from_date": starts_on.isoformat() if starts_on else None,
+            "special_to_date": ends_on.isoformat() if ends_on else None,
         }
 
     def values_for(self, product: ProductChange, store: str) -> dict[str, Value]:

@@ -51,7 +51,7 @@ def make_variants(
     codes = [field.code for field in axes.values()]
     editing.look_at_shop([sku])
     parent = _parent(editing, sku, list(axes.values()))
-    children = {
+    children: dict[tuple[Value, ...], ProductChange] = {
         tuple(one.value for one in some): _child(editing, parent, codes, some, given)
         for some in combinations(*chosen)
     }
@@ -63,7 +63,7 @@ def make_variants(
         siblings = [str(one.product) for one in (parent.variants or Members()).put]
         for sibling in get_products(tenant, siblings).values():
             defaults = sibling.document.values.get(ADMIN, {})
-            children.pop(tuple(defaults.get(code) for code in codes), None)  # type: ignore[arg-type]
+            children.pop(tuple(defaults.get(code) for code in codes), None)
         _refuse_taken_skus(editing, [child.sku for child in children.values()])
 
         joining = ProductChange(parent.sku, must_exist=True)

@@ -8,6 +8,7 @@ from msgspec.structs import asdict
 
 from skuway.hub.catalog.completeness import Completeness
 from skuway.hub.catalog.search.finder import Finder, Selection
+from skuway.hub.follow.renames import pending_rename
 from skuway.product.change import ADMIN, Link, Value
 from skuway.runtime.storage.installation import Tenant
 from skuway.web.errors import ApiError
@@ -26,6 +27,8 @@ class ImageShown(Struct):
 class ProductDetails(ProductRow):
     defaults: dict[str, Value]
     """The default values, which the store view has where it has none of its own."""
+    new_sku: str | None
+    """The SKU that the shop has been asked to give it."""
     missing: list[str]
     """What it lacks to be complete."""
     images: list[ImageShown]
@@ -48,6 +51,7 @@ def product_details(request: Request, tenant: Tenant, sku: str, store: str) -> P
         raise no_such_product()
 
     product = found.product.document
+    rename = pending_rename(found.product)
     completeness = Completeness(tenant.settings.completeness, finder.structure)
     images = [
         ImageShown(
@@ -59,6 +63,7 @@ def product_details(request: Request, tenant: Tenant, sku: str, store: str) -> P
         **asdict(product_row(request, tenant, finder, found, shown_fields(finder, finder.fields))),
         **lists_of(product),
         defaults=product.values.get(ADMIN, {}),
+        new_sku=rename.change.new_sku if rename else None,
         missing=completeness.missing(product, finder.store),
         images=images,
         links={kind: _in_order(links.put) for kind, links in product.links.items() if links.put},

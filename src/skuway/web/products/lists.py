@@ -126,7 +126,7 @@ _KINDS: dict[str, type] = {
 }
 
 
-def lists_of(product: ProductChange) -> dict[str, list[dict[str, Any]]]:
+def lists_of(product: ProductChange) -> dict[str, Any]:
     """Return each list in the form in which it can be sent back."""
     held = {name: (getattr(product, name) or Members()).put for name in _KINDS}
     return Lists.model_validate(held).model_dump()

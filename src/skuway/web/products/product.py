@@ -12,8 +12,10 @@ from skuway.hub.catalog.history import history
 from skuway.hub.catalog.records import Cause, Kind, Product, Saved
 from skuway.hub.catalog.rows import get_product
 from skuway.hub.catalog.structure import current_structure
+from skuway.hub.catalog.writing import Catalog
 from skuway.hub.editing.edits import Edit, EditConflict, Editing
 from skuway.hub.editing.product_edits import copy_of, create_product, restore_version
+from skuway.hub.editing.renaming import rename_product
 from skuway.hub.editing.variants import make_variants
 from skuway.product import limits
 from skuway.product.change import ADMIN, sku_key
@@ -46,6 +48,10 @@ class NewVariants(Body):
         Field(max_length=limits.SEARCH_FILTERS, examples=[{"color": ["Red", "Blue"]}])
     )
     values: Values = Field({}, description="For each new variant, such as `price` and `qty`.")
+
+
+class Renaming(Body):
+    sku: Name = Field(description="The new one.")
 
 
 class Place(Body):
@@ -121,6 +127,14 @@ def create_variants(caller: Editor, sku: str, body: NewVariants) -> Response:
     known_product(caller, sku)
     made = make_variants(Editing(caller.tenant), sku, body.options, body.values, caller.name)
     return json_reply(MadeVariants([saved.sku for saved in made]), 201)
+
+
+@router.post("/product-renames/{sku:path}", status_code=202, responses=documented(Written, 202))
+def rename(request: Request, caller: Editor, sku: str, body: Renaming) -> Response:
+    """Ask the shop to change a SKU. Until it has, the product is found under the old one."""
+    known_product(caller, sku)
+    saved = rename_product(Catalog(caller.tenant), sku, body.sku, caller.name)
+    return _written(request, saved, 202)
 
 
 @router.get("/products/{sku:path}", responses=documented(ProductDetails))

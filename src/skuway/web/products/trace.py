@@ -14,7 +14,7 @@ router = APIRouter()
 @router.get("/product-trace/{sku:path}", responses=documented(Trace))
 def show_trace(request: Request, caller: Viewer, sku: str) -> Response:
     """Tell where a SKU is, and each step that took it there."""
-    way = trace(caller.tenant, sku)
+    way = trace(caller.tenant, sku, asks_shop=True)
     if way is None:
         raise no_such_product()
 

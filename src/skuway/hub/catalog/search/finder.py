@@ -111,7 +111,7 @@ class Finder:
 
     def _first(
         self, connection: Connection, order: Order, stretch: Stretch, count: int
-    ) -> Sequence[Row[Any]]:
+    ) -> Sequence[Any]:
         """Return the ids and keys of the first matches in a stretch of the order."""
         place = (products.c.id, order.key.label("key"))
         in_order = order.clauses(order.key, products.c.id, stretch)

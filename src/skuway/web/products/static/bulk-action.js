@@ -1,6 +1,6 @@
 // A bulk action, in three steps: say what to do, see what it would change, and watch it run.
 
-import { _, api, formatNumber, ngettext, toast } from "/static/scripts/shell.js";
+import { _, api, formatMoment, formatNumber, ngettext, toast } from "/static/scripts/shell.js";
 import { differenceLine } from "./differences.js";
 import { byId, element, showRefusal } from "./dom.js";
 import { valueOrThrow } from "./forms.js";
@@ -47,7 +47,8 @@ export class BulkAction {
   #input = null;
   #request = null;
 
-  constructor(grid, onDone) {
+  constructor(grid, onDone, onScheduled) {
+    this.onScheduled = onScheduled;
     this.grid = grid;
     this.onDone = onDone;
 
@@ -56,6 +57,7 @@ export class BulkAction {
     this.#form.elements.field.onchange = () => this.#showValue();
     this.#form.onsubmit = (event) => this.#attempt(event, () => this.#preview());
     byId("bulk-apply").onclick = (event) => this.#attempt(event, () => this.#apply());
+    byId("bulk-run-at").oninput = () => this.#labelApply();
     byId("bulk-back").onclick = () => this.#showStep("choose");
   }
 
@@ -68,6 +70,7 @@ export class BulkAction {
     const store = stores.get(this.grid.view.store).name;
     byId("bulk-scope").textContent = `${which} · ${store}`;
 
+    byId("bulk-run-at").value = "";
     this.#showFields();
     this.#dialog.showModal();
     this.#showStep("choose");
@@ -139,7 +142,7 @@ export class BulkAction {
 
     const preview = await api("POST", "/api/bulk-actions/preview", request);
     this.#request = { ...request, expected_count: preview.count };
-    this.#showPreview(preview, operation.value === "delete");
+    this.#showPreview(preview);
   }
 
   #saleTerms() {
@@ -152,14 +155,8 @@ export class BulkAction {
     };
   }
 
-  #showPreview({ count, sample, variants }, isDeletion) {
-    const apply = byId("bulk-apply");
-    apply.disabled = count === 0;
-    apply.className = `btn ${isDeletion ? "btn-danger" : "btn-primary"}`;
-    apply.textContent = isDeletion
-      ? ngettext("Delete %(num)s product", "Delete %(num)s products", count)
-      : ngettext("Apply to %(num)s product", "Apply to %(num)s products", count);
-
+  #showPreview({ count, sample, variants }) {
+    this.#labelApply();
     byId("bulk-count").textContent = [
       this.#form.elements.operation.selectedOptions[0].text,
       productCount(count),
@@ -175,8 +172,36 @@ export class BulkAction {
     this.#showStep("preview");
   }
 
+  #labelApply() {
+    const { expected_count: count, operation } = this.#request;
+    const isDeletion = operation === "delete";
+    const apply = byId("bulk-apply");
+    apply.disabled = count === 0;
+    apply.className = `btn ${isDeletion ? "btn-danger" : "btn-primary"}`;
+    apply.textContent = isDeletion
+      ? ngettext("Delete %(num)s product", "Delete %(num)s products", count)
+      : ngettext("Apply to %(num)s product", "Apply to %(num)s products", count);
+    if (byId("bulk-run-at").value) {
+      apply.textContent = ngettext(
+        "Schedule for %(num)s product",
+        "Schedule for %(num)s products",
+        count,
+      );
+    }
+  }
+
   async #apply() {
-    const { job_id } = await api("POST", "/api/bulk-actions", this.#request);
+    const when = byId("bulk-run-at");
+    if (when.validity.badInput) throw new Error(_("The date is not complete."));
+
+    const run_at = when.value ? new Date(when.value).toISOString() : null;
+    const { job_id } = await api("POST", "/api/bulk-actions", { ...this.#request, run_at });
+    if (run_at) {
+      this.#dialog.close();
+      toast(_("The action is scheduled for %(moment)s.", { moment: formatMoment(run_at) }));
+      return this.onScheduled();
+    }
+
     byId("bulk-job").href = `/jobs/${job_id}`;
     showProgress({ done: 0, total: this.#request.expected_count });
     this.#showStep("run");

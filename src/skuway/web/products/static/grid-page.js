@@ -13,6 +13,7 @@ import { canWrite } from "./layout.js";
 import { setUpNewProduct } from "./new-product.js";
 import { isOnItsWay, keepLooking } from "./publication.js";
 import { setUpSavedViews } from "./saved-views.js";
+import { showScheduled } from "./scheduled.js";
 import { Sheet } from "./sheet.js";
 import { nextSort } from "./view.js";
 
@@ -159,6 +160,7 @@ setUpSavedViews(grid);
 if (canWrite) {
   setUpEditBar(grid, sheet, editing, hurry);
   setUpNewProduct();
-  new BulkAction(grid, () => load().then(hurry));
+  new BulkAction(grid, () => load().then(hurry), showScheduled);
 }
+showScheduled().catch((error) => toast(error.message, "bad"));
 grid.followAddress();

@@ -1,4 +1,4 @@
-// The dialogs of the product page: make variants, change the attribute set, duplicate.
+// The dialogs of the product page: make variants, change the attribute set, duplicate, rename.
 
 import { _, api, ngettext, toast, toastOnNextPage } from "/static/scripts/shell.js";
 import { byId, element } from "./dom.js";
@@ -13,6 +13,7 @@ export function setUpActions(page) {
     "make-variants": makeVariants,
     "change-set": changeSet,
     duplicate,
+    rename,
   };
 
   byId("product").addEventListener("click", ({ target }) => {
@@ -113,5 +114,15 @@ function duplicate(form, product) {
     const created = await api("POST", "/api/products", body);
     toastOnNextPage(_("The product is created, and not enabled yet."));
     location.assign(productPage(created.sku));
+  };
+}
+
+function rename(form, product) {
+  form.elements.sku.value = product.sku;
+
+  return async () => {
+    const body = { sku: form.elements.sku.value };
+    await api("POST", `/api/product-renames/${skuInPath(product.sku)}`, body);
+    return _("The shop is asked to change the SKU.");
   };
 }

@@ -72,13 +72,22 @@ function fill(place, show) {
 async function lookAgain(more) {
   const earlier = latest;
   const fresh = await read(more).catch((error) => {
-    if (error.status === 404 && !draft.size) location.reload();
+    // It is renamed, or the shop has lost it.
+    if (error.status === 404 && !draft.size) {
+      location.replace(productPage(earlier.new_sku ?? sku, store));
+    }
     throw error;
   });
+  if (fresh.sku !== sku && !draft.size) return location.replace(productPage(fresh.sku, store));
   if (latest !== earlier || JSON.stringify(fresh) === JSON.stringify(earlier)) return;
 
-  const isInUse = draft.size || document.querySelector(".tab-content:focus-within, dialog[open]");
-  if (!isInUse) return show(fresh);
+  const inUse = "dialog[open], .finder:focus-within, #images [aria-busy=true]";
+  if (!draft.size && !document.querySelector(inUse)) {
+    const focused = document.activeElement.id;
+    const shown = show(fresh);
+    if (focused) byId(focused)?.focus();
+    return shown;
+  }
   latest = fresh;
   showSummary(latest);
   await fill(byId("trace"), showTrace);

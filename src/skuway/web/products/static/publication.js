@@ -43,7 +43,8 @@ export function describeProblem({ field, cause, remedy }) {
 }
 
 export function isOnItsWay(product) {
-  return ["saved", "sent"].includes(product.publication) || !product.is_indexed;
+  const { publication, is_indexed, new_sku } = product;
+  return ["saved", "sent"].includes(publication) || !is_indexed || Boolean(new_sku);
 }
 
 /** Call `look` for as long as the page is open, ever less often. Return a way to hurry it. */

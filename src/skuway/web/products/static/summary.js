@@ -41,6 +41,12 @@ export function showSummary(product) {
   const hasPage = /^https?:\/\//.test(product.url);
   Object.assign(byId("in-shop"), { hidden: !hasPage, href: hasPage ? product.url : "" });
   showReasons(product);
+
+  byId("renaming").hidden = !product.new_sku;
+  byId("renaming").textContent = _(
+    "Its SKU becomes %(new_sku)s once the shop has taken that.",
+    product,
+  );
 }
 
 function showReasons({ publication, problems }) {
