@@ -1,10 +1,11 @@
 from skuway.product.structure_change import CategoryChange
 from tests.storefront.case import Round, case
+from tests.storefront.cases.stock import CLEAR
 from tests.storefront.writers import FILTER
 
 
 @case
-def product_joins_a_category(shop):
+def product_joins_and_leaves_a_category(shop):
     shop.add_category(f"{shop.category}/{shop.tag}sub")
     item = shop.create()
     yield Round.CREATE
@@ -14,6 +15,10 @@ def product_joins_a_category(shop):
     shop.change(item, categories=f"{shop.category},{shop.category}/{shop.tag}sub")
     yield Round.CHANGE
     shop.expect("the category", shop.open(path).products, {item.name: 10})
+
+    shop.change(item, categories=CLEAR)
+    yield Round.CHANGE_BACK
+    shop.expect("the category afterwards", shop.open(path).products, {})
 
 
 @case(only="import")

@@ -180,3 +180,25 @@ def an_order_of_all_six_types(shop):
         cart.order(),
     )
     shop.expect("the order", dict(lines), {item.sku.rpartition("-")[2]: 10 for item in items})
+
+
+@case
+def titles_of_a_bundle_option_and_a_download_in_one_store_view(shop):
+    link = f"group_title=Files,title=Manual,url={shop.magento.url}/robots.txt,price=1"
+    download = shop.create(
+        product_type="downloadable", downloadable_links=link, links_purchased_separately=1
+    )
+    kit, part = bundle(shop)
+    yield Round.CREATE
+    shop.look(download)
+    shop.look(kit)
+
+    store = shop.magento.sites[0].store
+    shop.change(download, store_view_code=store, downloadable_links="title=Notice,price=4")
+    shop.change(kit, store_view_code=store, bundle_values=f"name=Assise,sku={part.sku}")
+    yield Round.CHANGE
+    shop.expect("the download's title", "Notice" in shop.expect_page(download).text, True)
+    shop.expect("the option's title", "Assise" in shop.expect_page(kit).text, True)
+    statement = "SELECT link_id FROM {downloadable_link} WHERE product_id = ?"
+    [link_ids] = shop.magento.sql(statement, shop.product_id(download))
+    shop.expect_cart(download, 14, downloadable_option={"downloadable_links": link_ids})

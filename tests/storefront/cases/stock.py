@@ -103,3 +103,19 @@ def source_item_deleted_in_a_second_stock(shop):
     shop.change(item, inventory_source_items=CLEAR)
     yield Round.STOCK
     shop.expect_sold_out(item, "no_source", site=1)
+
+
+@case(only="hub")
+def stranded_by_an_earlier_version(shop):
+    item = shop.create(qty=0)
+    yield Round.CREATE
+    statement = "UPDATE {cataloginventory_stock_item} SET qty = 9, is_in_stock = 1"
+    shop.magento.sql(f"{statement} WHERE product_id = ?", shop.product_id(item))
+    statement = "UPDATE {inventory_source_item} SET quantity = 9, status = 1 WHERE sku = ?"
+    shop.magento.sql(statement, item.sku)
+    yield Round.STOCK
+    shop.expect_sold_out(item, "stranded")
+
+    shop.writer.skuway.run("drift", "--publish-ours", item.sku)
+    yield Round.RESTOCK
+    shop.expect_for_sale(item, 10)

@@ -84,7 +84,7 @@ class Batch:
     def refuse(
         self, product: PendingProduct, problem: Problem, blockers: Iterable[str] = ()
     ) -> None:
-        """Take a product out. It waits instead if the run may yet change all its blockers."""
+        """Refuse a product, or defer it if the run may still change all the SKUs that block it."""
         self.products.remove(product)
         blockers = frozenset(blockers)
         if blockers and all(map(self.may_wait_for, blockers)):

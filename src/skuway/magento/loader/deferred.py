@@ -15,7 +15,7 @@ class DeferredDrafts:
         self._offsets: list[tuple[str, int]] = []
         self._sizes: dict[int, int] = {}
         self._partners: dict[str, str] = {}
-        """A forest in which SKUs that wait for each other, however far, have one root."""
+        """Union-find: SKUs that wait for each other, directly or not, have one root."""
         self.keys: set[str] = set()
 
     def __len__(self) -> int:

@@ -81,7 +81,7 @@ class _Placer:
 
         for draft in self._drafts:
             draft.files = [files[draft.key, _source(image)] for image in _images(draft)]
-            # The content is in the shop now, and a draft may have to wait for long.
+            # The file is stored, so free its bytes: a deferred draft is kept until the run ends.
             for image in _images(draft):
                 image.content = None
 

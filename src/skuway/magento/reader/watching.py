@@ -35,7 +35,7 @@ _NUMBERED_BY = dict.fromkeys((*_PRODUCT_CHANGELOGS, _SOURCE_CHANGELOG), "version
 
 
 class Look(Struct):
-    """One look at the shop: where it found each sign to stand, and what it has yet to read."""
+    """One scan for changed products: its watermarks, and the ids that it has yet to read."""
 
     started_at: datetime
     changed_after: datetime | None

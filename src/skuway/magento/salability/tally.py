@@ -22,7 +22,7 @@ class NotForSaleCounts(Struct):
 
 
 class NotForSaleTally:
-    """An outcome is not the last word: a later change may bring a variant's parent, or stock."""
+    """Counts at the end of a load, since a later batch may add a variant's parent, or stock."""
 
     def __init__(self) -> None:
         self.doubtful: set[int] = set()

@@ -96,7 +96,7 @@ def _gallery_after(
         for part in (placed[: len(members.put)], placed[len(members.put) :])
     )
 
-    # An image that cannot be had today must not cost the product the one that it has.
+    # If an image cannot be fetched, keep the product's present images.
     is_exact = members.exact and len(put) == len(members.put)
     gone = {file for _, file, store_id in remove if store_id == 0}
     if is_exact:

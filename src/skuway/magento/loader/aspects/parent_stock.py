@@ -31,7 +31,7 @@ def write(
     if not ids:
         return set()
 
-    # Of two writers with a child each, the second then sees what the first wrote.
+    # Lock the parents, so that two transactions that change a child each see both changes.
     current = items.read(ids, lock=True)
     can_sell = _children_can_sell(batch, items, ids)
 
@@ -86,14 +86,14 @@ def _settle_flag(given: Item, before: Item | None, item: Item, can_sell: bool | 
         item["is_in_stock"] = 0
     elif "is_in_stock" in given:
         if item["is_in_stock"] != was_in_stock or not item["is_in_stock"]:
-            # With no child yet, out of stock is the plain truth and not a decision.
+            # A parent without children counts as sold out, so that its first child restocks it.
             item["stock_status_changed_auto"] = int(can_sell is None and not item["is_in_stock"])
     elif can_sell and item["stock_status_changed_auto"]:
         item["is_in_stock"] = 1
 
 
 def _children_can_sell(batch: Batch, items: StockItems, ids: set[int]) -> dict[int, bool]:
-    """Say of each parent with children whether a buyer could be served."""
+    """Return, for each parent with children, whether enough of them are in stock."""
     choices = read_choices(batch.connection, ids)
     children = {id_ for groups in choices.values() for group in groups.values() for id_ in group}
     available = _available(batch, items, children)

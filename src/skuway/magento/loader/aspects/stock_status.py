@@ -28,7 +28,7 @@ def write(batch: Batch, other_parents: set[int]) -> None:
     shifted = children.flipped | {one.id for one in named if _changes_as_a_child(batch, one)}
     ids = {one.id for one in named if one.type_id in PARENT_TYPES}
     ids |= other_parents | relations.parents_of(batch, sorted(shifted))
-    # Of two writers with a child each, the second then sees what the first wrote.
+    # Lock the parents, so that two transactions that change a child each see both changes.
     StockItems(batch).read(ids, lock=True)
     parents = _plan(batch, ids)
     parents.write()

@@ -81,7 +81,7 @@ class Urls:
                 batch.refuse(product, Problem("too_long", cause, Message("Shorten it."), "url_key"))
             else:
                 if conflicts:
-                    # It lacked this URL before, so the change at hand is not to blame.
+                    # The conflict is older than this change, so only warn.
                     product.warnings.append(self._problem(conflicts, warning=True))
                     self._pages[product] = {at: pages[at] for at in pages if at not in conflicts}
                 claimed.update(dict.fromkeys(self._pages[product], product.sku))
@@ -157,7 +157,7 @@ class Urls:
             self._guesses[product] = CATEGORY_PRODUCT_URLS
 
         if not config.is_known(PRODUCT_URL_SUFFIX, *scope):
-            # What other products show of the suffix is no reason to move this one.
+            # The suffix is inferred from other products, so this one keeps its own.
             stored = product.stored
             old_key = stored.get((self._key_id, store.id)) or stored.get((self._key_id, 0))
             for page in self._current.get(product.id, {}).values():
@@ -207,7 +207,7 @@ class Urls:
             for url, rewrite in self._taken.items()
             if rewrite.entity_type == "product"
             and (
-                # A live page counts for more than an old URL, or than a row left behind.
+                # A product may take over a redirect, or the rewrite of a deleted product.
                 rewrite.redirect_type
                 or rewrite.entity_id in deleted
                 or rewrite.entity_id not in self._owners
@@ -295,14 +295,14 @@ class Urls:
 
     def _keeps_old(self, product: PendingProduct, old: Rewrite, successor: str | None) -> bool:
         if successor and old.path.endswith(f"/{successor}"):
-            # Only the category was left.
+            # The product only left a category; its own URL is the same.
             return False
         if product.change.keep_old_urls is not None:
             return product.change.keep_old_urls
         store = self._structure.store(old.store_id)
         website_id = store.website_id if store else 0
         scope = (old.store_id, website_id)
-        # A guess never ends a URL that shoppers may have.
+        # If the setting is hidden, keep the redirect.
         is_guess = self._config.is_guess(KEEP_OLD_URLS, *scope)
         return is_guess or self._config.get(KEEP_OLD_URLS, "1", *scope) == "1"
 

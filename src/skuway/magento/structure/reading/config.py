@@ -8,7 +8,6 @@ write may rely only on `[shop.config]` and on what the catalog itself shows.
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from skuway.magento.database.connection import Connection
 from skuway.magento.database.shop import Shop
 from skuway.magento.structure.reading import evidence, locked
 from skuway.magento.structure.reading.scopes import DEFAULT, OF_INTEREST, Scopes, Values, split_key
@@ -91,13 +90,3 @@ def _in_scope(values: Values, path: str, store_id: int, website_id: int) -> str 
         if (*scope, path) in values:
             return values[*scope, path]
     return None
-
-
-class Config(ShopConfig):
-    """The rows alone, for the structure writer until it takes `read_config`."""
-
-    def __init__(self, connection: "Connection") -> None:
-        rows = connection.rows(
-            f"SELECT scope, scope_id, path, value FROM {{core_config_data}} WHERE {OF_INTEREST}"
-        )
-        super().__init__({(scope, id_, path): value or "" for scope, id_, path, value in rows})

@@ -50,7 +50,7 @@ COLUMNS = {
     for name, column in TABLES[table].columns.items()
     if name not in _KEYS
 }
-# What decides where values are kept, and how they are read, outlives a replacement.
+# Replace mode keeps the settings that decide how values are stored and read.
 _KEPT = {"frontend_input", "frontend_label", "backend_type", "is_global", "is_user_defined"}
 _KEPT |= _NO_MODELS.keys()
 _SCOPES = {"store": 0, "store view": 0, "global": 1, "website": 2, "0": 0, "1": 1, "2": 2}

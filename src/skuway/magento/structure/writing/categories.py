@@ -43,7 +43,7 @@ def write_category(editor: Editor, change: CategoryChange, renamed: Renamed) -> 
         node = tree.add_child(editor, parent)
         values[ADMIN] = _with_defaults(editor, node, name, values[ADMIN])
     elif change.action is Action.REPLACE:
-        # An image that cannot be had today must not cost the category the one that it has.
+        # If the new image cannot be fetched, keep the present one.
         lacks_image = any(problem.field == IMAGE for problem in change.problems)
         values = _with_the_rest_cleared(editor, values, (IMAGE,) if lacks_image else ())
 

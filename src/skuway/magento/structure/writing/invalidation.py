@@ -62,7 +62,7 @@ def products_regrouped(editor: Editor, product_ids: Collection[int]) -> None:
 
 
 def attribute_written(editor: Editor, settings: Collection[str], is_swatch: bool) -> None:
-    """`settings` are those that changed. No trigger reports one, so even a schedule is no help."""
+    """`settings` are those that changed. No trigger reports them, in either indexer mode."""
     stale = editor.connection.stale_caches
     if not SEARCH_SETTINGS.isdisjoint(settings):
         _indexers(editor).invalidate([indexers.FILTERS, indexers.SEARCH])
