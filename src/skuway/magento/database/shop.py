@@ -212,7 +212,10 @@ def _refuse_row_ids(shop: Shop) -> None:
                 "%(name)s is an Adobe Commerce database: its products have a row_id for staging.",
                 name=shop.name,
             ),
-            Message("Skuway writes to Magento Open Source and Mage-OS only."),
+            Message(
+                "Write through its REST API: set shop.url and the keys of an integration,"
+                " and no shop.database."
+            ),
         )
 
 

@@ -247,7 +247,9 @@ class Urls:
         ):
             owner = Message('the category "%(path)s"', path="/".join(node.path))
         else:
-            owner = f"a {holder.entity_type} rewrite to {holder.target}"
+            owner = Message(
+                "a %(kind)s rewrite to %(target)s", kind=holder.entity_type, target=holder.target
+            )
         cause = Message(
             "The address %(value)s belongs to %(owner)s.",
             value=self._in_words([url])[0],

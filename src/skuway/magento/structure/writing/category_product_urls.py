@@ -41,7 +41,7 @@ def _write(editor: Editor, node: Node, store: Store) -> None:
         forms,
     )
     shown = with_descendants(editor, node) if _is_anchor(editor, node, store) else [node]
-    own_paths = dict(
+    own_paths: dict[int, str] = dict(
         connection.rows(
             "SELECT DISTINCT product_id, request_path FROM {catalog_category_product} member"
             " JOIN {url_rewrite} page ON page.entity_id = member.product_id"
