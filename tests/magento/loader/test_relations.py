@@ -207,3 +207,12 @@ def test_a_child_becomes_a_parent_only_once_it_has_left_its_own(sandbox):
     assert results(sandbox, retyped) == {"A": "type_change"}
     leaving = change("SET", links={"associated": without(Link("A"))})
     assert results(sandbox, retyped, leaving) == {"A": "updated", "SET": "updated"}
+
+
+def test_a_link_waits_for_a_target_that_itself_waits_for_its_child(sandbox):
+    linking = product("A", links={"related": put(Link("SET"))})
+    parent = product("SET", type_id="grouped", links={"associated": put(Link("B"))})
+
+    create(sandbox, linking, parent, product("B"), batch_size=1)
+
+    assert len(rows(sandbox, "SELECT 1 FROM {catalog_product_link} WHERE link_type_id = 1")) == 1

@@ -114,7 +114,9 @@ def stranded_by_an_earlier_version(shop):
     statement = "UPDATE {inventory_source_item} SET quantity = 9, status = 1 WHERE sku = ?"
     shop.magento.sql(statement, item.sku)
     yield Round.STOCK
-    shop.expect_sold_out(item, "stranded")
+    shop.expect_page(item, in_stock=False)
+    shop.expect_listed({})
+    shop.expect_reasons(item, "stranded")
 
     shop.writer.skuway.run("drift", "--publish-ours", item.sku)
     yield Round.RESTOCK

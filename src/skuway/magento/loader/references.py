@@ -91,7 +91,7 @@ class References:
             name = (
                 Message("the id %(child)s", child=child)
                 if isinstance(child, int)
-                else f"the SKU {shown(child)}"
+                else Message("the SKU %(child)s", child=shown(child))
             )
             more = (
                 Message(", nor %(count)s more of the children", count=len(absent) - 1)

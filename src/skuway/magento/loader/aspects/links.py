@@ -87,7 +87,7 @@ class _Links:
         }
         awaited = frozenset(filter(self._batch.may_wait_for, map(shop_key, absent)))
         # Two new products may link to each other, so a product never waits whole for a link.
-        if awaited and product.draft.partial_outcome is None:
+        if awaited:
             product.awaited_links = awaited
         else:
             for sku, kind in absent.items():
