@@ -119,7 +119,7 @@ def test_a_step_that_meets_an_outage_in_every_attempt_fails_with_it(make_api):
 
 def test_cancelling_ends_a_running_reindex_command(make_api):
     api = make_api(reindexing("import time; time.sleep(600)"))
-    api.client.post("/api/pipelines", json={})
+    api.start({"sofas.csv": "sku,name,price,attribute_set_code\nA,Sofa,10,Default\n"})
     worker = threading.Thread(target=api.beat)
     worker.start()
     wait_until(lambda: states(api.pipeline(1))["reindex"] == "running")
