@@ -57,11 +57,26 @@ def read_items(
             feed.bytes_in_item = 0
             yield item
     except (ijson.JSONError, DecimalException, ValueError) as error:
-        origin = Origin(name, count + 1, "item")
-        if feed.ended_early:
-            cause, remedy = Message("The JSON is cut short."), Message("Send all of it again.")
-            raise Unreadable(Problem("cut_short", cause, remedy, origin=origin)) from error
-        raise _not_json(error, origin) from error
+        raise _failure(feed, error, Origin(name, count + 1, "item")) from error
+
+
+def read_events(stream: Readable, name: str, encoding: str) -> Iterator[tuple[str, Any]]:
+    """Yield ijson's events for one value, or for one on each line. The caller limits a record."""
+    feed = _Feed(stream, name, encoding)
+    feed.shape.item_depth = limits.JSON_DEPTH
+    try:
+        for event in ijson.basic_parse(feed, multiple_values=True):
+            feed.bytes_in_item = 0
+            yield event
+    except (ijson.JSONError, DecimalException, ValueError) as error:
+        raise _failure(feed, error, Origin(name)) from error
+
+
+def _failure(feed: "_Feed", error: Exception, origin: Origin) -> Unreadable:
+    if not feed.ended_early:
+        return _not_json(error, origin)
+    cause, remedy = Message("The JSON is cut short."), Message("Send all of it again.")
+    return Unreadable(Problem("cut_short", cause, remedy, origin=origin))
 
 
 def _prefix(first_byte: bytes, name: str, lone_object: bool, within: str | None) -> str:

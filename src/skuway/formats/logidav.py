@@ -1,6 +1,6 @@
 """Logidav's new-product file: a family, the delivery's name, and a list of products."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from skuway.formats.logidav_lists import as_reference, plain_key, wrong_type
 from skuway.formats.numbers import Numbers
 from skuway.formats.options import ReadOptions
 from skuway.product.change import ADMIN, Members, ProductChange, Reference, Value
+from skuway.product.encoding import to_json
 from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem, Refused, Unreadable
 from skuway.product.spreadsheet_damage import refuse_damage
@@ -75,6 +76,20 @@ def read_changes(
     reader = _Reader(envelope, options, attribute, timezone, currencies or {}, items)
     for position, item in enumerate(items(), 1):
         yield reader.change(item, Origin(name, position, "item"))
+
+
+def write_refused(
+    source: Path, name: str, options: ReadOptions, reasons: Collection[int], path: Path
+) -> None:
+    """Write the products with these numbers as a file of the same set and delivery."""
+    envelope = read_envelope(source, name, options)
+    head = {"attribute_set_id": envelope.attribute_set, "new_product_id": envelope.new_product_id}
+    refused = (item for n, item in enumerate(_items(source, name, options), 1) if n in reasons)
+    with path.open("w", encoding=options.encoding) as file:
+        file.write(f'{to_json(head).decode()[:-1]},"products":[')
+        for index, item in enumerate(refused):
+            file.write(f"{',' * bool(index)}\n{to_json(item).decode()}")
+        file.write("\n]}\n")
 
 
 def _items(

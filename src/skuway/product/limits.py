@@ -19,11 +19,26 @@ XLSX_ROWS = 1_048_576
 XLSX_EXPANDED_BYTES = 2048 * MEGABYTE
 XLSX_PART_BYTES = 128 * MEGABYTE
 """A part of a workbook that is held whole, such as its shared strings or its styles."""
+SHEETS = 256
+
+# Feeds
+ARCHIVE_BYTES = 256 * MEGABYTE
+"""What any gzip or ZIP file may unpack to."""
+ARCHIVE_RATIO = 200
+"""A larger one may unpack to this many times its size, up to FILE_BYTES."""
+ARCHIVE_FILES = 100_000
+ARCHIVE_TABLES = 20
+XML_DEPTH = 64
+FORMULA_CHARACTERS = 2_000
+FORMULA_DEPTH = 50
+FORMULAS = 200
+FEED_REDIRECTS = 5
+FEED_SECONDS = 1_800
 
 # JSON
 JSON_DEPTH = 32
 PRODUCT_BYTES = 64 * MEGABYTE
-"""One item of a JSON input, one line of a JSONL file, or the XML of one row of a worksheet."""
+"""One record of a JSON or XML input, one line of a JSONL file, or the XML of one row of a worksheet."""
 PRODUCT_VALUES = 1_000_000
 """In one of those. A value of three bytes takes a hundred in memory."""
 

@@ -1,1 +1,1 @@
-"""A supplier's own spreadsheet, read through a mapping of its columns to Magento's."""
+"""A supplier's own file, read through a mapping of its columns to Magento's."""

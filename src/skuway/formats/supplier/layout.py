@@ -1,10 +1,13 @@
 """What a supplier's columns mean."""
 
 from collections import Counter
+from collections.abc import Iterator
+from enum import StrEnum
 
 from msgspec import Struct
 
 from skuway.formats.files import codec
+from skuway.formats.formulas import parse
 from skuway.formats.magento_csv import columns
 from skuway.formats.magento_csv.attributes import attribute_of
 from skuway.formats.options import DateOrder, DecimalMark
@@ -29,7 +32,21 @@ OWN_FIELDS = (
 """The fields that are offered beside the shop's attributes."""
 
 
+class PresetName(StrEnum):
+    GOOGLE = "google"
+    BMECAT = "bmecat"
+    SHOPIFY = "shopify"
+    WOOCOMMERCE = "woocommerce"
+
+
+class WeightUnit(StrEnum):
+    KILOGRAM = "kg"
+    POUND = "lb"
+
+
 class Column(Struct, omit_defaults=True):
+    """A header may stand in several, and so feed several fields."""
+
     header: str
     field: str | None = None
     """An attribute's code, or a column of Magento's CSV. None leaves the column out."""
@@ -49,8 +66,42 @@ class Layout(Struct):
     date_order: DateOrder | None = None
     list_separator: str = ","
 
+    preset: PresetName | None = None
+    """Gives the fields that no column or formula does."""
+    weight_unit: WeightUnit | None = None
+    """The shop's, for a preset. None is pounds in a shop that sells in US dollars, else kg."""
+    records: str | None = None
+    """The XML element or JSON list that is a product. None finds it."""
+    sheets: list[str] = []
+    """A workbook's sheets, or a ZIP's file. Empty is the first that has the header."""
+    header_row: int | None = None
+    """None finds it. With 0 there is no header, and the columns are A, B, C."""
+    formulas: dict[str, str] = {}
+    """By `field` or `field@view`, computed in this order. A formula wins over a column."""
+    filter: str | None = None
+    """A formula. The rows for which it is false are passed over."""
+    sku_prefix: str = ""
+    stock_source: str | None = None
+    """The inventory source that takes the quantities, in place of the default one."""
+
     def header_of(self, field: str) -> str | None:
         return next((column.header for column in self.columns if column.field == field), None)
+
+    def gives(self, field: str) -> bool:
+        """Whether a column or a formula gives this field."""
+        return field in self.formulas or self.header_of(field) is not None
+
+    def headers_for(self, field: str) -> list[str]:
+        """Return the columns from which a field comes."""
+        if field not in self.formulas:
+            return [column.header for column in self.columns if column.field == field]
+        named = parse(self.formulas[field]).columns.values()
+        return [self.header_of(name) or name for name in named]
+
+    def used_headers(self) -> Iterator[str]:
+        yield from (column.header for column in self.columns if column.field)
+        for text in filter(None, (*self.formulas.values(), self.filter)):
+            yield from parse(text).columns.values()
 
 
 def offered_fields(structure: Structure) -> dict[str, str]:
@@ -66,71 +117,7 @@ def offered_fields(structure: Structure) -> dict[str, str]:
     }
 
 
-def check_layout(layout: Layout, structure: Structure) -> None:
-    """Raise Refused for a mapping that could not be followed. One without a SKU may be saved."""
-    codec(layout.encoding, "The mapping")
-    if len(layout.list_separator) != 1 or layout.list_separator in '"/\r\n':
-        cause = Message(
-            "The list separator must be one character, such as a comma, a semicolon or a bar."
-        )
-        raise refusal("bad_separator", "list_separator", cause)
-
-    mapped = [column for column in layout.columns if column.field]
-    for field in (*(column.field for column in mapped), *layout.fixed):
-        _check_field(str(field), structure)
-    for column in mapped:
-        _check_store(column, structure)
-    _check_repeats(layout, mapped)
-    _check_variation(layout, structure)
-
-
-def _check_field(field: str, structure: Structure) -> None:
-    is_column = field in columns.NOT_ATTRIBUTES and field not in (columns.ITEM, columns.DETAILS)
-    if not (is_column or field in OWN_FIELDS or attribute_of(field, structure)):
-        cause = Message(
-            "%(field)s is neither an attribute nor a column of Magento's CSV.", field=shown(field)
-        )
-        raise refusal("unknown_field", None, cause, choices(list(offered_fields(structure))))
-
-
-def _check_store(column: Column, structure: Structure) -> None:
-    if column.store is None:
-        return
-    if structure.store(column.store) is None:
-        cause = Message("%(store)s is not a store view.", store=shown(column.store))
-        remedy = choices([store.code for store in structure.stores])
-        raise refusal("unknown_store", column.header, cause, remedy)
-    attribute = attribute_of(str(column.field), structure)
-    if attribute is None or attribute.scope == "global":
-        cause = Message("%(field)s is the same in all store views.", field=shown(column.field))
-        raise refusal("not_by_store", column.header, cause, Message("Map it without a store view."))
-
-
-def _check_repeats(layout: Layout, mapped: list[Column]) -> None:
-    for header, count in Counter(column_name(one.header) for one in layout.columns).items():
-        if count > 1 or not header:
-            cause = Message(
-                "Each column needs a header of its own, and %(header)s is not one.",
-                header=shown(header),
-            )
-            raise refusal("repeated_column", None, cause)
-    for (field, _), count in Counter((one.field, one.store) for one in mapped).items():
-        if count > 1 and field not in LISTS:
-            cause = Message(
-                "%(count)s columns are mapped to %(field)s.", count=count, field=shown(field)
-            )
-            raise refusal("repeated_field", None, cause, Message("Keep one."))
-
-
-def _check_variation(layout: Layout, structure: Structure) -> None:
-    for code in layout.vary_by:
-        attribute = structure.attributes.get(code)
-        if attribute is None or attribute.input != "select" or not layout.header_of(code):
-            cause = Message("Variants cannot differ by %(code)s.", code=shown(code))
-            remedy = Message("Name a select attribute that a column is mapped to.")
-            raise refusal("bad_axis", "vary_by", cause, remedy)
-    if bool(layout.vary_by) != bool(layout.header_of(PARENT_SKU)):
-        cause = Message(
-            "Configurable products need a column for their SKU, and attributes to vary by."
-        )
-        raise refusal("bad_axis", "vary_by", cause, Message("Give both, or neither."))
+def split_target(target: str) -> tuple[str, str]:
+    """Split `name@fr` into a field and a store view, which is empty for the default."""
+    field, _, store = target.partition("@")
+    return field.strip(), store.strip()

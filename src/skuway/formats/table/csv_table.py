@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from skuway.formats.files import codec, wrong_encoding
 from skuway.formats.spreadsheet import as_written
-from skuway.formats.table.headers import HeaderTest, find_header, no_header
+from skuway.formats.table.headers import HeaderSearch
 from skuway.formats.table.rows import Row, Table
 from skuway.formats.table.writing import write_csv_table
 from skuway.product import limits
@@ -55,7 +55,7 @@ class CsvTable(Table):
         write_csv_table(path, header, rows, self.separator, encoding)
 
 
-def open_csv(path: Path, name: str, encoding: str, is_header: HeaderTest, expected: str) -> Table:
+def open_csv(path: Path, name: str, encoding: str, search: HeaderSearch) -> Table:
     """Try each separator: the right one gives the best header."""
     file = CsvFile(path, name, encoding)
     with closing(_lines(file)) as lines:
@@ -66,10 +66,10 @@ def open_csv(path: Path, name: str, encoding: str, is_header: HeaderTest, expect
     headers = {}
     for separator in SEPARATORS:
         with closing(_read(file, separator)) as rows:
-            if header := find_header(_until_malformed(rows), is_header):
+            if header := search.find(search.first_rows(_until_malformed(rows))):
                 headers[separator] = header
     if not headers:
-        raise no_header(name, first_line, expected)
+        raise search.failure(name, first_line)
 
     separator = max(headers, key=lambda separator: headers[separator].score)
     return CsvTable(file, separator, headers[separator].row)
@@ -91,7 +91,7 @@ def _read(
     number = 0
     with closing(_lines(file)) as lines:
         split = partial(csv.reader, lines, delimiter=separator, skipinitialspace=True)
-        reader = split()
+        reader = split(strict=strict_after == 0)
         try:
             for number in count(1):
                 if (cells := next(reader, None)) is None:

@@ -23,19 +23,62 @@ class Header(NamedTuple):
     score: float
 
 
-def find_header(rows: Iterable[Row], is_header: HeaderTest) -> Header | None:
-    """Of the first rows that pass the test, take the one that looks most like a header.
+class HeaderSearch(NamedTuple):
+    test: HeaderTest
+    expected: str
+    """What `test` looks for, in words."""
+    row: int | None = None
+    """The header's row, if it is known. With 0 there is none, and the columns are A, B, C."""
 
-    A header is wide and holds short names. A title is narrow, and data holds numbers.
-    """
-    best = None
-    for row in islice(rows, limits.HEADER_SEARCH_ROWS):
-        cells = row.cells[: limits.COLUMNS + 1]  # One too many is enough to refuse the header.
-        if sureness := is_header([column_name(cell[:1000]) for cell in cells]):
-            score = 2 * sureness + sum(_name_score(cell) for cell in map(str.strip, cells) if cell)
-            if best is None or score > best.score:
-                best = Header(Row(row.number, cells), score)
-    return best
+    def first_rows(self, rows: Iterable[Row]) -> list[Row]:
+        """Take the rows that `find` needs."""
+        if self.row is None:
+            return list(islice(rows, limits.HEADER_SEARCH_ROWS))
+        return list(islice((row for row in rows if row.number >= self.row and any(row.cells)), 1))
+
+    def find(self, first_rows: list[Row]) -> Header | None:
+        """Of the rows that pass the test, take the one that looks most like a header.
+
+        A header is wide and holds short names. A title is narrow, and data holds numbers.
+        """
+        if self.row == 0:
+            first_rows = [Row(0, list(map(_letters, range(len(row.cells))))) for row in first_rows]
+
+        best = None
+        for row in (row for row in first_rows if self.row in (None, row.number)):
+            cells = row.cells[: limits.COLUMNS + 1]  # One too many is enough to refuse the header.
+            if sureness := self.test([column_name(cell[:1000]) for cell in cells]):
+                names = filter(None, map(str.strip, cells))
+                score = 2 * sureness + sum(map(_name_score, names))
+                if best is None or score > best.score:
+                    best = Header(Row(row.number, cells), score)
+        return best
+
+    def failure(self, name: str, first_row: str) -> Unreadable:
+        if not first_row.strip():
+            cause = Message("The file is empty.")
+            return Unreadable(Problem("empty_file", cause, origin=Origin(name)))
+
+        cause = Message(
+            'No header was found. The file starts with "%(names)s".',
+            names=" ".join(first_row[:80].split()),
+        )
+        if self.row is None:
+            remedy = Message(
+                "One of its first %(header_search_rows)s rows must name %(expected)s.",
+                header_search_rows=limits.HEADER_SEARCH_ROWS,
+                expected=self.expected,
+            )
+        else:
+            remedy = Message(
+                "Row %(row)s must name %(expected)s.", row=self.row, expected=self.expected
+            )
+        return Unreadable(Problem("no_header", cause, remedy, origin=Origin(name)))
+
+
+def _letters(index: int) -> str:
+    before, last = divmod(index, 26)
+    return (_letters(before - 1) if before else "") + chr(ord("A") + last)
 
 
 def _name_score(cell: str) -> float:
@@ -44,23 +87,3 @@ def _name_score(cell: str) -> float:
     if _OTHER_SEPARATOR.search(cell):
         return -2
     return 0.5 if any(map(str.isdigit, cell)) else 1
-
-
-def no_header(name: str, first_row: str, expected: str) -> Unreadable:
-    if not first_row.strip():
-        return Unreadable(Problem("empty_file", Message("The file is empty."), origin=Origin(name)))
-    return Unreadable(
-        Problem(
-            "no_header",
-            Message(
-                'No header was found. The file starts with "%(names)s".',
-                names=" ".join(first_row[:80].split()),
-            ),
-            Message(
-                "One of its first %(header_search_rows)s rows must name %(expected)s.",
-                header_search_rows=limits.HEADER_SEARCH_ROWS,
-                expected=expected,
-            ),
-            origin=Origin(name),
-        )
-    )

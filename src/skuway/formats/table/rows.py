@@ -90,7 +90,19 @@ class Table(ABC):
         return dict(zip(self.columns, row.cells, strict=False))
 
     def origin(self, row: Row) -> Origin:
-        return Origin(self.name, row.number)
+        return self.origin_of(row.number)
+
+    def origin_of(self, number: int) -> Origin:
+        return Origin(self.name, number)
+
+    def find(self, header: str) -> int | None:
+        """Return the index of the column that someone means by this header."""
+        column = column_name(header)
+        return self.columns.index(column) if column in self.columns else None
+
+    def is_optional(self, column: str) -> bool:
+        """Whether the column only repeats others or describes the file, and so needs no mapping."""
+        return column == PROBLEM
 
     def cells_of(self, columns: Iterable[str]) -> Iterator[str]:
         """Yield the filled cells of some columns, as samples of the file's spelling."""

@@ -1,0 +1,1 @@
+"""XML and JSON of any shape, streamed as records whose nested values become columns."""

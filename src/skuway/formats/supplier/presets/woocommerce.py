@@ -1,0 +1,124 @@
+"""WooCommerce's product CSV, with English headers."""
+
+import re
+from collections.abc import Iterator
+
+from skuway.formats.cells import CLEAR, quoted
+from skuway.formats.supplier.layout import PARENT_SKU
+from skuway.formats.supplier.presets.base import (
+    Cells,
+    Item,
+    Preset,
+    listed,
+    path_of,
+    sale,
+    weight,
+    without_count,
+)
+from skuway.formats.supplier.vocabulary import BARCODE
+from skuway.formats.table import Row, Table
+from skuway.formats.table.headers import HeaderSearch
+from skuway.product.change import sku_key
+from skuway.product.message import Message
+from skuway.product.problem import Problem
+
+_VISIBILITY = {"hidden": "1", "catalog": "2", "search": "3", "visible": "4"}
+_WEIGHT = re.compile(r"weight_\((\w+)\)")
+_ATTRIBUTE = re.compile(r"attribute_([0-9]+)_name")
+_BETWEEN_MEMBERS = re.compile(r"(?<!\\),")
+
+
+class WooCommerce(Preset):
+    header = HeaderSearch(
+        lambda columns: "sku" in columns and not {"type", "regular_price"}.isdisjoint(columns),
+        Message("the columns SKU and Type, in English"),
+    )
+    vital_columns = (("Regular price",),)
+
+    def items(self, table: Table, weight_unit: str) -> Iterator[Item]:
+        return map(_Export(table, weight_unit).item, table.scan())
+
+
+class _Export:
+    def __init__(self, table: Table, weight_unit: str) -> None:
+        self._table, self._get, self._weight_unit = table, Cells(table), weight_unit
+        self._weight = next(filter(None, map(_WEIGHT.fullmatch, table.columns)), None)
+        self._attributes = [one[1] for one in map(_ATTRIBUTE.fullmatch, table.columns) if one]
+
+        self._skus: dict[str, str] = {}
+        """By `id:123`, as other rows name a product."""
+        for row in table.scan():
+            self._skus[f"id:{self._get(row, 'ID')}"] = self._get(row, "SKU")
+
+    def item(self, row: Row) -> Item:
+        get = self._get
+        types = set(_members(get(row, "Type").lower()))
+        parent = self._sku_of(get(row, "Parent")) if "variation" in types else ""
+        is_parent = not types.isdisjoint(("variable", "grouped"))
+        fields = {
+            "sku": get(row, "SKU") or (get(row, "ID") and self._sku_of(f"id:{get(row, 'ID')}")),
+            "name": get(row, "Name"),
+            "description": _with_line_breaks(get(row, "Description")),
+            "short_description": _with_line_breaks(get(row, "Short description")),
+            "status": get(row, "Published") and ("1" if get(row, "Published") == "1" else "2"),
+            "visibility": "" if parent else _VISIBILITY.get(get(row, "Visibility in catalog"), ""),
+            "additional_images": listed(_members(get(row, "Images"))),
+            "upsell_skus": listed(map(self._sku_of, _members(get(row, "Upsells")))),
+            "crosssell_skus": listed(map(self._sku_of, _members(get(row, "Cross-sells")))),
+            PARENT_SKU: parent,
+        }
+        if "grouped" in types:
+            members = map(self._sku_of, _members(get(row, "Grouped products")))
+            fields |= {"product_type": "grouped", "associated_skus": listed(members)}
+        elif not is_parent:
+            fields |= self._for_sale(row)
+            fields["product_type"] = "virtual" if "virtual" in types else ""
+        if "external" in types and not row.fault:
+            cause = Message("This product is sold on another site, and Magento has no such type.")
+            row.fault = Problem("unknown_type", cause, field="Type", origin=self._table.origin(row))
+
+        values = {
+            name: get(row, f"Attribute {number} value(s)").replace("\\,", ",")
+            for number in self._attributes
+            if (name := get(row, f"Attribute {number} name"))
+        }
+        # A variation that leaves an attribute empty stands for any of its values.
+        options = {name: value for name, value in values.items() if parent and value}
+        features = {"brand": get(row, "Brands")} | ({} if parent or is_parent else values)
+        categories = list(map(path_of, _members(get(row, "Categories"))))
+        return Item(row, fields, options, features, categories, is_parent)
+
+    def _for_sale(self, row: Row) -> dict[str, str]:
+        get = self._get
+        sale_price, quantity, flag = get(row, "Sale price"), get(row, "Stock"), get(row, "In stock?")
+        fields = sale(get(row, "Regular price"), sale_price, is_known=get.has("Sale price"))
+        fields[BARCODE] = get(row, "GTIN, UPC, EAN, or ISBN")
+        if sale_price:
+            fields["special_from_date"] = get(row, "Date sale price starts")[:10] or CLEAR
+            fields["special_to_date"] = get(row, "Date sale price ends")[:10] or CLEAR
+        if self._weight:
+            fields["weight"] = weight(get(row, self._weight[0]), self._weight[1], self._weight_unit)
+
+        if quantity and quantity != "parent":
+            fields |= {"qty": quantity, "is_in_stock": flag and str(int(flag != "0"))}
+            backorders = {"1": "1", "notify": "2"}.get(get(row, "Backorders allowed?"))
+            fields |= {"allow_backorders": backorders or "use config", "manage_stock": "use config"}
+        elif flag:
+            fields |= without_count(flag != "0")
+        return fields
+
+    def _sku_of(self, reference: str) -> str:
+        """WooCommerce needs no SKU, and Magento does."""
+        if not reference.startswith("id:"):
+            return reference
+        return self._skus.get(reference) or f"wc-{reference.removeprefix('id:')}"
+
+
+def _members(cell: str) -> list[str]:
+    members = (one.replace("\\,", ",").strip() for one in _BETWEEN_MEMBERS.split(cell))
+    return list(filter(None, members))
+
+
+def _with_line_breaks(text: str) -> str:
+    r"""The export writes a line break as `\n`, and those two characters as `\\n`."""
+    return "\\n".join(piece.replace("\\n", "\n") for piece in text.split("\\\\n"))
