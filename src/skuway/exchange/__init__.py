@@ -7,16 +7,18 @@ from skuway.exchange.folder import FolderTree
 from skuway.exchange.tree import Entry, ExchangeUnavailable, Tree
 from skuway.product.secrets import is_mistyped_url
 
-__all__ = ["Entry", "ExchangeUnavailable", "Tree", "open_tree"]
+__all__ = ["Entry", "ExchangeUnavailable", "Tree", "open_tree", "tree_at"]
 
 
 def open_tree(location: str | Path) -> Tree:
     """Open a folder, or an ftp://, ftps:// or sftp:// URL. It connects at first use."""
     if "://" not in str(location) and not is_mistyped_url(str(location)):
         return FolderTree(Path(location))
+    return tree_at(Address.parse(str(location)))
 
+
+def tree_at(address: Address) -> Tree:
     # Imported late: an import into a local media folder needs neither TLS nor SSH.
-    address = Address.parse(str(location))
     if address.scheme == "sftp":
         from skuway.exchange.sftp import SftpTree
 

@@ -25,6 +25,12 @@ class Address:
     password: str = field(repr=False)
     path: str
     options: dict[str, str]
+    checked_ip: str | None = None
+    """For another party's server: dial this, and offer none of our own account's SSH keys."""
+    private_key: str = field(default="", repr=False)
+    """The text of an SSH key."""
+    host_key: str = ""
+    """The SHA-256 fingerprint of an SSH server that is in no known_hosts file."""
 
     @classmethod
     def parse(cls, url: str) -> Self:

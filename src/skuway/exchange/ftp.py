@@ -83,7 +83,8 @@ class FtpTree(Tree):
             self._ftp = _Ftp(encoding="latin-1")
         self._ftp.name_encoding = address.options.get("encoding", "utf-8")
 
-        self._ftp.connect(address.host, address.port, TIMEOUT_SECONDS)
+        self._ftp.connect(address.checked_ip or address.host, address.port, TIMEOUT_SECONDS)
+        self._ftp.host = address.host  # The name that a certificate must have.
         self._ftp.login(address.user, address.password)
         if isinstance(self._ftp, ftplib.FTP_TLS):
             self._ftp.prot_p()

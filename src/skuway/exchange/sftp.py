@@ -1,6 +1,8 @@
 """An exchange on SFTP. The server's host key must be known beforehand."""
 
+import io
 import posixpath
+import socket
 import stat
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -17,9 +19,22 @@ from skuway.product.message import Message
 
 
 class _RefuseUnknownHost(paramiko.MissingHostKeyPolicy):
+    def __init__(self, address: Address) -> None:
+        self._address = address
+
     def missing_host_key(
         self, client: paramiko.SSHClient, hostname: str, key: paramiko.PKey
     ) -> None:
+        if key.fingerprint == self._address.host_key:
+            return
+        if self._address.checked_ip:
+            raise paramiko.SSHException(
+                Message(
+                    "its host key (%(fingerprint)s) is not known. Check it with the supplier, then"
+                    " save it as the feed's host key.",
+                    fingerprint=key.fingerprint,
+                )
+            )
         raise paramiko.SSHException(
             Message(
                 "its host key (%(fingerprint)s) is not known. Check it, then add it to"
@@ -74,13 +89,16 @@ class SftpTree(Tree):
         known_hosts, key = (_expand(address.options.get(n)) for n in ("known_hosts", "key"))
         self._ssh = paramiko.SSHClient()
         self._ssh.load_system_host_keys(known_hosts)
-        self._ssh.set_missing_host_key_policy(_RefuseUnknownHost())
-        use_own_keys = not (address.password or key)
+        self._ssh.set_missing_host_key_policy(_RefuseUnknownHost(address))
+        ip = address.checked_ip
+        use_own_keys = not (address.password or key or ip)
         self._ssh.connect(
             address.host,
             address.port,
             address.user or None,
-            address.password or None,
+            None if address.private_key else address.password or None,
+            pkey=read_key(address.private_key, address.password),
+            sock=socket.create_connection((ip, address.port), TIMEOUT_SECONDS) if ip else None,
             key_filename=key,
             allow_agent=use_own_keys,
             look_for_keys=use_own_keys,
@@ -160,6 +178,14 @@ class SftpTree(Tree):
             return self._sftp.stat(path)
         except FileNotFoundError:
             return None
+
+
+def read_key(text: str, passphrase: str) -> paramiko.PKey | None:
+    """None for a text that is no private key, or that the passphrase does not open."""
+    for kind in (paramiko.Ed25519Key, paramiko.ECDSAKey, paramiko.RSAKey) if text else ():
+        with suppress(paramiko.SSHException, ValueError, IndexError, TypeError, AssertionError):
+            return kind.from_private_key(io.StringIO(text.strip()), passphrase or None)
+    return None
 
 
 def _expand(path: str | None) -> str | None:

@@ -1,6 +1,6 @@
 """Protection against server-side request forgery: connect to public addresses only.
 
-Suppliers choose image URLs. The check is made where the socket is opened, on the very
+Suppliers choose the URLs of images and feeds. The check is made where the socket is opened, on the very
 address that is connected to, so neither a redirect nor a changing DNS answer gets round it.
 """
 
@@ -25,9 +25,19 @@ def is_public(text: str) -> bool:
     return address.is_global and not address.is_multicast
 
 
+def checked_addresses(host: str, port: int, allowed_hosts: Collection[str]) -> list[str]:
+    """Return the addresses to dial for a host, or raise PrivateAddress."""
+    found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    addresses = [str(entry[4][0]) for entry in found]
+    names = {host.lower(), f"{host.lower()}:{port}"}
+    if names.isdisjoint(map(str.lower, allowed_hosts)) and not all(map(is_public, addresses)):
+        raise PrivateAddress(host)
+    return addresses
+
+
 class PublicNetwork(httpcore.SyncBackend):
     def __init__(self, allowed_hosts: Collection[str]) -> None:
-        self._allowed = {host.lower() for host in allowed_hosts}
+        self._allowed = allowed_hosts
 
     def connect_tcp(
         self,
@@ -37,12 +47,7 @@ class PublicNetwork(httpcore.SyncBackend):
         local_address: str | None = None,
         socket_options: Iterable[httpcore.SOCKET_OPTION] | None = None,
     ) -> httpcore.NetworkStream:
-        found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
-        *others, last = addresses = [str(entry[4][0]) for entry in found]
-        listed = not self._allowed.isdisjoint((host.lower(), f"{host.lower()}:{port}"))
-        if not listed and not all(map(is_public, addresses)):
-            raise PrivateAddress(host)
-
+        *others, last = checked_addresses(host, port, self._allowed)
         for address in others:
             try:
                 return super().connect_tcp(address, port, timeout, local_address, socket_options)

@@ -10,7 +10,7 @@ from skuway.formats.files import codec
 from skuway.formats.formulas import check_formula, parse
 from skuway.formats.magento_csv import columns
 from skuway.formats.magento_csv.attributes import attribute_of
-from skuway.formats.supplier.layout import LISTS, OWN_FIELDS, PARENT_SKU, Column, Layout, offered_fields, split_target
+from skuway.formats.supplier.layout import LISTS, OWN_FIELDS, PARENT_SKU, Column, Layout, is_attribute, offered_fields, split_target
 from skuway.formats.table import column_name
 from skuway.product import limits
 from skuway.product.message import Message
@@ -43,7 +43,7 @@ def check_layout(layout: Layout, structure: Structure) -> None:
 
 def _check_field(field: str, structure: Structure) -> None:
     is_column = field in columns.NOT_ATTRIBUTES and field not in (columns.ITEM, columns.DETAILS)
-    if not (is_column or field in OWN_FIELDS or attribute_of(field, structure)):
+    if not (is_column or field in OWN_FIELDS or is_attribute(field, structure)):
         cause = Message(
             "%(field)s is neither an attribute nor a column of Magento's CSV.", field=shown(field)
         )

@@ -4,10 +4,11 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from skuway.formats.availability import says_in_stock
 from skuway.formats.documents.flattening import KEY
 from skuway.formats.magento_csv.attributes import attribute_of
 from skuway.formats.magento_csv.columns import SKU
-from skuway.formats.supplier.layout import LISTS, Column, Layout
+from skuway.formats.supplier.layout import LISTS, Column, Layout, PresetName
 from skuway.formats.supplier.opening import open_supplier_table
 from skuway.formats.supplier.presets import PRESETS
 from skuway.formats.supplier.vocabulary import Vocabulary
@@ -27,6 +28,8 @@ class Guess(NamedTuple):
     columns: list[Column]
     records: str | None
     """In XML or JSON, what was taken for a product."""
+    preset: PresetName | None
+    """The preset that the file looks made for, if it was read without one."""
 
 
 def guess_layout(path: Path, name: str, layout: Layout, structure: Structure) -> Guess:
@@ -49,9 +52,22 @@ def guess_layout(path: Path, name: str, layout: Layout, structure: Structure) ->
     columns = []
     for index, header in enumerate(table.titles):
         example = next(filter(None, (row.cells[index].strip() for row in rows)), "")
+        field = fields.get(index)
         if header:
-            columns.append(Column(header, fields.get(index), None, example[:EXAMPLE_CHARACTERS]))
-    return Guess(columns, table.pattern if isinstance(table, RecordTable) and not preset else None)
+            field = field if _fits(field, example, structure) else None
+            columns.append(Column(header, field, None, example[:EXAMPLE_CHARACTERS]))
+    if preset:
+        return Guess(columns, None, None)
+
+    fitting = next((name for name, one in PRESETS.items() if one.recognizes(table)), None)
+    return Guess(columns, table.pattern if isinstance(table, RecordTable) else None, fitting)
+
+
+def _fits(field: str | None, example: str, structure: Structure) -> bool:
+    """`Availability` may hold a date, and a guess must not make products wait for their brands."""
+    if field == "is_in_stock":
+        return example in ("", "0", "1") or says_in_stock(example) is not None
+    return field != "manufacturer" or bool(structure.attributes[field].option(example))
 
 
 def _fields(table: Table, vocabulary: Vocabulary, structure: Structure) -> dict[int, str]:

@@ -14,6 +14,7 @@ from skuway.formats.options import DateOrder, DecimalMark
 from skuway.formats.table import column_name
 from skuway.product.message import Message
 from skuway.product.structure import Structure
+from skuway.product.validation.fixed_taxes import TAX_INPUT
 from skuway.product.values import choices, refusal, shown
 
 PARENT_SKU = "parent_sku"
@@ -109,12 +110,18 @@ def offered_fields(structure: Structure) -> dict[str, str]:
     attributes = [
         one
         for one in structure.attributes.values()
-        if one.visible and one.input != "media_image" and attribute_of(one.code, structure)
+        if one.visible and one.input != "media_image" and is_attribute(one.code, structure)
     ]
     attributes.sort(key=lambda one: (one.label or one.code).casefold())
     return {field: field for field in OWN_FIELDS} | {
         one.code: one.label or one.code for one in attributes if one.code not in OWN_FIELDS
     }
+
+
+def is_attribute(field: str, structure: Structure) -> bool:
+    """A fixed product tax has a column too, though it is kept apart from the values."""
+    attribute = structure.attribute(field)
+    return bool(attribute_of(field, structure) or (attribute and attribute.input == TAX_INPUT))
 
 
 def split_target(target: str) -> tuple[str, str]:

@@ -34,7 +34,7 @@ _SKU_LISTS = tuple(field for field in _LISTS if field.endswith("_skus"))
 _STOCK_FLAGS = ("manage_stock", "use_config_manage_stock")
 _SHARED_WITH_A_PARENT = (
     *("description", "short_description", "status", "product_online", "tax_class_id"),
-    *("manufacturer", "name", columns.SKU, columns.ATTRIBUTE_SET, *LISTS),
+    *("manufacturer", "name", columns.ATTRIBUTE_SET, *LISTS),
 )
 """A preset's parent has a variant's row, of which the mapping may give it only these."""
 
@@ -107,7 +107,8 @@ class LineMaker:
         return line
 
     def _map_columns(self, item: Item, line: Line) -> None:
-        own: set[tuple[str, str]] = set()
+        # A column's list takes the place of a preset's, but its images add to the gallery.
+        own = {("additional_images", "")}
         for index, field, store in self.columns.mapped:
             cell = item.row.cells[index]
             if not cell.strip() or not _may_take(item, field):
@@ -117,7 +118,7 @@ class LineMaker:
                 cells[field] = cell
                 continue
 
-            earlier = cells[field] if (field, store) in own else ""
+            earlier = cells.get(field, "") if (field, store) in own else ""
             own.add((field, store))
             if damage(cell) or (cell.strip() == CLEAR and not earlier):
                 cells[field] = cell.strip()

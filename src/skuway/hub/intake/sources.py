@@ -1,6 +1,6 @@
 """Where changes come from: Logidav, and whatever else a module registers."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -32,6 +32,8 @@ class Contents:
     """In the supplier's own words, the same at each call. A bad one carries its problems."""
     warnings: Iterable[Problem] = ()
     new_product_id: str | None = None
+    write_refused: Callable[[Mapping[int, str], Path], None] | None = None
+    """Given the reasons by `origin.row`, writes those products as a file of the input's form."""
 
 
 @dataclass(frozen=True)
@@ -95,4 +97,5 @@ def _read_logidav(tenant: Tenant, path: Path, name: str, translator: Translator)
     structure = translator.structure
     shop = translator.attribute, structure.known_timezone, price_currencies(structure)
     changes = partial(logidav.read_changes, path, name, envelope, options, *shop)
-    return Contents(envelope.count, changes, new_product_id=envelope.new_product_id)
+    write_refused = partial(logidav.write_refused, path, name, options)
+    return Contents(envelope.count, changes, (), envelope.new_product_id, write_refused)

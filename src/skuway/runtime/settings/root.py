@@ -9,6 +9,7 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 from skuway.runtime.settings.bulk import BulkSettings
 from skuway.runtime.settings.completeness import CompletenessSettings
 from skuway.runtime.settings.drift import DriftSettings
+from skuway.runtime.settings.feeds import FeedsSettings
 from skuway.runtime.settings.guards import GuardsSettings
 from skuway.runtime.settings.images import ImagesSettings
 from skuway.runtime.settings.logidav import LogidavSettings
@@ -37,6 +38,7 @@ class TenantSettings(Section):
     shop: ShopSettings = Field(default_factory=ShopSettings)
     bulk: BulkSettings = Field(default_factory=BulkSettings)
     images: ImagesSettings = Field(default_factory=ImagesSettings)
+    feeds: FeedsSettings = Field(default_factory=FeedsSettings)
     logidav: LogidavSettings = Field(default_factory=LogidavSettings)
     menzzo: MenzzoSettings = Field(default_factory=MenzzoSettings)
     guards: GuardsSettings = Field(default_factory=GuardsSettings)

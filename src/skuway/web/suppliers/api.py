@@ -6,11 +6,11 @@ from tempfile import NamedTemporaryFile
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Response, UploadFile
-from msgspec import convert
+from msgspec import convert, to_builtins
 from pydantic import Field
 
 from skuway.formats.options import DateOrder, DecimalMark
-from skuway.formats.supplier.layout import Layout
+from skuway.formats.supplier.layout import Layout, PresetName, WeightUnit
 from skuway.hub.intake.suppliers import removal, store
 from skuway.hub.intake.suppliers.store import Supplier
 from skuway.product import limits
@@ -18,9 +18,11 @@ from skuway.web.caller import Editor, Viewer
 from skuway.web.errors import ApiError
 from skuway.web.parameters import Body
 from skuway.web.replies import documented, json_reply
+from skuway.web.suppliers import feed_api
 from skuway.web.translation import N_
 
 router = APIRouter(tags=["Suppliers"])
+router.include_router(feed_api.router)
 
 Text = Annotated[str, Field(max_length=1000)]
 
@@ -40,6 +42,19 @@ class LayoutBody(Body):
     decimal_mark: DecimalMark | None = None
     date_order: DateOrder | None = None
     list_separator: Text = ","
+    preset: PresetName | None = None
+    weight_unit: WeightUnit | None = Field(None, description="The shop's, for a preset.")
+    records: Text | None = Field(None, description="The XML element or JSON list of products.")
+    sheets: list[Text] = Field([], max_length=limits.SHEETS)
+    header_row: int | None = Field(None, description="0 for a file without a header.")
+    formulas: dict[Text, str] = Field({}, description="By `field` or `field@view`, in order.")
+    filter: str | None = Field(None, description="A formula: rows for which it is false are left.")
+    sku_prefix: Text = ""
+    stock_source: Text | None = None
+
+
+_MEMBERS = list(LayoutBody.model_fields)
+_KEPT_UNLESS_SENT = set(_MEMBERS[_MEMBERS.index("preset") :])
 
 
 class SupplierBody(Body):
@@ -75,8 +90,15 @@ def get_supplier(caller: Viewer, name: str) -> Response:
 
 @router.put("/suppliers/{name}", responses=documented(Supplier))
 def save_supplier(caller: Editor, name: str, body: SupplierBody) -> Response:
-    """Adds the supplier, or replaces its whole mapping."""
-    supplier = convert(body.model_dump() | {"name": name}, Supplier)
+    """Adds the supplier, or replaces its mapping.
+
+    Members of `layout` from `preset` on keep their values unless they are sent.
+    """
+    given = body.model_dump()
+    if saved := store.find_supplier(caller.tenant, name):
+        unsent = _KEPT_UNLESS_SENT - body.layout.model_fields_set
+        given["layout"] |= {one: to_builtins(getattr(saved.layout, one)) for one in unsent}
+    supplier = convert(given | {"name": name}, Supplier)
     store.save_supplier(caller.tenant, supplier)
     return json_reply(supplier)
 

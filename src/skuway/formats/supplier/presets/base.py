@@ -51,6 +51,10 @@ class Preset(ABC):
         return open_records(document, records, self.header, wanted)
 
     @abstractmethod
+    def recognizes(self, table: Table) -> bool:
+        """Whether a file that was opened without a preset is surely of this format."""
+
+    @abstractmethod
     def items(self, table: Table, weight_unit: str) -> Iterator[Item]: ...
 
 

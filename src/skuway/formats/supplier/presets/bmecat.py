@@ -80,6 +80,9 @@ class Bmecat(Preset):
     ) -> Table:
         return _Catalog(document, wanted)
 
+    def recognizes(self, table: Table) -> bool:
+        return isinstance(table, RecordTable) and table.pattern.split("/")[0].endswith("BMECAT")
+
     def items(self, table: Table, weight_unit: str) -> Iterator[Item]:
         assert isinstance(table, _Catalog)
         nodes = enumerate(table.products, 1)

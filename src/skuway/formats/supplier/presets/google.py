@@ -44,6 +44,10 @@ class Google(Preset):
     ) -> Table:
         return RecordTable(document, records or "item|entry", wanted)
 
+    def recognizes(self, table: Table) -> bool:
+        columns = set(table.columns)
+        return "g:id" in columns or {"id", "title", "link", "image_link"} <= columns
+
     def items(self, table: Table, weight_unit: str) -> Iterator[Item]:
         cells = Cells(table)
 

@@ -52,6 +52,10 @@ class Shopify(Preset):
     )
     vital_columns = (_PRICE,)
 
+    def recognizes(self, table: Table) -> bool:
+        cells = Cells(table)
+        return cells.has(*_HANDLE) and cells.has("Variant SKU", "Option1 Value")
+
     def items(self, table: Table, weight_unit: str) -> Iterator[Item]:
         get = Cells(table)
         for rows in Groups(table, lambda row: get(row, *_HANDLE) or f"\n{row.number}"):

@@ -35,6 +35,9 @@ class WooCommerce(Preset):
     )
     vital_columns = (("Regular price",),)
 
+    def recognizes(self, table: Table) -> bool:
+        return {"sku", "type", "regular_price"} <= set(table.columns)
+
     def items(self, table: Table, weight_unit: str) -> Iterator[Item]:
         return map(_Export(table, weight_unit).item, table.scan())
 

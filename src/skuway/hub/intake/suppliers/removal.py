@@ -52,7 +52,7 @@ def remove_supplier(tenant: Tenant, name: str, actor: str) -> Waiting:
     with tenant.database.write() as connection:
         lock_catalog(connection, tenant)
         open_jobs = _open_jobs(tenant, supplier)
-        for job_id in open_jobs:
+        for job_id in (*open_jobs, *_open_jobs(tenant, supplier, "fetch")):
             withdraw(tenant, job_id, reason)
         parked = connection.execute(delete(waiting).filter_by(tenant=tenant.name, source=name))
         withdraw_proposals(tenant, source=name)
@@ -60,8 +60,8 @@ def remove_supplier(tenant: Tenant, name: str, actor: str) -> Waiting:
     return Waiting(files + len(open_jobs), parked.rowcount)
 
 
-def _open_jobs(tenant: Tenant, supplier: Supplier) -> list[int]:
-    lane = {"tenant": tenant.name, "lane": f"intake-{supplier.name}", "ended_at": None}
+def _open_jobs(tenant: Tenant, supplier: Supplier, work: str = "intake") -> list[int]:
+    lane = {"tenant": tenant.name, "lane": f"{work}-{supplier.name}", "ended_at": None}
     with tenant.database.read() as connection:
         return list(connection.scalars(select(jobs.c.id).filter_by(**lane)))
 

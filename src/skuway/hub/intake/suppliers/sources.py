@@ -1,4 +1,4 @@
-"""Spreadsheets as sources of the intake: Magento's own form, and each supplier's."""
+"""Files as sources of the intake: Magento's own form, and each supplier's."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -19,8 +19,6 @@ from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem, Unreadable
 from skuway.product.structure import Structure
 from skuway.runtime.storage.installation import Tenant
-
-_VITAL_FIELDS = ("qty", "is_in_stock", "price")
 
 QUIET_SECONDS = 30
 """A CSV file that stops at the end of a row looks whole, so it must lie untouched for a while."""
@@ -43,28 +41,12 @@ def _read_magento_file(path: Path, name: str, translator: Translator) -> Content
         )
         remedy = Message("Load it into the shop with `skuway import`.")
         raise Unreadable(Problem("not_products", cause, remedy, origin=Origin(name)))
-    return _contents(file, translator.structure)
+
+    structure = translator.structure
+    changes = partial(file.changes, structure)
+    return Contents(file.count, changes, file.warnings(structure), write_refused=file.write_refused)
 
 
 def _read_supplier_file(layout: Layout, path: Path, name: str, translator: Translator) -> Contents:
-    contents = _contents(SupplierFile(path, name, layout), translator.structure)
-    return replace(contents, warnings=_with_vital_columns(layout, list(contents.warnings)))
-
-
-def _with_vital_columns(layout: Layout, warnings: list[Problem]) -> list[Problem]:
-    """A missing column is an error if stock or prices would go stale, or if it looks renamed."""
-    is_renamed = any(one.code == "unmapped_column" for one in warnings)
-    vital = {one.header for one in layout.columns if is_renamed or one.field in _VITAL_FIELDS}
-    remedy = Message(
-        "The other columns were taken in. Correct the mapping or the file, then retry."
-    )
-    return [
-        structs.replace(one, remedy=remedy, warning=False)
-        if one.code == "missing_column" and one.field in vital
-        else one
-        for one in warnings
-    ]
-
-
-def _contents(file: "ProductFile | SupplierFile", structure: Structure) -> Contents:
-    return Contents(file.count, partial(file.changes, structure), file.warnings(structure))
+    file = SupplierFile(path, name, layout, translator.structure)
+    return Contents(file.count, file.changes, file.warnings(), write_refused=file.write_refused)

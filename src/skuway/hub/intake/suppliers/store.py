@@ -6,8 +6,9 @@ from pathlib import Path
 from msgspec import Struct, field
 from sqlalchemy import Column, String, Table, Text, select
 
-from skuway.formats.supplier.guessing import guess_columns
-from skuway.formats.supplier.layout import Layout, check_layout
+from skuway.formats.supplier.guessing import guess_layout
+from skuway.formats.supplier.layout import Layout
+from skuway.formats.supplier.checking import check_layout
 from skuway.formats.table import column_name
 from skuway.hub.catalog.structure import current_structure
 from skuway.hub.intake.sources import LOGIDAV
@@ -77,11 +78,19 @@ def save_supplier(tenant: Tenant, supplier: Supplier) -> None:
         upsert(connection, suppliers, [row])
 
 
-def add_columns(tenant: Tenant, supplier: Supplier, sample: Path, name: str) -> None:
+def add_columns(
+    tenant: Tenant, supplier: Supplier, sample: Path, name: str, *, may_choose_preset: bool = True
+) -> None:
     """Give the mapping the sample's columns that it lacks, with a guess at what they hold."""
-    layout = supplier.layout
+    layout, structure = supplier.layout, current_structure(tenant)
+    guess = guess_layout(sample, name, layout, structure)
+    if guess.preset and may_choose_preset and not layout.columns:
+        layout.preset = guess.preset
+        guess = guess_layout(sample, name, layout, structure)
+    layout.records = layout.records or guess.records
+
     known = {column_name(column.header) for column in layout.columns}
-    for column in guess_columns(sample, name, layout.encoding, current_structure(tenant)):
+    for column in guess.columns:
         if column_name(column.header) not in known:
             is_taken = column.field != "additional_images" and layout.header_of(column.field or "")
             column.field = None if is_taken else column.field

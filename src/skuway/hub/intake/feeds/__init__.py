@@ -1,0 +1,1 @@
+"""Fetching suppliers' files from their own servers, into the intake."""
