@@ -11,18 +11,14 @@ from skuway.cli.import_receipt import difference_line
 from skuway.cli.job_text import print_job
 from skuway.cli.opening import command_line_actor, open_tenant
 from skuway.cli.options import ConfigOption, JsonOption, TenantOption
-from skuway.cli.output import fail, print_json, print_table, printable
-from skuway.formats.options import DateOrder, DecimalMark
-from skuway.formats.supplier.layout import Column, Layout
-from skuway.formats.table import column_name
+from skuway.cli.output import print_json, printable
+from skuway.cli.supplier_save import Name, save
+from skuway.cli.supplier_text import print_supplier, print_suppliers
 from skuway.hub.catalog.differences import Wording
 from skuway.hub.catalog.records import Saved
 from skuway.hub.catalog.structure import current_structure
-from skuway.cli.supplier_save import Name, save
-from skuway.cli.supplier_text import print_supplier, print_suppliers
 from skuway.hub.intake.feeds.jobs import NOT_MODIFIED, request_fetch
 from skuway.hub.intake.feeds.store import find_feed
-from skuway.runtime.storage.installation import Tenant
 from skuway.hub.intake.job import submit
 from skuway.hub.intake.suppliers import store
 from skuway.hub.intake.suppliers.removal import remove_supplier
@@ -32,6 +28,7 @@ from skuway.product.problem import Problem
 from skuway.runtime.jobs.heartbeat import run_one_job
 from skuway.runtime.jobs.tables import State
 from skuway.runtime.settings.root import DEFAULT_TENANT
+from skuway.runtime.storage.installation import Tenant
 
 app = typer.Typer(
     help="Map a supplier's own columns, and fetch or upload their files.",
@@ -117,7 +114,7 @@ def fetch(
     tenant_name: TenantOption = DEFAULT_TENANT,
     as_json: JsonOption = False,
 ) -> None:
-    """Fetch the feed now and take it in. Exit 1: some rows are refused or wait; 2: it is unreadable."""
+    """Fetch the feed now and take it in. It exits as `upload` does."""
     with open_tenant(config, tenant_name) as tenant:
         job = run_one_job(tenant, request_fetch(tenant, name, command_line_actor()))
         feed = find_feed(tenant, name)

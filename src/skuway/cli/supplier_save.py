@@ -47,7 +47,10 @@ def save(
     row_filter: Annotated[
         str | None,
         typer.Option(
-            "--filter", metavar="FORMULA", help="Take the rows for which it is true.", rich_help_panel=_MAPPING
+            "--filter",
+            metavar="FORMULA",
+            help="Take the rows for which it is true.",
+            rich_help_panel=_MAPPING,
         ),
     ] = None,
     fixed: Annotated[
@@ -82,7 +85,9 @@ def save(
     folder: Annotated[
         bool | None,
         typer.Option(
-            "--folder/--no-folder", help="Take files from suppliers/NAME/pending.", rich_help_panel=_FEED
+            "--folder/--no-folder",
+            help="Take files from suppliers/NAME/pending.",
+            rich_help_panel=_FEED,
         ),
     ] = None,
     url: Annotated[

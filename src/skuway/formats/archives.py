@@ -56,7 +56,14 @@ class Unpacker:
     def _reading(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, EOFError, BadZipFile, zlib.error, ValueError, NotImplementedError) as error:
+        except (
+            OSError,
+            EOFError,
+            BadZipFile,
+            zlib.error,
+            ValueError,
+            NotImplementedError,
+        ) as error:
             if is_out_of_resources(error):
                 raise
             cause = Message("The archive is cut short or damaged.")

@@ -1,6 +1,6 @@
 """Protection against server-side request forgery: connect to public addresses only.
 
-Suppliers choose the URLs of images and feeds. The check is made where the socket is opened, on the very
+Suppliers choose the URLs. The check is made where the socket is opened, on the very
 address that is connected to, so neither a redirect nor a changing DNS answer gets round it.
 """
 

@@ -38,7 +38,7 @@ FEED_SECONDS = 1_800
 # JSON
 JSON_DEPTH = 32
 PRODUCT_BYTES = 64 * MEGABYTE
-"""One record of a JSON or XML input, one line of a JSONL file, or the XML of one row of a worksheet."""
+"""One record of a JSON or XML input, one line of a JSONL file, or one row of a worksheet."""
 PRODUCT_VALUES = 1_000_000
 """In one of those. A value of three bytes takes a hundred in memory."""
 

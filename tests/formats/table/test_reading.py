@@ -59,7 +59,7 @@ def test_a_row_that_does_not_fit_the_header_is_faulty_alone(write_file):
         (" \n", "empty_file"),
         ("sku,name\nA,Été\n".encode("cp1252"), "wrong_encoding"),
         ("sku,name\n".encode("utf-16-le"), "wrong_encoding"),
-        (b"\xd0\xcf\x11\xe0", "unsupported_file"),
+        (b"\xd0\xcf\x11\xe0", "bad_workbook"),
         (b"PK\x03\x04 and no more", "bad_workbook"),
         ("sku" + ",x" * limits.COLUMNS, "too_many_columns"),
         pytest.param("sku\n" + "x" * (limits.CELL_CHARACTERS + 1), "cell_too_long", id="long"),

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skuway.formats.documents.flattening import KEY, Flattened, ListCell
-from skuway.formats.documents.json_parsing import ITEM, parse_json
+from skuway.formats.documents.json_parsing import TOP, parse_json
 from skuway.formats.documents.nodes import Builder, Node, NodePath, Record, Records, check_depth
 from skuway.formats.documents.xml_parsing import parse_xml
 
@@ -40,8 +40,8 @@ class Document(NamedTuple):
             for one in pattern.split("|")
             for separator in ("/", ".")
         ]
-        # JSON's outermost value is a record only if the pattern is just its name.
-        skip = 0 if self.is_xml or pattern == ITEM else 1
+        # JSON's outermost value is a record only if the pattern names it.
+        skip = 0 if self.is_xml or pattern.startswith(TOP) else 1
 
         @lru_cache(maxsize=1000)
         def is_record(path: NodePath) -> bool:

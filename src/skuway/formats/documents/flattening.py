@@ -12,8 +12,28 @@ VALUE = "value"
 """The column that holds a record's own text."""
 
 _NAMING_ATTRIBUTES = frozenset(("name", "key", "code", "label", "type", "lang", "language", "id"))
-_NAMING_MEMBERS = ("name", "key", "code", "attribute_code", "label", "type", "lang", "language", "fname", "price_type")
-_VALUE_MEMBERS = ("value", "values", "text", "amount", "option", "options", "fvalue", "price_amount")
+_NAMING_MEMBERS = (
+    "name",
+    "key",
+    "code",
+    "attribute_code",
+    "label",
+    "type",
+    "lang",
+    "language",
+    "fname",
+    "price_type",
+)
+_VALUE_MEMBERS = (
+    "value",
+    "values",
+    "text",
+    "amount",
+    "option",
+    "options",
+    "fvalue",
+    "price_amount",
+)
 _HTML = frozenset(("p", "br", "ul", "ol", "div", "strong", "em", "span", "h1", "h2", "h3", "h4"))
 _PREFIX = re.compile(r"(^|/)(?:[^/:]+:|@)")
 
@@ -62,7 +82,9 @@ class Flattened:
         for attribute, value in node.attributes.items():
             self._values.setdefault(f"{path}/@{attribute}", []).append(value.strip())
             # An id that is a number tells one value from another, and names no column.
-            is_name = attribute in _NAMING_ATTRIBUTES and not (attribute == "id" and value.isdigit())
+            is_name = attribute in _NAMING_ATTRIBUTES and not (
+                attribute == "id" and value.isdigit()
+            )
             if is_name and (named := text or node.attributes.get(VALUE)):
                 self._named.setdefault(f"{path}/{value.strip()}", []).append(named)
 

@@ -10,7 +10,7 @@ from skuway.formats.documents.nodes import Builder
 from skuway.formats.json_items import read_events
 from skuway.formats.numbers import NumberCell
 
-ITEM = "item"
+TOP = "$"
 """The name of a value at the top, or in an array at the top."""
 
 _LARGEST_EXPONENT = 100
@@ -28,7 +28,7 @@ def parse_json(
     stream: IO[bytes], name: str, builder: Builder, encoding: str = "utf-8"
 ) -> Iterator[None]:
     """Yield after each value. The members of an array inside an array are named 1, 2, 3."""
-    stack = [_Open(ITEM, is_node=False)]
+    stack = [_Open(TOP, is_node=False)]
     for event, value in read_events(stream, name, encoding):
         around = stack[-1]
         if event == "map_key":

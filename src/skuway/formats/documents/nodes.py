@@ -119,9 +119,10 @@ class Records:
             self._characters += len(text) + 8
             if self._characters > limits.PRODUCT_BYTES:
                 raise self._too_large()
-        elif self._around and (around := self._around[-1]).characters < limits.CELL_CHARACTERS:
-            # The spaces between records would pile up.
-            if not (around.holds_records and text.isspace()):
+        elif self._around:
+            around = self._around[-1]
+            is_between_records = around.holds_records and text.isspace()
+            if around.characters < limits.CELL_CHARACTERS and not is_between_records:
                 around.node.content.append(text)
                 around.characters += len(text)
 
@@ -170,5 +171,7 @@ class Records:
 
 def check_depth(depth: int, name: str) -> None:
     if depth > limits.XML_DEPTH:
-        cause = Message("The XML is nested more than %(depth)s levels deep.", depth=limits.XML_DEPTH)
+        cause = Message(
+            "The XML is nested more than %(depth)s levels deep.", depth=limits.XML_DEPTH
+        )
         raise Unreadable(Problem("too_deep", cause, origin=Origin(name)))

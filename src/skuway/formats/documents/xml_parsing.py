@@ -15,7 +15,6 @@ from skuway.product.problem import Origin, Problem, Unreadable
 
 _CHUNK_BYTES = 64 * 1024
 _DECLARATION = re.compile(rb"<\?xml[^>]*encoding\s*=\s*[\"']([\w.:-]+)")
-_ENDS_EARLY = re.compile("Premature end|not finished|Couldn't find end", re.IGNORECASE)
 
 
 def parse_xml(
@@ -34,22 +33,23 @@ def parse_xml(
         no_network=True,
     )
 
-    is_whole = False
+    is_read, tail = False, ""
     try:
-        parser.feed(decoder.decode(chunk).lstrip().encode())
+        parser.feed((tail := decoder.decode(chunk).lstrip()).encode())
         while chunk := stream.read(_CHUNK_BYTES):
             target.unparsed_bytes += len(chunk)
             if target.unparsed_bytes > limits.PRODUCT_BYTES:
                 raise _bad_xml(Message("a tag or a text has no end"), Origin(name))
-            parser.feed(decoder.decode(chunk).encode())
+            parser.feed((text := decoder.decode(chunk)).encode())
+            tail = tail[-1000:] + text
             yield
-        is_whole = True
+        is_read = True
         parser.close()
     except UnicodeError as error:
         raise wrong_encoding(name, encoding) from error
     except etree.XMLSyntaxError as error:
         origin = Origin(name, error.lineno or None, "line")
-        if is_whole and (target.depth or _ENDS_EARLY.search(error.msg)):
+        if is_read and not tail.rstrip().endswith(f"</{target.root}>"):
             raise _cut_short(origin) from error
         raise _bad_xml(error.msg.partition(", line")[0].strip(" .\n"), origin) from error
 
@@ -86,6 +86,7 @@ class _Target:
 
     def __init__(self, builder: Builder) -> None:
         self.depth = 0
+        self.root = ""
         self.unparsed_bytes = 0
         self.data = builder.data
         self._builder = builder
@@ -99,6 +100,7 @@ class _Target:
         if tag[0] == "{":
             uri, _, local_name = tag[1:].rpartition("}")
             tag = self._prefixes.get(uri, "") + local_name
+        self.root = self.root or tag
         self.depth += 1
         self.unparsed_bytes = 0
         self._builder.start(tag, {key.rpartition("}")[2]: one for key, one in attributes.items()})

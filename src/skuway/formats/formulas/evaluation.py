@@ -81,18 +81,19 @@ def check_formula(formula: Formula) -> None:
 def _check_step(evaluator: Evaluator, formula: Formula, node: ast.BinOp | ast.Call) -> None:
     """Compute one step with 1 in place of all that depends on the row."""
     parts = [node.left, node.right] if isinstance(node, ast.BinOp) else node.args
+    from_row = [
+        any(getattr(inner, "id", "") in formula.columns for inner in ast.walk(part))
+        for part in parts
+    ]
     known = [
-        one if isinstance(one, ast.Name) and one.id in formula.constants else ast.Name("one")
-        for one in parts
+        ast.Name("one") if varies else one for one, varies in zip(parts, from_row, strict=True)
     ]
     if isinstance(node, ast.BinOp):
         step: ast.expr = ast.BinOp(known[0], node.op, known[1])
-    elif getattr(node.func, "id", "") in ("band", "lookup"):
-        return
-    elif getattr(node.func, "id", "") == "convert":
+    elif (name := getattr(node.func, "id", "")) == "convert" and not any(from_row[1:]):
         step = ast.Call(node.func, [ast.Name("blank"), *known[1:]], [])
-        if any(getattr(one, "id", "") == "one" for one in known[1:]):
-            return
+    elif name in ("band", "lookup", "convert"):
+        return
     else:
         step = ast.Call(node.func, known, [])
     evaluator.text(formula._replace(tree=step), {"one": "1", "blank": ""})

@@ -10,7 +10,16 @@ from skuway.formats.files import codec
 from skuway.formats.formulas import check_formula, parse
 from skuway.formats.magento_csv import columns
 from skuway.formats.magento_csv.attributes import attribute_of
-from skuway.formats.supplier.layout import LISTS, OWN_FIELDS, PARENT_SKU, Column, Layout, is_attribute, offered_fields, split_target
+from skuway.formats.supplier.layout import (
+    LISTS,
+    OWN_FIELDS,
+    PARENT_SKU,
+    Column,
+    Layout,
+    is_attribute,
+    offered_fields,
+    split_target,
+)
 from skuway.formats.table import column_name
 from skuway.product import limits
 from skuway.product.message import Message
@@ -83,7 +92,11 @@ def _check_repeats(layout: Layout, mapped: list[Column]) -> None:
 def _check_variation(layout: Layout, structure: Structure) -> None:
     for code in layout.vary_by:
         attribute = structure.attributes.get(code)
-        if attribute is None or attribute.input != "select" or not (layout.preset or layout.gives(code)):
+        if (
+            attribute is None
+            or attribute.input != "select"
+            or not (layout.preset or layout.gives(code))
+        ):
             cause = Message("Variants cannot differ by %(code)s.", code=shown(code))
             remedy = Message("Name a select attribute that a column is mapped to.")
             raise refusal("bad_axis", "vary_by", cause, remedy)

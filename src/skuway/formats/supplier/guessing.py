@@ -54,7 +54,8 @@ def guess_layout(path: Path, name: str, layout: Layout, structure: Structure) ->
         example = next(filter(None, (row.cells[index].strip() for row in rows)), "")
         field = fields.get(index)
         if header:
-            field = field if _fits(field, example, structure) else None
+            only_wraps = not example and f"{header}/" in "\n".join(table.titles)
+            field = field if _fits(field, example, structure) and not only_wraps else None
             columns.append(Column(header, field, None, example[:EXAMPLE_CHARACTERS]))
     if preset:
         return Guess(columns, None, None)

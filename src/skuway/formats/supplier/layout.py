@@ -1,21 +1,16 @@
 """What a supplier's columns mean."""
 
-from collections import Counter
 from collections.abc import Iterator
 from enum import StrEnum
 
 from msgspec import Struct
 
-from skuway.formats.files import codec
 from skuway.formats.formulas import parse
 from skuway.formats.magento_csv import columns
 from skuway.formats.magento_csv.attributes import attribute_of
 from skuway.formats.options import DateOrder, DecimalMark
-from skuway.formats.table import column_name
-from skuway.product.message import Message
 from skuway.product.structure import Structure
 from skuway.product.validation.fixed_taxes import TAX_INPUT
-from skuway.product.values import choices, refusal, shown
 
 PARENT_SKU = "parent_sku"
 PARENT_NAME = "parent_name"

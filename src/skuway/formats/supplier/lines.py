@@ -99,7 +99,9 @@ class LineMaker:
             for cells in line.by_store.values():
                 self._spell(cells)
         except Refused as refused:
-            line.fault = line.fault or replace(refused.problem, origin=self._source.origin(item.row))
+            line.fault = line.fault or replace(
+                refused.problem, origin=self._source.origin(item.row)
+            )
 
         self._fix_values(line)
         if self._layout.sku_prefix:
@@ -176,7 +178,9 @@ class LineMaker:
         problem = refused.problem
         where = Message("The formula for %(field)s reads it.", field=target)
         headers = ", ".join(dict.fromkeys(formula.columns.values()))
-        remedy = joined((problem.remedy, where)) if problem.code == "not_a_number" else problem.remedy
+        remedy = (
+            joined((problem.remedy, where)) if problem.code == "not_a_number" else problem.remedy
+        )
         return Refused(replace(problem, field=headers or target, remedy=remedy))
 
     def _spell(self, cells: Cells) -> None:
@@ -204,7 +208,9 @@ class LineMaker:
             count=len(cell.members),
             values=shown(cell),
         )
-        remedy = Message("Map a column that holds one, or choose with the formula item([Column], 1).")
+        remedy = Message(
+            "Map a column that holds one, or choose with the formula item([Column], 1)."
+        )
         raise refusal("several_values", self._layout.header_of(field) or field, cause, remedy)
 
     def _fix_values(self, line: Line) -> None:

@@ -77,9 +77,13 @@ class _Opener(NamedTuple):
         """Read the one file that holds products. A read-me may lie beside it."""
         members, sheets = archive.tables(), self.layout.sheets
         chosen = set(map(name_key, sheets))
-        if named := [one for one in members if name_key(posixpath.basename(one.filename)) in chosen]:
+        if named := [
+            one for one in members if name_key(posixpath.basename(one.filename)) in chosen
+        ]:
             members = named
-            sheets = [one for one in sheets if not name_key(named[0].filename).endswith(name_key(one))]
+            sheets = [
+                one for one in sheets if not name_key(named[0].filename).endswith(name_key(one))
+            ]
         # Any text has a line that passes for a header.
         members = [one for one in members if not one.filename.lower().endswith(".txt")] or members
 

@@ -77,7 +77,9 @@ class PresetValues:
     def warnings(self) -> Iterator[Problem]:
         for field, values in self._left_out.items():
             examples = ", ".join(map(shown, values))
-            cause = Message("Left out, as the shop lacks them: values such as %(names)s.", names=examples)
+            cause = Message(
+                "Left out, as the shop lacks them: values such as %(names)s.", names=examples
+            )
             remedy = Message("Create them, or map the column so that they wait for a mapping.")
             yield Problem("value_left_out", cause, remedy, field, None, Origin(self._name), True)
 
@@ -95,7 +97,7 @@ class PresetValues:
         return attribute if attribute and attribute.user_defined else None
 
     def _find_category(self, path: tuple[str, ...]) -> str | None:
-        """Take the one category whose path ends as the supplier's does, or failing that, its name."""
+        """Take the one category whose path, or else whose name, ends as the supplier's does."""
         for ending in (tuple(map(name_key, path)), (name_key(path[-1]),)):
             found = [
                 node.path

@@ -63,7 +63,9 @@ class SupplierFile:
         warnings = self._table.warnings(self._structure)
         if self.passed_over:
             cause = Message("Rows that the filter passed over: %(count)s.", count=self.passed_over)
-            warnings.append(Problem("filtered", cause, origin=Origin(self._table.name), warning=True))
+            warnings.append(
+                Problem("filtered", cause, origin=Origin(self._table.name), warning=True)
+            )
         return warnings
 
     def write_refused(self, reasons: Mapping[int, str], path: Path) -> None:

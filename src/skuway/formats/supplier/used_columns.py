@@ -87,7 +87,9 @@ class UsedColumns:
                 self.missing.update([column.header] if column.field and not is_option else [])
                 continue
             first = source.columns[index]
-            repeats = [source.columns.index(one) for one, to in source.repeated.items() if to == first]
+            repeats = [
+                source.columns.index(one) for one, to in source.repeated.items() if to == first
+            ]
             repeats = [other for other in repeats if other not in named]
             self._known.update(repeats)
             if column.field and repeats and column.field not in LISTS:
@@ -122,5 +124,7 @@ class UsedColumns:
         self._known.add(index)
 
     def _no_filter(self, header: str) -> Unreadable:
-        cause = Message("The filter reads the column %(name)s, which the file lacks.", name=shown(header))
+        cause = Message(
+            "The filter reads the column %(name)s, which the file lacks.", name=shown(header)
+        )
         return Unreadable(Problem("missing_column", cause, field=header, origin=self._origin))

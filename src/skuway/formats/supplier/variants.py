@@ -105,7 +105,9 @@ class Variants:
         axes = (f"{code}={position}" for position, code in enumerate(parent.axes))
         cells[columns.TYPE] = "configurable"
         cells[_AXES] = self._layout.list_separator.join(axes)
-        cells[_VARIATIONS] = "|".join(f"sku={quoted(sku)}" for sku in dict.fromkeys(parent.variants))
+        cells[_VARIATIONS] = "|".join(
+            f"sku={quoted(sku)}" for sku in dict.fromkeys(parent.variants)
+        )
         return line
 
 

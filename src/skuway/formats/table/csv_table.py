@@ -71,6 +71,9 @@ def open_csv(path: Path, name: str, encoding: str, search: HeaderSearch) -> Tabl
     if not headers:
         raise search.failure(name, first_line)
 
+    if search.row == 0 and any(len(headers[one].row.cells) > 1 for one in headers if one != ","):
+        # Without names to judge by, a comma beside another separator is part of a value.
+        headers.pop(",", None)
     separator = max(headers, key=lambda separator: headers[separator].score)
     return CsvTable(file, separator, headers[separator].row)
 

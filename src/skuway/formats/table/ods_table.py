@@ -5,7 +5,7 @@ It is streamed as XML. Libraries hold a whole sheet, and lose its currencies and
 
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 

@@ -22,7 +22,9 @@ _MOST_OPTIONAL_COLUMNS = 300
 class RecordTable(Table):
     """The document is parsed once, into a spool. A row's number counts records."""
 
-    def __init__(self, document: Document, pattern: str, wanted: Collection[str] | None, others: str = "") -> None:
+    def __init__(
+        self, document: Document, pattern: str, wanted: Collection[str] | None, others: str = ""
+    ) -> None:
         """Named values and those of ancestors can be many, so only the `wanted` are columns.
 
         `others` is a pattern for further elements that `is_product` is to see.

@@ -24,9 +24,14 @@ def open_xls(path: Path, name: str, search: HeaderSearch, chosen: Sequence[str])
         raise Unreadable(Problem("file_too_large", cause, remedy, origin=Origin(name)))
 
     try:
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as workbook:
+        with (
+            path.open("rb") as file,
+            CalamineWorkbook.from_filelike(file, load_merged_cells=False) as workbook,
+        ):
             sheets = [
-                Sheet(one.name, one.visible == SheetVisibleEnum.Visible, partial(_rows, workbook, n))
+                Sheet(
+                    one.name, one.visible == SheetVisibleEnum.Visible, partial(_rows, workbook, n)
+                )
                 for n, one in enumerate(workbook.sheets_metadata)
             ]
             return read_sheets(sheets, name, search, chosen)

@@ -3,10 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterator, Sequence
-from datetime import datetime, time
-from decimal import Decimal
 from functools import lru_cache, partial
-from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
@@ -16,14 +13,10 @@ from openpyxl.styles.numbers import is_builtin
 from openpyxl.utils.escape import unescape
 
 from skuway.formats.currencies import split_currency
-from skuway.formats.numbers import MoneyCell, NumberCell
-from skuway.formats.spool import Spool
 from skuway.formats.table.headers import HeaderSearch
-from skuway.formats.table.rows import CONTINUED, DateCell, Row, Table
-from skuway.formats.table.writing import write_xlsx_table
+from skuway.formats.table.rows import Row, Table
 from skuway.formats.table.sheets import Sheet, cell_text, check_row, number_text, read_sheets
 from skuway.formats.table.xlsx_size import check_size
-from skuway.product import limits
 from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem, Unreadable
 

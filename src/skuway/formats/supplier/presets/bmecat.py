@@ -114,7 +114,9 @@ def _described(node: Node, head: Node, weight_unit: str) -> dict[str, str]:
     return {
         "name": in_language("DESCRIPTION_SHORT"),
         "description": in_language("DESCRIPTION_LONG"),
-        BARCODE: next((b.text for b in barcodes if b.attributes.get("type", "ean").lower() in kinds), ""),
+        BARCODE: next(
+            (b.text for b in barcodes if b.attributes.get("type", "ean").lower() in kinds), ""
+        ),
         "weight": weight(kilograms, "kg", weight_unit),
         "additional_images": listed(_images(node, _text(head, "MIME_ROOT"))),
     }
@@ -164,7 +166,9 @@ def _prices(node: Node, head: Node) -> dict[str, str]:
     units = _number(node, "ARTICLE_ORDER_DETAILS|PRODUCT_ORDER_DETAILS", "PRICE_QUANTITY")
 
     def first_of(types: Collection[str]) -> Node | None:
-        found = (one for kind in types for one in prices if one.attributes.get("price_type") == kind)
+        found = (
+            one for kind in types for one in prices if one.attributes.get("price_type") == kind
+        )
         return next(found, None)
 
     def amount(price: Node) -> str:
@@ -190,7 +194,9 @@ def _is_current(period: Node) -> bool:
     return start[:10] <= today and today[: len(end[:10])] <= end[:10]
 
 
-def _with_variants(item: Item, node: Node, prices: dict[str, str], origin: Origin) -> Iterator[Item]:
+def _with_variants(
+    item: Item, node: Node, prices: dict[str, str], origin: Origin
+) -> Iterator[Item]:
     """A variant's SKU is the product's, followed by a supplement for each of its values."""
     variations = sorted(
         _Variation(
@@ -209,7 +215,9 @@ def _with_variants(item: Item, node: Node, prices: dict[str, str], origin: Origi
         yield item
         return
 
-    combinations = list(islice(product(*(one.choices for one in variations)), limits.LIST_MEMBERS + 1))
+    combinations = list(
+        islice(product(*(one.choices for one in variations)), limits.LIST_MEMBERS + 1)
+    )
     if len(combinations) > limits.LIST_MEMBERS:
         count = f"{limits.LIST_MEMBERS:,}"
         cause = Message("One product has more than %(count)s variants.", count=count)

@@ -1,8 +1,8 @@
 """Google Merchant Center's product data, as RSS, Atom or a table."""
 
-import os.path
 import re
 from collections.abc import Collection, Iterator
+from itertools import takewhile
 
 from skuway.formats.availability import says_in_stock
 from skuway.formats.cells import CLEAR
@@ -111,7 +111,8 @@ def _with_parent(variants: list[Item], group: str) -> Iterator[Item]:
 
 def _common_title(titles: list[str]) -> str:
     """`Stool - Red` and `Stool - Blue` give `Stool`."""
-    words = os.path.commonprefix([title.split() for title in titles])
+    columns = zip(*map(str.split, titles), strict=False)
+    words = [same[0] for same in takewhile(lambda column: len(set(column)) == 1, columns)]
     return " ".join(words).rstrip(" -–,/|(:") or titles[0]
 
 
@@ -119,7 +120,9 @@ def _sale_dates(sale_price: str, period: str) -> dict[str, str]:
     """Magento's sales run for whole days."""
     start, _, end = period.partition("/")
     days = [moment.strip().partition("T")[0] or CLEAR for moment in (start, end)]
-    return dict(zip(("special_from_date", "special_to_date"), days, strict=True)) if sale_price else {}
+    return (
+        dict(zip(("special_from_date", "special_to_date"), days, strict=True)) if sale_price else {}
+    )
 
 
 def _stock(availability: str, quantity: str) -> dict[str, str]:

@@ -79,7 +79,9 @@ class _Product:
         if len(variants) <= 1 and not any(map(self._options, variants)):
             row = variants[0] if variants else self._first
             fields = self._variant_fields(row) | product.fields
-            yield replace(product, row=row, fields=fields | {"sku": get(row, *_SKU) or self._handle})
+            yield replace(
+                product, row=row, fields=fields | {"sku": get(row, *_SKU) or self._handle}
+            )
             return
 
         skus = [get(row, *_SKU).lower() for row in variants]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from skuway.formats.cells import CLEAR, quoted
+from skuway.formats.cells import CLEAR
 from skuway.formats.supplier.layout import PARENT_SKU
 from skuway.formats.supplier.presets.base import (
     Cells,
@@ -18,7 +18,6 @@ from skuway.formats.supplier.presets.base import (
 from skuway.formats.supplier.vocabulary import BARCODE
 from skuway.formats.table import Row, Table
 from skuway.formats.table.headers import HeaderSearch
-from skuway.product.change import sku_key
 from skuway.product.message import Message
 from skuway.product.problem import Problem
 
@@ -93,7 +92,11 @@ class _Export:
 
     def _for_sale(self, row: Row) -> dict[str, str]:
         get = self._get
-        sale_price, quantity, flag = get(row, "Sale price"), get(row, "Stock"), get(row, "In stock?")
+        sale_price, quantity, flag = (
+            get(row, "Sale price"),
+            get(row, "Stock"),
+            get(row, "In stock?"),
+        )
         fields = sale(get(row, "Regular price"), sale_price, is_known=get.has("Sale price"))
         fields[BARCODE] = get(row, "GTIN, UPC, EAN, or ISBN")
         if sale_price:

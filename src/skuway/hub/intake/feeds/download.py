@@ -111,7 +111,9 @@ def _from_web(
 def _is_same_server(first: httpx.URL, url: httpx.URL) -> bool:
     """A redirect takes the credentials along only within the server, or from http up to https."""
     is_secured = url.scheme == "https" and first.port is None and url.port is None
-    return url.host == first.host and (is_secured or (url.scheme, url.port) == (first.scheme, first.port))
+    return url.host == first.host and (
+        is_secured or (url.scheme, url.port) == (first.scheme, first.port)
+    )
 
 
 def _headers(url: httpx.URL, access: Access | None, known: Validators) -> list[tuple[bytes, bytes]]:
@@ -211,7 +213,9 @@ class _Copy(BufferedWriter):
             cause = Message("The file is larger than %(megabytes)s MB.", megabytes=megabytes)
             raise Unreadable(Problem("file_too_large", cause, Message("Split it.")))
         if time.monotonic() > self._deadline:
-            cause = Message("The download takes more than %(count)s seconds.", count=limits.FEED_SECONDS)
+            cause = Message(
+                "The download takes more than %(count)s seconds.", count=limits.FEED_SECONDS
+            )
             raise Unreadable(Problem("feed_unreachable", cause))
         return super().write(content)
 

@@ -1,13 +1,10 @@
 """Files as sources of the intake: Magento's own form, and each supplier's."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from msgspec import structs
-
-from skuway.formats.inputs import ProductFile, open_input
+from skuway.formats.inputs import open_input
 from skuway.formats.options import ReadOptions
 from skuway.formats.supplier.layout import Layout
 from skuway.formats.supplier.reading import SupplierFile
@@ -17,7 +14,6 @@ from skuway.hub.intake.sources import Contents, Source, source_provider
 from skuway.hub.intake.suppliers.store import MAGENTO, list_suppliers
 from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem, Unreadable
-from skuway.product.structure import Structure
 from skuway.runtime.storage.installation import Tenant
 
 QUIET_SECONDS = 30

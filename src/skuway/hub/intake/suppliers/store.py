@@ -6,9 +6,9 @@ from pathlib import Path
 from msgspec import Struct, field
 from sqlalchemy import Column, String, Table, Text, select
 
+from skuway.formats.supplier.checking import check_layout
 from skuway.formats.supplier.guessing import guess_layout
 from skuway.formats.supplier.layout import Layout
-from skuway.formats.supplier.checking import check_layout
 from skuway.formats.table import column_name
 from skuway.hub.catalog.structure import current_structure
 from skuway.hub.intake.sources import LOGIDAV
