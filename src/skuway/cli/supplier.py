@@ -1,30 +1,24 @@
 """`skuway supplier`: suppliers' mappings, feeds and files."""
 
-from collections import Counter
 from pathlib import Path
 from typing import Annotated, NoReturn
 
 import typer
 
 import skuway.job_modules  # noqa: F401
-from skuway.cli.import_receipt import difference_line
 from skuway.cli.job_text import print_job
 from skuway.cli.opening import command_line_actor, open_tenant
 from skuway.cli.options import ConfigOption, JsonOption, TenantOption
-from skuway.cli.output import print_json, printable
+from skuway.cli.output import print_json
+from skuway.cli.receipt_text import print_dry_run
 from skuway.cli.supplier_save import Name, save
 from skuway.cli.supplier_text import print_supplier, print_suppliers
-from skuway.hub.catalog.differences import Wording
-from skuway.hub.catalog.records import Saved
-from skuway.hub.catalog.structure import current_structure
 from skuway.hub.intake.feeds.jobs import NOT_MODIFIED, request_fetch
 from skuway.hub.intake.feeds.store import find_feed
 from skuway.hub.intake.job import submit
 from skuway.hub.intake.suppliers import store
 from skuway.hub.intake.suppliers.removal import remove_supplier
 from skuway.hub.intake.taking import preview
-from skuway.product.outcome import Result
-from skuway.product.problem import Problem
 from skuway.runtime.jobs.heartbeat import run_one_job
 from skuway.runtime.jobs.tables import State
 from skuway.runtime.settings.root import DEFAULT_TENANT
@@ -96,9 +90,8 @@ def upload(
         store.get_supplier(tenant, name)
         if dry_run:
             with preview(tenant, name, file, file.name) as (contents, results):
-                wording = Wording(current_structure(tenant))
-                counts = _show_preview(list(results), list(contents.warnings), wording, as_json)
-            raise typer.Exit(int(counts[Result.REFUSED] > 0))
+                receipt = print_dry_run(tenant, results, contents.warnings, as_json)
+            raise typer.Exit(int(receipt.needs_a_person))
 
         with file.open("rb") as content:
             job_id = submit(
@@ -134,32 +127,3 @@ def _see_through(tenant: Tenant, job_id: int, as_json: bool) -> NoReturn:
         raise typer.Exit(1 if any(job.counts.values()) else 2)
     is_left_over = not job.ended_at or any(map(job.counts.get, ("refused", "waiting", "held")))
     raise typer.Exit(int(is_left_over))
-
-
-def _show_preview(
-    results: list[Saved], warnings: list[Problem], wording: Wording, as_json: bool
-) -> Counter[Result]:
-    counts = Counter(saved.result for saved in results)
-    if as_json:
-        products = [
-            {
-                "sku": one.sku,
-                "result": one.result,
-                "differences": wording.differences(one.changes),
-                "problems": one.problems,
-            }
-            for one in results
-        ]
-        print_json({"counts": counts, "warnings": warnings, "products": products})
-        return counts
-
-    for saved in results:
-        typer.echo(printable(f"{saved.sku}: {saved.result}"))
-        for difference in wording.differences(saved.changes):
-            typer.echo(printable(f"  {difference_line(difference)}"))
-        for problem in saved.problems:
-            typer.echo(printable(f"  {problem}"))
-    for warning in warnings:
-        typer.echo(printable(warning))
-    typer.echo("This was a dry run: nothing was written.")
-    return counts

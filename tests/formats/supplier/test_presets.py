@@ -16,8 +16,8 @@ ON_SALE = """<g:availability>in_stock</g:availability><g:sale_price>15.00 EUR</g
   <g:additional_image_link>http://x/3.jpg</g:additional_image_link>
   <g:shipping_weight>750 g</g:shipping_weight>"""
 GOOGLE_TABLE = (
-    "id\ttitle\tlink\tprice\tsale price\tsale_price_effective_date\tavailability\tcolor\tsize\tbrand"
-    "\titem_group_id\timage_link\tadditional_image_link\tproduct_type\tshipping_weight\n"
+    "id\ttitle\tlink\tprice\tsale price\tsale_price_effective_date\tavailability\tcolor\tsize"
+    "\tbrand\titem_group_id\timage_link\tadditional_image_link\tproduct_type\tshipping_weight\n"
     "R\tStool - Red\t\t20.00 EUR\t15.00 EUR\t2026-03-01T00:00+0100/2026-03-09T23:59+0100\tin stock"
     "\tRed\tM\tAcme\tS\thttp://x/R.jpg\thttp://x/2.jpg,http://x/3.jpg\tHome > Chairs\t750 g\n"
     "B\tStool - Blue\t\t20.00 EUR\t\t\tout of stock\tBlue\tM\tAcme\tS\thttp://x/B.jpg\t\t\t\n"
@@ -141,8 +141,8 @@ def test_an_option_can_be_mapped_to_an_attribute(open_supplier_file):
     assert file.warnings() == []
 
 
-WOOCOMMERCE = """\ufeffID,Type,SKU,Name,Published,"Visibility in catalog",Description,"In stock?",Stock,\
-"Weight (lbs)","Sale price",\
+WOOCOMMERCE = """\ufeffID,Type,SKU,Name,Published,"Visibility in catalog",Description,\
+"In stock?",Stock,"Weight (lbs)","Sale price",\
 "Regular price",Categories,Images,Parent,"Grouped products",Upsells,\
 "Attribute 1 name","Attribute 1 value(s)"
 7,variation,,"Tee - Red",1,visible,,1,3,,,20,,,id:5,,,Color,Red

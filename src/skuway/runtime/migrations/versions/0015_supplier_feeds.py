@@ -3,8 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0014_supplier_feeds"
-down_revision = "0013_grid_stock"
+revision = "0015_supplier_feeds"
+down_revision = "0014_receipts"
 
 
 def upgrade() -> None:
