@@ -13,6 +13,7 @@ RUNS = [
     ["import_extras"],
     ["whole_way", "--count", "10000", "--runs", "3"],
     ["whole_way", "--count", "100000"],
+    ["feeds"],
     ["bulk"],
     ["bulk", "--count", "100000", "--runs", "1"],
     ["adoption"],

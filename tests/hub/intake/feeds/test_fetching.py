@@ -26,7 +26,9 @@ HOSTS = '[feeds]\nallowed_hosts = ["127.0.0.1"]\n[images]\nallowed_hosts = ["127
 
 @pytest.fixture
 def site(make_site, hook):
-    return make_site(f'{HOSTS}[notify]\nwebhook_url = "{hook.url}"\n')
+    return make_site(
+        f'{HOSTS}[notify]\nwebhook_secret = "a-secret-of-some-length"\nwebhook_url = "{hook.url}"\n'
+    )
 
 
 @pytest.fixture
