@@ -252,3 +252,10 @@ def test_bmecats_prices_variants_images_and_groups(read_supplier_file, guess_lay
     assert changes[0].categories.put[0].reference[-1] == "Tables"
     assert variants(changes[-1]) == (["P-1", "P-2"], ["color"])
     assert guess_layout_of(text.encode("latin-1")).preset == "bmecat"
+
+
+def test_a_bmecat_product_whose_prices_have_all_expired_is_refused(read_supplier_file):
+    ended = "<VALID_END_DATE>2001</VALID_END_DATE></PRODUCT_PRICE_DETAILS>"
+    content = BMECAT_2005.replace("</PRODUCT_PRICE_DETAILS>", ended).encode("latin-1")
+
+    assert values_of(read_supplier_file(content, preset="bmecat"))["A"] == ["no_current_price"]

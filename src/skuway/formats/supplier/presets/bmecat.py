@@ -24,6 +24,7 @@ from skuway.product.problem import Origin, Problem, Unreadable
 
 _PRODUCTS = "ARTICLE|PRODUCT"
 _GROUP_MAPS = "ARTICLE_TO_CATALOGGROUP_MAP|PRODUCT_TO_CATALOGGROUP_MAP"
+_PRICE_PERIODS = "ARTICLE_PRICE_DETAILS|PRODUCT_PRICE_DETAILS"
 _SELLING_PRICES = ("nrp", "gros_list", "net_list", "net_customer")
 _PURCHASE_PRICES = ("net_customer", "net_list")
 _PICTURES = ("normal", "detail", "others", "")
@@ -93,6 +94,11 @@ class Bmecat(Preset):
                 yield Item(row, {"sku": sku, "status": "2"})
                 continue
 
+            periods = _find(node, _PRICE_PERIODS)
+            if periods and not any(map(_is_current, periods)):
+                cause = Message("None of its prices is valid today.")
+                row.fault = Problem("no_current_price", cause, origin=table.origin(row))
+
             fields = {"sku": sku, **_described(node, table.head, weight_unit)}
             item = Item(row, fields, {}, _features(node), list(table.paths_of(sku)))
             yield from _with_variants(item, node, _prices(node, table.head), table.origin(row))
@@ -152,7 +158,7 @@ def _prices(node: Node, head: Node) -> dict[str, str]:
     currency = _text(head, "CURRENCY")
     prices = [
         price
-        for period in _find(node, "ARTICLE_PRICE_DETAILS|PRODUCT_PRICE_DETAILS")
+        for period in _find(node, _PRICE_PERIODS)
         if _is_current(period)
         for price in _find(period, "ARTICLE_PRICE|PRODUCT_PRICE")
         if _text(price, "PRICE_AMOUNT")
