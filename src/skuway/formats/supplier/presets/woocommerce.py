@@ -20,6 +20,7 @@ from skuway.formats.table import Row, Table
 from skuway.formats.table.headers import HeaderSearch
 from skuway.product.message import Message
 from skuway.product.problem import Problem
+from skuway.product.slug import slug
 
 _VISIBILITY = {"hidden": "1", "catalog": "2", "search": "3", "visible": "4"}
 _WEIGHT = re.compile(r"weight_\((\w+)\)")
@@ -72,7 +73,9 @@ class _Export:
         if "grouped" in types:
             members = map(self._sku_of, _members(get(row, "Grouped products")))
             fields |= {"product_type": "grouped", "associated_skus": listed(members)}
-        elif not is_parent:
+        elif is_parent:
+            fields["product_type"] = "configurable"
+        else:
             fields |= self._for_sale(row)
             fields["product_type"] = "virtual" if "virtual" in types else ""
         if "external" in types and not row.fault:
@@ -86,6 +89,8 @@ class _Export:
         }
         # A variation that leaves an attribute empty stands for any of its values.
         options = {name: value for name, value in values.items() if parent and value}
+        words = (parent, *options.values()) if parent else (fields["name"],)
+        fields["sku"] = fields["sku"] or slug(" ".join(words))
         features = {"brand": get(row, "Brands")} | ({} if parent or is_parent else values)
         categories = list(map(path_of, _members(get(row, "Categories"))))
         return Item(row, fields, options, features, categories, is_parent)

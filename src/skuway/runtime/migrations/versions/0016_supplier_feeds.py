@@ -3,8 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0015_supplier_feeds"
-down_revision = "0014_receipts"
+revision = "0016_supplier_feeds"
+down_revision = "0015_renames"
 
 
 def upgrade() -> None:
