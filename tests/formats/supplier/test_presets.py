@@ -259,3 +259,16 @@ def test_a_bmecat_product_whose_prices_have_all_expired_is_refused(read_supplier
     content = BMECAT_2005.replace("</PRODUCT_PRICE_DETAILS>", ended).encode("latin-1")
 
     assert values_of(read_supplier_file(content, preset="bmecat"))["A"] == ["no_current_price"]
+
+
+@pytest.mark.parametrize(
+    "rows", ['"1,500";"1,234.50";FALSE', "1.500;1.234,50;FAUX", "1500.0;1234.5;0.0"]
+)
+def test_an_export_that_a_spreadsheet_has_saved_reads_the_same(read_supplier_file, rows):
+    content = f"Handle;Variant Grams;Variant Price;Published\nrug;{rows}\n"
+
+    changes = read_supplier_file(content, preset="shopify")
+
+    assert values_of(changes, "weight", "price", "status") == {
+        "rug": (Decimal("1.5"), Decimal("1234.5"), 2)
+    }

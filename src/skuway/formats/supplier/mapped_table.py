@@ -1,19 +1,22 @@
 """Shows a supplier's table as a table in Magento's form."""
 
 from collections.abc import Collection, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 from skuway.formats.cells import quoted
 from skuway.formats.currencies import price_currencies
 from skuway.formats.documents.flattening import ListCell
 from skuway.formats.magento_csv import columns
+from skuway.formats.numbers import Numbers
+from skuway.formats.options import DecimalMark
 from skuway.formats.spool import Spool
 from skuway.formats.supplier.layout import PARENT_NAME, PARENT_SKU, Layout
 from skuway.formats.supplier.lines import Line, LineMaker
 from skuway.formats.supplier.presets import PRESETS
-from skuway.formats.supplier.presets.base import Item
+from skuway.formats.supplier.presets.base import Amounts, Item
 from skuway.formats.supplier.variants import Variants
-from skuway.formats.table import Row, Table
+from skuway.formats.table import Row, Table, column_name
 from skuway.formats.table.writing import write_csv_table
 from skuway.product.change import ADMIN, sku_key
 from skuway.product.message import Message
@@ -129,4 +132,8 @@ def _items(source: Table, layout: Layout, structure: Structure) -> Iterator[Item
     if layout.preset is None:
         return map(Item, source.scan())
     usual_unit = "lb" if price_currencies(structure)[ADMIN] == "USD" else "kg"
-    return PRESETS[layout.preset].items(source, layout.weight_unit or usual_unit)
+    preset = PRESETS[layout.preset]
+    prices = partial(source.cells_of, list(map(column_name, preset.price_columns)))
+    usual_mark = None if source.separator == ";" else DecimalMark.DOT
+    numbers = Numbers(layout.decimal_mark, prices, usual_mark)
+    return preset.items(source, Amounts(numbers, layout.weight_unit or usual_unit))

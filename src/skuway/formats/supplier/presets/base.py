@@ -4,21 +4,20 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Iterator
 from decimal import Decimal
 from functools import lru_cache
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from skuway.formats import units
+from skuway.formats.availability import says_in_stock
 from skuway.formats.cells import CLEAR
 from skuway.formats.documents.document import Document
 from skuway.formats.documents.flattening import ListCell, members_of
-from skuway.formats.numbers import NumberCell, Numbers
-from skuway.formats.options import DecimalMark
+from skuway.formats.numbers import NumberCell, Numbers, without_zero_fraction
 from skuway.formats.table import Row, Table
 from skuway.formats.table.headers import HeaderSearch
 from skuway.formats.table.record_table import open_records
 from skuway.product.problem import Refused
-
-_DOT = Numbers(usual=DecimalMark.DOT)
 
 
 class Item(Struct):
@@ -39,9 +38,37 @@ class Item(Struct):
     """The numbers of further rows that it was made of."""
 
 
+class Amounts(NamedTuple):
+    """Reads the numbers with which a preset computes, as the file spells them."""
+
+    numbers: Numbers
+    weight_unit: str
+    """The shop's."""
+
+    def number(self, text: str) -> Decimal | None:
+        """None for a text that is no number. It goes on, to be refused with its cause."""
+        try:
+            return self.numbers.read(text)
+        except Refused:
+            return None
+
+    def weight(self, cell: str, unit: str | None = None) -> str:
+        """Shops write 0 for a weight that nobody has entered."""
+        text, own_unit = units.split_unit(cell)
+        unit = own_unit or unit or self.weight_unit
+        try:
+            converted = units.convert(self.numbers.read(text), unit, self.weight_unit)
+        except Refused:
+            # With its unit, it cannot pass for a number in the shop's.
+            return cell and f"{text} {unit}"
+        return NumberCell(f"{converted:.4f}") if converted else ""
+
+
 class Preset(ABC):
     header: HeaderSearch
     """How a table of this format is told."""
+    price_columns: tuple[str, ...] = ()
+    """They show how the file spells its numbers."""
     vital_columns: tuple[tuple[str, ...], ...] = ()
     """A file lacks prices or stock unless it has one column of each of these groups."""
 
@@ -55,7 +82,7 @@ class Preset(ABC):
         """Whether a file that was opened without a preset is surely of this format."""
 
     @abstractmethod
-    def items(self, table: Table, weight_unit: str) -> Iterator[Item]: ...
+    def items(self, table: Table, amounts: Amounts) -> Iterator[Item]: ...
 
 
 class Cells:
@@ -91,24 +118,10 @@ def path_of(text: str) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, text.split(">"))))
 
 
-def number_of(text: str) -> Decimal | None:
-    """None for a text that is no number. It goes on as it is, to be refused with its cause."""
-    try:
-        return _DOT.read(text)
-    except Refused:
-        return None
-
-
-def weight(cell: str, unit: str, shop_unit: str) -> str:
-    """Shops write 0 for a weight that nobody has entered."""
-    text, own_unit = units.split_unit(cell)
-    if (amount := number_of(text)) is None:
-        return cell
-    try:
-        converted = units.convert(amount, own_unit or unit, shop_unit)
-    except Refused:
-        return cell
-    return NumberCell(f"{converted:.4f}") if amount else ""
+def flag_of(cell: str) -> str:
+    """Return 1 or 0 for a flag that a spreadsheet has saved as `1.0` or `FAUX`."""
+    word = says_in_stock(cell)
+    return without_zero_fraction(cell) if word is None else str(int(word))
 
 
 def sale(price: str, sale_price: str, *, is_known: bool) -> dict[str, str]:

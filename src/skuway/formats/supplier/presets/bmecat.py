@@ -10,10 +10,11 @@ from urllib.parse import quote
 
 from skuway.formats.documents.document import Document
 from skuway.formats.documents.nodes import Node, Record
-from skuway.formats.numbers import NumberCell
+from skuway.formats.numbers import NumberCell, Numbers
+from skuway.formats.options import DecimalMark
 from skuway.formats.spool import Spool
 from skuway.formats.supplier.layout import PARENT_SKU
-from skuway.formats.supplier.presets.base import Item, Preset, listed, number_of, weight
+from skuway.formats.supplier.presets.base import Amounts, Item, Preset, listed
 from skuway.formats.supplier.vocabulary import BARCODE
 from skuway.formats.table import Table
 from skuway.formats.table.headers import HeaderSearch
@@ -30,6 +31,7 @@ _PURCHASE_PRICES = ("net_customer", "net_list")
 _PICTURES = ("normal", "detail", "others", "")
 _IMAGE_ENDINGS = (".jpg", ".jpeg", ".png", ".gif", ".webp")
 _DEEPEST_GROUP = 20
+_BY_THE_STANDARD = Amounts(Numbers(usual=DecimalMark.DOT), "kg")
 
 
 class _Variation(NamedTuple):
@@ -84,7 +86,7 @@ class Bmecat(Preset):
     def recognizes(self, table: Table) -> bool:
         return isinstance(table, RecordTable) and table.pattern.split("/")[0].endswith("BMECAT")
 
-    def items(self, table: Table, weight_unit: str) -> Iterator[Item]:
+    def items(self, table: Table, amounts: Amounts) -> Iterator[Item]:
         assert isinstance(table, _Catalog)
         nodes = enumerate(table.products, 1)
         for row in table.scan():
@@ -99,12 +101,12 @@ class Bmecat(Preset):
                 cause = Message("None of its prices is valid today.")
                 row.fault = Problem("no_current_price", cause, origin=table.origin(row))
 
-            fields = {"sku": sku, **_described(node, table.head, weight_unit)}
+            fields = {"sku": sku, **_described(node, table.head, amounts)}
             item = Item(row, fields, {}, _features(node), list(table.paths_of(sku)))
             yield from _with_variants(item, node, _prices(node, table.head), table.origin(row))
 
 
-def _described(node: Node, head: Node, weight_unit: str) -> dict[str, str]:
+def _described(node: Node, head: Node, amounts: Amounts) -> dict[str, str]:
     details = "ARTICLE_DETAILS|PRODUCT_DETAILS"
     default = [one for one in _find(head, "LANGUAGE") if one.attributes.get("default") == "true"]
     language = default[0].text if default else _text(head, "LANGUAGE")
@@ -123,7 +125,7 @@ def _described(node: Node, head: Node, weight_unit: str) -> dict[str, str]:
         BARCODE: next(
             (b.text for b in barcodes if b.attributes.get("type", "ean").lower() in kinds), ""
         ),
-        "weight": weight(kilograms, "kg", weight_unit),
+        "weight": amounts.weight(kilograms, "kg"),
         "additional_images": listed(_images(node, _text(head, "MIME_ROOT"))),
     }
 
@@ -178,10 +180,10 @@ def _prices(node: Node, head: Node) -> dict[str, str]:
         return next(found, None)
 
     def amount(price: Node) -> str:
-        if (given := number_of(_text(price, "PRICE_AMOUNT"))) is None:
+        if (given := _decimal(_text(price, "PRICE_AMOUNT"))) is None:
             return _text(price, "PRICE_AMOUNT")
         factor = _text(price, "PRICE_FACTOR") or _text(head, "PRICE_FACTOR")
-        return NumberCell(f"{given * (number_of(factor) or 1) / units:.4f}")
+        return NumberCell(f"{given * (_decimal(factor) or 1) / units:.4f}")
 
     if (selling := first_of(_SELLING_PRICES)) is None:
         return {}
@@ -255,6 +257,10 @@ def _text(node: Node, *steps: str) -> str:
     return next((one.text for one in _find(node, *steps)), "")
 
 
+def _decimal(text: str) -> Decimal | None:
+    return _BY_THE_STANDARD.number(text)
+
+
 def _number(node: Node, *steps: str) -> Decimal:
     """These quantities and factors are 1 unless given."""
-    return number_of(_text(node, *steps)) or Decimal(1)
+    return _decimal(_text(node, *steps)) or Decimal(1)

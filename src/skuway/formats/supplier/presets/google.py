@@ -10,6 +10,7 @@ from skuway.formats.documents.document import Document
 from skuway.formats.documents.flattening import ListCell, members_of
 from skuway.formats.supplier.layout import PARENT_SKU
 from skuway.formats.supplier.presets.base import (
+    Amounts,
     Cells,
     Item,
     Preset,
@@ -17,7 +18,6 @@ from skuway.formats.supplier.presets.base import (
     listed,
     path_of,
     sale,
-    weight,
     without_count,
 )
 from skuway.formats.supplier.vocabulary import BARCODE
@@ -37,6 +37,7 @@ class Google(Preset):
         lambda columns: "id" in columns or "g:id" in columns,
         Message('the column "%(sku_header)s"', sku_header="id"),
     )
+    price_columns = ("g:price", "price")
     vital_columns = (("g:price", "price", "g:availability", "availability"),)
 
     def open_document(
@@ -48,7 +49,7 @@ class Google(Preset):
         columns = set(table.columns)
         return "g:id" in columns or {"id", "title", "link", "image_link"} <= columns
 
-    def items(self, table: Table, weight_unit: str) -> Iterator[Item]:
+    def items(self, table: Table, amounts: Amounts) -> Iterator[Item]:
         cells = Cells(table)
 
         def get(row: Row, *names: str) -> str:
@@ -66,9 +67,7 @@ class Google(Preset):
                 "description": first_of(get(row, "description", "summary")),
                 BARCODE: first_of(get(row, "gtin")),
                 "cost": get(row, "cost_of_goods_sold"),
-                "weight": weight(
-                    get(row, "product_weight", "shipping_weight"), weight_unit, weight_unit
-                ),
+                "weight": amounts.weight(get(row, "product_weight", "shipping_weight")),
                 "additional_images": listed(
                     [get(row, "image_link")]
                     + [url for cell in more_images for url in _BETWEEN_URLS.split(cell)]

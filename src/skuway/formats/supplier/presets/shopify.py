@@ -11,14 +11,14 @@ from msgspec.structs import replace
 
 from skuway.formats.supplier.layout import PARENT_SKU
 from skuway.formats.supplier.presets.base import (
+    Amounts,
     Cells,
     Item,
     Preset,
+    flag_of,
     listed,
-    number_of,
     path_of,
     sale,
-    weight,
     without_count,
 )
 from skuway.formats.supplier.vocabulary import BARCODE
@@ -27,6 +27,7 @@ from skuway.formats.table.grouping import Groups
 from skuway.formats.table.headers import HeaderSearch
 from skuway.product.message import Message
 from skuway.product.slug import slug
+from skuway.product.structure import name_key
 
 _HANDLE = ("Handle", "URL handle")
 _SKU = ("Variant SKU", "SKU")
@@ -50,21 +51,22 @@ class Shopify(Preset):
         lambda columns: "handle" in columns or "url_handle" in columns,
         Message('the column "%(sku_header)s"', sku_header="Handle"),
     )
+    price_columns = (*_PRICE, *_FORMER_PRICE)
     vital_columns = (_PRICE,)
 
     def recognizes(self, table: Table) -> bool:
         cells = Cells(table)
         return cells.has(*_HANDLE) and cells.has("Variant SKU", "Option1 Value")
 
-    def items(self, table: Table, weight_unit: str) -> Iterator[Item]:
+    def items(self, table: Table, amounts: Amounts) -> Iterator[Item]:
         get = Cells(table)
-        for rows in Groups(table, lambda row: get(row, *_HANDLE) or f"\n{row.number}"):
-            yield from _Product(get, rows, weight_unit).items()
+        for rows in Groups(table, lambda row: name_key(get(row, *_HANDLE)) or f"\n{row.number}"):
+            yield from _Product(get, rows, amounts).items()
 
 
 class _Product:
-    def __init__(self, get: Cells, rows: list[Row], weight_unit: str) -> None:
-        self._get, self._rows, self._weight_unit = get, rows, weight_unit
+    def __init__(self, get: Cells, rows: list[Row], amounts: Amounts) -> None:
+        self._get, self._rows, self._amounts = get, rows, amounts
         self._first = next((row for row in rows if get(row, "Title")), rows[0])
         self._handle = get(self._first, *_HANDLE)
 
@@ -102,9 +104,11 @@ class _Product:
 
     def _described(self) -> Item:
         get, first = self._get, self._first
-        status, published = get(first, "Status").lower(), get(first, *_PUBLISHED).lower()
-        is_off = status in ("draft", "archived") or published in ("false", "0")
-        images = sorted(self._rows, key=lambda row: number_of(get(row, "Image Position")) or 0)
+        status, published = get(first, "Status").lower(), flag_of(get(first, *_PUBLISHED))
+        is_off = status in ("draft", "archived") or published == "0"
+        images = sorted(
+            self._rows, key=lambda row: self._amounts.number(get(row, "Image Position")) or 0
+        )
         fields = {
             "name": get(first, "Title"),
             "description": get(first, *_DESCRIPTION),
@@ -131,7 +135,9 @@ class _Product:
     def _variant_fields(self, row: Row) -> dict[str, str]:
         get = self._get
         price, former = get(row, *_PRICE), get(row, *_FORMER_PRICE)
-        is_on_sale = (number_of(former) or 0) > (number_of(price) or 0)
+        # A compare-at price that cannot be read is passed on, to be refused.
+        before, today = self._amounts.number(former or "0"), self._amounts.number(price)
+        is_on_sale = before is None or before > (today or 0)
         prices = (former, price) if is_on_sale and price else (price, "")
         barcodes = get(row, "Variant Barcode", "Barcode", "Variant Barcodes", "Barcodes")
         grams = get(row, "Variant Grams", "Weight value (grams)")
@@ -139,7 +145,7 @@ class _Product:
         fields = {
             **sale(*prices, is_known=get.has(*_FORMER_PRICE)),
             "cost": get(row, "Cost per item"),
-            "weight": weight(grams, "g", self._weight_unit),
+            "weight": self._amounts.weight(grams, "g"),
             BARCODE: _BARCODE_TYPE.sub("", barcodes.partition(";")[0].strip()),
             "additional_images": listed([get(row, "Variant Image", "Variant image URL")]),
             "qty": get(row, *_QUANTITY),

@@ -4,15 +4,17 @@ import re
 from collections.abc import Iterator
 
 from skuway.formats.cells import CLEAR
+from skuway.formats.numbers import without_zero_fraction
 from skuway.formats.supplier.layout import PARENT_SKU
 from skuway.formats.supplier.presets.base import (
+    Amounts,
     Cells,
     Item,
     Preset,
+    flag_of,
     listed,
     path_of,
     sale,
-    weight,
     without_count,
 )
 from skuway.formats.supplier.vocabulary import BARCODE
@@ -25,6 +27,7 @@ from skuway.product.slug import slug
 _VISIBILITY = {"hidden": "1", "catalog": "2", "search": "3", "visible": "4"}
 _WEIGHT = re.compile(r"weight_\((\w+)\)")
 _ATTRIBUTE = re.compile(r"attribute_([0-9]+)_name")
+_TIME = re.compile(r"[ T][0-9]{1,2}:[0-9]{2}.*")
 _BETWEEN_MEMBERS = re.compile(r"(?<!\\),")
 
 
@@ -33,25 +36,26 @@ class WooCommerce(Preset):
         lambda columns: "sku" in columns and not {"type", "regular_price"}.isdisjoint(columns),
         Message("the columns SKU and Type, in English"),
     )
+    price_columns = ("Regular price", "Sale price")
     vital_columns = (("Regular price",),)
 
     def recognizes(self, table: Table) -> bool:
         return {"sku", "type", "regular_price"} <= set(table.columns)
 
-    def items(self, table: Table, weight_unit: str) -> Iterator[Item]:
-        return map(_Export(table, weight_unit).item, table.scan())
+    def items(self, table: Table, amounts: Amounts) -> Iterator[Item]:
+        return map(_Export(table, amounts).item, table.scan())
 
 
 class _Export:
-    def __init__(self, table: Table, weight_unit: str) -> None:
-        self._table, self._get, self._weight_unit = table, Cells(table), weight_unit
+    def __init__(self, table: Table, amounts: Amounts) -> None:
+        self._table, self._get, self._amounts = table, Cells(table), amounts
         self._weight = next(filter(None, map(_WEIGHT.fullmatch, table.columns)), None)
         self._attributes = [one[1] for one in map(_ATTRIBUTE.fullmatch, table.columns) if one]
 
         self._skus: dict[str, str] = {}
         """By `id:123`, as other rows name a product."""
         for row in table.scan():
-            self._skus[f"id:{self._get(row, 'ID')}"] = self._get(row, "SKU")
+            self._skus[self._id(row)] = self._get(row, "SKU")
 
     def item(self, row: Row) -> Item:
         get = self._get
@@ -59,11 +63,12 @@ class _Export:
         parent = self._sku_of(get(row, "Parent")) if "variation" in types else ""
         is_parent = not types.isdisjoint(("variable", "grouped"))
         fields = {
-            "sku": get(row, "SKU") or (get(row, "ID") and self._sku_of(f"id:{get(row, 'ID')}")),
+            "sku": get(row, "SKU") or self._sku_of(self._id(row)),
             "name": get(row, "Name"),
             "description": _with_line_breaks(get(row, "Description")),
             "short_description": _with_line_breaks(get(row, "Short description")),
-            "status": get(row, "Published") and ("1" if get(row, "Published") == "1" else "2"),
+            "status": get(row, "Published")
+            and ("1" if flag_of(get(row, "Published")) == "1" else "2"),
             "visibility": "" if parent else _VISIBILITY.get(get(row, "Visibility in catalog"), ""),
             "additional_images": listed(_members(get(row, "Images"))),
             "upsell_skus": listed(map(self._sku_of, _members(get(row, "Upsells")))),
@@ -100,23 +105,27 @@ class _Export:
         sale_price, quantity, flag = (
             get(row, "Sale price"),
             get(row, "Stock"),
-            get(row, "In stock?"),
+            flag_of(get(row, "In stock?")),
         )
         fields = sale(get(row, "Regular price"), sale_price, is_known=get.has("Sale price"))
         fields[BARCODE] = get(row, "GTIN, UPC, EAN, or ISBN")
         if sale_price:
-            fields["special_from_date"] = get(row, "Date sale price starts")[:10] or CLEAR
-            fields["special_to_date"] = get(row, "Date sale price ends")[:10] or CLEAR
+            fields["special_from_date"] = _TIME.sub("", get(row, "Date sale price starts")) or CLEAR
+            fields["special_to_date"] = _TIME.sub("", get(row, "Date sale price ends")) or CLEAR
         if self._weight:
-            fields["weight"] = weight(get(row, self._weight[0]), self._weight[1], self._weight_unit)
+            fields["weight"] = self._amounts.weight(get(row, self._weight[0]), self._weight[1])
 
         if quantity and quantity != "parent":
             fields |= {"qty": quantity, "is_in_stock": flag and str(int(flag != "0"))}
-            backorders = {"1": "1", "notify": "2"}.get(get(row, "Backorders allowed?"))
+            backorders = {"1": "1", "notify": "2"}.get(flag_of(get(row, "Backorders allowed?")))
             fields |= {"allow_backorders": backorders or "use config", "manage_stock": "use config"}
         elif flag:
             fields |= without_count(flag != "0")
         return fields
+
+    def _id(self, row: Row) -> str:
+        number = without_zero_fraction(self._get(row, "ID"))
+        return f"id:{number}" if number.isdecimal() else ""
 
     def _sku_of(self, reference: str) -> str:
         """WooCommerce needs no SKU, and Magento does."""
