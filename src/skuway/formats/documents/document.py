@@ -63,7 +63,9 @@ class Document(NamedTuple):
             score = (sureness, is_repeated, sum(map(_leaves, nodes)), len(path))
             if sureness and score > best_score:
                 best, best_score = path, score
-        return best and "/".join(best if self.is_xml or len(best) == 1 else best[1:])
+        if best is None:
+            return None
+        return "/".join(best if self.is_xml or len(best) == 1 else best[1:])
 
 
 class _Sample:

@@ -54,7 +54,7 @@ def parse_xml(
         raise _bad_xml(error.msg.partition(", line")[0].strip(" .\n"), origin) from error
 
     # With a target, lxml only logs what it could read past, such as an unknown entity.
-    for entry in parser.feed_error_log:  # type: ignore[attr-defined]
+    for entry in parser.feed_error_log:
         if "ENTITY" in entry.type_name:
             raise _bad_xml(entry.message.strip(" .\n"), Origin(name, entry.line, "line"))
     if target.depth:

@@ -18,14 +18,19 @@ from skuway.product.values import refusal
 
 _CONTEXT = Context(prec=28, Emax=28, Emin=-28)
 
-_ARITHMETIC = {
+_ARITHMETIC: dict[type[ast.AST], Callable[..., Value]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
     ast.Div: operator.truediv,
     ast.Pow: operator.pow,
 }
-_ORDER = {ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge}
+_ORDER: dict[type[ast.AST], Callable[..., Value]] = {
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+}
 
 
 class Evaluator:
@@ -34,7 +39,7 @@ class Evaluator:
     def __init__(self, numbers: Numbers) -> None:
         self._values = values = Values(numbers)
         number, or_zero = values.number, values.number_or_zero
-        operators = {
+        operators: dict[type[ast.AST], Callable[..., Value]] = {
             **{kind: partial(_on, number, call) for kind, call in _ARITHMETIC.items()},
             **{kind: partial(_on, or_zero, call) for kind, call in _ORDER.items()},
             ast.USub: lambda value: -number(value),

@@ -48,9 +48,8 @@ def open_xls(path: Path, name: str, search: HeaderSearch, chosen: Sequence[str])
 
 
 def _rows(workbook: CalamineWorkbook, index: int) -> Iterator[Row]:
-    rows = workbook.get_sheet_by_index(index, load_merged_cells=False).to_python(
-        skip_empty_area=False, preserve_errors=True
-    )
+    sheet = workbook.get_sheet_by_index(index, load_merged_cells=False)
+    rows: Sequence[Sequence[object]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     for number, values in enumerate(rows, 1):
         cells = [one.value if isinstance(one, CellError) else cell_text(one) for one in values]
         if any(map(str.strip, cells)):
