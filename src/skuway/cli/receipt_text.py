@@ -7,13 +7,13 @@ import typer
 
 from skuway.cli.import_receipt import difference_line
 from skuway.cli.output import print_json, printable
-from skuway.hub.catalog.differences import Wording
 from skuway.hub.catalog.records import Saved
 from skuway.hub.catalog.writing import Catalog
 from skuway.hub.receipts.foretelling import foretell
 from skuway.hub.receipts.records import Receipt, Status
 from skuway.product.not_for_sale import LABELS
 from skuway.product.problem import Problem
+from skuway.product.wording import Wording
 from skuway.runtime.storage.installation import Tenant
 
 _STATUSES = {

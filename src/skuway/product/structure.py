@@ -55,6 +55,14 @@ class Attribute(Struct, dict=True):
         """Find an option by id, or by label or code in any letter case."""
         return _find(self._options, reference)
 
+    def option_by_value(self, value: object) -> Option | None:
+        """Find an option by its stored value alone, since another's label may be that number."""
+        return self._by_value.get(str(value))
+
+    @cached_property
+    def _by_value(self) -> dict[str, Option]:
+        return {str(option.value): option for option in self.options}
+
     @cached_property
     def _options(self) -> dict[Reference, Option]:
         # A store view's label counts only if one option has it, and none by default.

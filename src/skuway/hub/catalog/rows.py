@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from anyascii import anyascii
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from skuway.hub.catalog.completeness import Completeness
 from skuway.hub.catalog.records import Notes, Pending, Product, State
@@ -144,3 +144,10 @@ def completeness_columns(document: ProductChange, completeness: Completeness) ->
 def plain(text: str) -> str:
     """Return text as the catalog indexes it: without letter case and accents."""
     return storable(text if text.isascii() else anyascii(text)).lower()
+
+
+def state_counts(tenant: Tenant) -> dict[State, int]:
+    query = select(products.c.state, func.count()).filter_by(tenant=tenant.name, deleted=False)
+    with tenant.database.read() as connection:
+        found = {row[0]: row[1] for row in connection.execute(query.group_by("state"))}
+    return {state: found.get(state, 0) for state in State}

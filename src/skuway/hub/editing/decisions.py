@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from sqlalchemy import ColumnElement, func, select
 
 from skuway.hub.catalog.batch import Batch, Sending
-from skuway.hub.catalog.differences import Wording
 from skuway.hub.catalog.records import Proposal, Saved
 from skuway.hub.catalog.revision import compare
 from skuway.hub.catalog.rows import get_products
@@ -23,6 +22,7 @@ from skuway.product.encoding import from_json
 from skuway.product.fields import FieldChange, flatten
 from skuway.product.outcome import Result
 from skuway.product.problem import Origin, Problem
+from skuway.product.wording import Wording
 from skuway.runtime.storage.installation import Tenant
 from skuway.runtime.tables import now
 

@@ -8,7 +8,6 @@ from msgspec import Struct
 
 from skuway.formats.currencies import price_currencies
 from skuway.hub.catalog.conflicts import Basis
-from skuway.hub.catalog.differences import Wording
 from skuway.hub.catalog.records import Cause, Kind, Saved
 from skuway.hub.catalog.rows import batches, existing_keys, lock_catalog
 from skuway.hub.catalog.search.fields import (
@@ -32,6 +31,7 @@ from skuway.product.message import Message
 from skuway.product.problem import Problem, Refused
 from skuway.product.structure import Scope
 from skuway.product.values import refusal
+from skuway.product.wording import Wording
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import job_kind
 from skuway.runtime.jobs.records import get_job, list_files

@@ -8,12 +8,12 @@ from sqlalchemy import Connection, delete, insert, select
 from skuway.hub.catalog.rows import json_text
 from skuway.hub.catalog.tables import findings
 from skuway.hub.follow.findings import DriftKind
-from skuway.hub.follow.wording import Wording
 from skuway.product.change import Members, ProductChange, sku_key
 from skuway.product.comparing import is_same, unmatched
 from skuway.product.encoding import from_json
 from skuway.product.fields import FieldChange, flatten, reverting
 from skuway.product.structure import Structure
+from skuway.product.wording import Wording
 from skuway.runtime.storage.installation import Tenant
 
 _WHOLE_PRODUCT = ""

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from skuway.hub.catalog.records import State as ProductState
-from skuway.hub.catalog.rows import batches, get_products
+from skuway.hub.catalog.rows import batches, get_products, state_counts
 from skuway.hub.catalog.structure import reaches_shop, refresh_structure
 from skuway.hub.catalog.writing import Catalog
 from skuway.hub.follow.catching_up import ShopView
@@ -11,7 +11,6 @@ from skuway.hub.follow.findings import DriftKind, DriftSelection, count_drift, f
 from skuway.hub.follow.follower import follow
 from skuway.hub.follow.looking import look_through_shop
 from skuway.hub.follow.settling import Settlement, Winner, settle
-from skuway.hub.publish.overview import state_counts
 from skuway.product.message import Message
 from skuway.product.problem import Problem, ProblemError
 from skuway.runtime.jobs import control

@@ -12,7 +12,6 @@ from typing import NamedTuple
 from sqlalchemy import select
 
 from skuway.formats.spreadsheet import as_text, as_written
-from skuway.hub.catalog.differences import Wording
 from skuway.hub.catalog.records import Saved
 from skuway.hub.catalog.rows import batches
 from skuway.hub.catalog.writing import Catalog
@@ -26,6 +25,7 @@ from skuway.product.fields import FieldChange, flatten
 from skuway.product.message import Message
 from skuway.product.outcome import Difference, Result
 from skuway.product.problem import Problem, Refused, Unreadable
+from skuway.product.wording import Wording
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import job_kind
 from skuway.runtime.jobs.records import JobRecord, get_job, list_files

@@ -20,13 +20,6 @@ def backlog(tenant: Tenant) -> tuple[int, datetime | None]:
     return count, oldest
 
 
-def state_counts(tenant: Tenant) -> dict[State, int]:
-    query = select(products.c.state, func.count()).filter_by(tenant=tenant.name, deleted=False)
-    with tenant.database.read() as connection:
-        found = {row[0]: row[1] for row in connection.execute(query.group_by("state"))}
-    return {state: found.get(state, 0) for state in State}
-
-
 def count_not_for_sale(tenant: Tenant) -> int:
     """Count the live products that a shopper cannot buy."""
     query = select(func.count()).select_from(products).where(products.c.not_for_sale != "")

@@ -8,6 +8,7 @@ from skuway.product.structure import Attribute, Scope, Store, Structure
 from skuway.product.validation.candidate import Candidate
 from skuway.product.validation.slots import SharedValue, Stored, places_of
 from skuway.product.values import refusal, shown
+from skuway.product.wording import option_label
 
 
 class _Given(NamedTuple):
@@ -119,6 +120,5 @@ def _refuse_two_values(attribute: Attribute, given: list[_Given]) -> None:
 
 
 def _in_words(attribute: Attribute, given: _Given) -> str:
-    option = attribute.option(given.value) if isinstance(given.value, int) else None
-    written = option.label if option else "" if given.value is None else given.value
+    written = "" if given.value is None else option_label(attribute, given.value)
     return f"{shown(written)} ({given.store.code})"

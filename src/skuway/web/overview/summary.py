@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from msgspec import Struct
 
 from skuway.hub.catalog.records import State as ProductState
+from skuway.hub.catalog.rows import state_counts
 from skuway.hub.publish import overview
 from skuway.importer import figures
 from skuway.runtime.jobs.presence import living_workers
@@ -65,7 +66,7 @@ def overview_of(tenant: Tenant) -> Overview:
     attention = attention_of(tenant, since)
     under_way = [job for job in under_way if job not in attention.failing_alerts]
     return Overview(
-        products=overview.state_counts(tenant),
+        products=state_counts(tenant),
         not_for_sale=overview.count_not_for_sale(tenant),
         open_bulk_items=figures.count_open_items(tenant),
         unpublished_changes=waiting,

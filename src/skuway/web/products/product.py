@@ -7,7 +7,6 @@ from fastapi import APIRouter, Query, Request, Response
 from msgspec import Struct
 from pydantic import Field
 
-from skuway.hub.catalog.differences import Wording, hub_field
 from skuway.hub.catalog.history import history
 from skuway.hub.catalog.records import Cause, Kind, Product, Saved
 from skuway.hub.catalog.rows import get_product
@@ -21,6 +20,7 @@ from skuway.product import limits
 from skuway.product.change import ADMIN, sku_key
 from skuway.product.outcome import Difference, Result
 from skuway.product.problem import Origin, Problem
+from skuway.product.wording import Wording, hub_field
 from skuway.web.caller import Caller, Editor, Viewer
 from skuway.web.errors import ApiError
 from skuway.web.parameters import LARGEST_NUMBER, Body

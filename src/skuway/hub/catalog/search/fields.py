@@ -14,6 +14,7 @@ from skuway.product.message import Message
 from skuway.product.not_for_sale import LABELS
 from skuway.product.structure import Attribute, Option, Scope, Structure
 from skuway.product.types import PARENT_TYPES, PRODUCT_TYPES
+from skuway.product.wording import BACKORDERS, category_labels
 
 
 class FieldKind(StrEnum):
@@ -127,11 +128,7 @@ def value_in(product: ProductChange, store: str, code: str) -> Value:
 
 def _stock_fields(structure: Structure) -> list[Field]:
     with_stock = [one for one in PRODUCT_TYPES if one not in PARENT_TYPES]
-    backorders = [
-        Option(0, Message("Not allowed")),
-        Option(1, Message("Allowed")),
-        Option(2, Message("Allowed, and the customer is told")),
-    ]
+    backorders = [Option(value, label) for value, label in BACKORDERS.items()]
 
     def field(column: str, label: str, kind: FieldKind, source: str | None = None) -> Field:
         is_for_parents = source is None and column in (stock.IN_STOCK, "manage_stock")
@@ -170,6 +167,7 @@ def _own_fields(structure: Structure) -> list[Field]:
     reasons = [Option(reason.value, label) for reason, label in LABELS.items()]
     types = [Option(type_id, type_id.capitalize()) for type_id in PRODUCT_TYPES]
     sets = [Option(one.id, one.name) for one in structure.attribute_sets]
+    categories = [Option(id_, label) for id_, label in category_labels(structure).items()]
     websites = [Option(one.id, one.name) for one in structure.websites if one.code != ADMIN]
 
     def unsorted(code: str, label: str, options: list[Option]) -> Field:
@@ -185,17 +183,8 @@ def _own_fields(structure: Structure) -> list[Field]:
         Field("updated_at", "Last change", FieldKind.MOMENT),
         Field("attribute_set_id", "Attribute set", FieldKind.SELECT, sets),
         Field("type_id", "Type", FieldKind.SELECT, types),
-        unsorted("category_ids", "Categories", _categories(structure)),
+        unsorted("category_ids", "Categories", categories),
         unsorted("website_ids", "Websites", websites),
-    ]
-
-
-def _categories(structure: Structure) -> list[Option]:
-    """Name each by its path, without the root where there is only one."""
-    start = 1 if len({node.path[0] for node in structure.categories}) == 1 else 0
-    return [
-        Option(node.id, " / ".join(node.path[start:] or node.path))
-        for node in sorted(structure.categories, key=lambda node: node.path)
     ]
 
 

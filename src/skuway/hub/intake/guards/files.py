@@ -11,7 +11,6 @@ from sqlalchemy import func, select
 
 from skuway.formats.spreadsheet import write_rows
 from skuway.formats.table import open_table
-from skuway.hub.catalog.differences import Wording
 from skuway.hub.catalog.records import Saved
 from skuway.hub.catalog.structure import current_structure
 from skuway.hub.catalog.tables import products
@@ -24,6 +23,7 @@ from skuway.product.message import Message
 from skuway.product.outcome import Result
 from skuway.product.pending import DISABLED
 from skuway.product.problem import Problem
+from skuway.product.wording import Wording
 from skuway.runtime.jobs.job import Hold, Job
 from skuway.runtime.jobs.records import list_files
 from skuway.runtime.settings.guards import Guard

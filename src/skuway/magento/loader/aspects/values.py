@@ -15,6 +15,7 @@ from skuway.product.outcome import Difference
 from skuway.product.structure import Attribute, Structure
 from skuway.product.validation.prices import ORDERED_PAIRS
 from skuway.product.values import refusal, shown
+from skuway.product.wording import option_label
 
 _COLUMNS = ("entity_id", "attribute_id", "store_id", "value")
 
@@ -156,13 +157,10 @@ def _in_words(attribute: Attribute, stored: Stored) -> Value:
         return Decimal(f"{stored.normalize():f}")
     if attribute.backend == "datetime":
         return f"{stored} UTC" if attribute.input == "datetime" else str(stored)[:10]
-    if not attribute.options:
-        return stored
-
-    labels = {str(option.value): option.label for option in attribute.options}
-    if attribute.input == "multiselect":
-        return [labels.get(part, part) for part in str(stored).split(",")]
-    return labels.get(str(stored), stored)
+    if attribute.input == "multiselect" and attribute.options:
+        return [option_label(attribute, part) for part in str(stored).split(",")]
+    words: Value = option_label(attribute, stored)
+    return words
 
 
 def _refuse_duplicates(batch: Batch, attribute: Attribute) -> None:
