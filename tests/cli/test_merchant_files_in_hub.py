@@ -8,8 +8,8 @@ import pytest
 from skuway.formats.supplier.layout import Column, Layout
 from skuway.hub.catalog.records import Cause, Kind
 from skuway.hub.catalog.writing import Catalog
+from skuway.hub.editing.mappings import create_in_shop
 from skuway.hub.intake.job import submit
-from skuway.hub.intake.mapping.editing import create_in_shop
 from skuway.hub.intake.mapping.terms import Term, TermKind
 from skuway.hub.intake.suppliers.store import Supplier, save_supplier
 from skuway.runtime.jobs.records import iter_problems

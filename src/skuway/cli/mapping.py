@@ -12,8 +12,8 @@ from skuway.cli.opening import command_line_actor, open_tenant
 from skuway.cli.options import ConfigOption, JsonOption, TenantOption
 from skuway.cli.output import fail, print_json, print_table, printable
 from skuway.hub.catalog.structure import freshest_structure
-from skuway.hub.intake.mapping import editing
-from skuway.hub.intake.mapping.as_csv import export_mappings, import_mappings
+from skuway.hub.editing import mappings as editing
+from skuway.hub.editing.mappings_csv import export_mappings, import_mappings
 from skuway.hub.intake.mapping.terms import Term, TermKind
 from skuway.hub.intake.sources import LOGIDAV
 

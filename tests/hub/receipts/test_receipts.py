@@ -4,8 +4,8 @@ import pytest
 
 from skuway.formats.feedback import feedback_name
 from skuway.hub.editing.decisions import Chosen, decide
+from skuway.hub.editing.mappings import set_mapping
 from skuway.hub.intake.dry_run import request_dry_run, start_for_real
-from skuway.hub.intake.mapping.editing import set_mapping
 from skuway.hub.intake.mapping.terms import Term, TermKind
 from skuway.hub.intake.uploads import Upload
 from skuway.hub.receipts.reading import list_rows, open_refusals, receipt_of

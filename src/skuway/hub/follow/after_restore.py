@@ -11,9 +11,9 @@ from skuway.exchange.inbox import local_copy
 from skuway.formats.jsonl import read_lines
 from skuway.formats.shop_reports import RESEND_REQUEST
 from skuway.hub.catalog.batch import EXPORT_SCAN
+from skuway.hub.catalog.outbox_tables import exports
 from skuway.hub.catalog.rows import batches, lock_catalog
 from skuway.hub.catalog.structure import reaches_shop
-from skuway.hub.publish.outbox.tables import exports
 from skuway.magento.destination import Look
 from skuway.product.change import Action, ProductChange
 from skuway.product.fields import flatten

@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from skuway.formats.report import write_report
+from skuway.hub.catalog.early_links import forget_unknown_targets
 from skuway.hub.catalog.records import Cause, Kind
 from skuway.hub.catalog.structure import current_structure, refresh_structure
 from skuway.hub.catalog.writing import Catalog
@@ -19,7 +20,6 @@ from skuway.hub.intake.new_categories import create_missing
 from skuway.hub.intake.sources import LOGIDAV, MAGENTO_FORM, Source, all_sources
 from skuway.hub.intake.taking import Taker, batches_of, counts_of
 from skuway.hub.intake.uploads import source_for
-from skuway.hub.publish.outbox.links import forget_unknown_targets
 from skuway.hub.receipts.recording import record_rows
 from skuway.product.change import Action
 from skuway.product.message import Message

@@ -5,9 +5,9 @@ from datetime import date, datetime, timedelta
 from sqlalchemy import func, select
 
 from skuway.formats.feedback import Verdict
+from skuway.hub.catalog.outbox_tables import deliveries
 from skuway.hub.catalog.records import State
 from skuway.hub.catalog.tables import outbox, products
-from skuway.hub.publish.outbox.tables import deliveries
 from skuway.runtime.storage.installation import Tenant
 from skuway.runtime.tables import now
 

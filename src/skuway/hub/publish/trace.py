@@ -8,13 +8,13 @@ from msgspec.structs import replace
 from sqlalchemy import func, select
 
 from skuway.hub.catalog.history import history
+from skuway.hub.catalog.outbox_tables import deliveries
 from skuway.hub.catalog.records import Kind, Product, State, Version
 from skuway.hub.catalog.rows import get_product, json_text
 from skuway.hub.catalog.tables import waiting
 from skuway.hub.follow.catching_up import observe_now
 from skuway.hub.intake.mapping.parking import UNMAPPED
 from skuway.hub.intake.mapping.tables import blocks
-from skuway.hub.publish.outbox.tables import deliveries
 from skuway.product.change import ProductChange, sku_key
 from skuway.product.encoding import from_json
 from skuway.product.message import Message, joined

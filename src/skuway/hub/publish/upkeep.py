@@ -11,12 +11,12 @@ from skuway.exchange.inbox import move_into, quiet_for
 from skuway.formats.feedback import PATTERN, input_name
 from skuway.hub.catalog.batch import EXPORT_SCAN
 from skuway.hub.catalog.completeness import Completeness
+from skuway.hub.catalog.early_links import resend_for_late_targets
+from skuway.hub.catalog.outbox_tables import exports
 from skuway.hub.catalog.records import State
 from skuway.hub.catalog.rows import all_products, completeness_columns, lock_catalog
 from skuway.hub.catalog.structure import current_structure, refresh_structure, structures
 from skuway.hub.catalog.tables import outbox, products
-from skuway.hub.publish.outbox.links import resend_for_late_targets
-from skuway.hub.publish.outbox.tables import exports
 from skuway.product.change import sku_key
 from skuway.product.message import Message
 from skuway.runtime.jobs.job import Job

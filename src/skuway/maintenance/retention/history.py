@@ -4,9 +4,9 @@ from datetime import datetime
 
 from sqlalchemy import delete, func, select, tuple_
 
+from skuway.hub.catalog.outbox_tables import deliveries
 from skuway.hub.catalog.rows import BATCH, batches
 from skuway.hub.catalog.tables import image_urls, products, proposals, versions, waiting
-from skuway.hub.publish.outbox.tables import deliveries
 from skuway.maintenance.retention.jobs import DAY
 from skuway.product.stored_images import FILE_FOLDER, stored_digest, stored_sources
 from skuway.runtime.jobs.scans import scan

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import delete, exists, func, select
 
-from skuway.hub.publish.outbox.tables import exports, feedback_files, sent_images
+from skuway.hub.catalog.outbox_tables import exports, feedback_files, sent_images
 from skuway.importer.pipelines.tables import uploads
 from skuway.importer.receiver.tables import answered_files
 from skuway.runtime.jobs.scans import scan

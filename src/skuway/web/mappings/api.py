@@ -9,8 +9,8 @@ from fastapi import APIRouter, Query, Request, Response, UploadFile
 from pydantic import BaseModel, Field
 
 from skuway.hub.catalog.structure import freshest_structure
-from skuway.hub.intake.mapping import editing
-from skuway.hub.intake.mapping.as_csv import Imported, export_mappings, import_mappings
+from skuway.hub.editing import mappings as editing
+from skuway.hub.editing.mappings_csv import Imported, export_mappings, import_mappings
 from skuway.hub.intake.mapping.terms import Term, TermKind
 from skuway.hub.intake.sources import LOGIDAV
 from skuway.web.caller import Editor, Viewer

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Request, Response
 
 from skuway.hub.catalog.structure import current_structure, reaches_shop
-from skuway.hub.intake.mapping import editing
+from skuway.hub.editing import mappings as editing
 from skuway.hub.intake.mapping.terms import choices
 from skuway.web.caller import Viewer
 from skuway.web.rendering import render

@@ -8,8 +8,8 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 from sqlalchemy import func, select
 
+from skuway.hub.catalog.outbox_tables import exports
 from skuway.hub.catalog.rows import state_counts
-from skuway.hub.publish.outbox.tables import exports
 from skuway.hub.publish.overview import backlog
 from skuway.runtime.jobs.presence import living_workers
 from skuway.runtime.jobs.records import count_jobs, list_scans

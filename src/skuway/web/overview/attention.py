@@ -5,8 +5,8 @@ from datetime import datetime
 from msgspec import Struct
 
 from skuway.hub.editing.decisions import Chosen, count_waiting_values
+from skuway.hub.editing.mappings import count_waiting
 from skuway.hub.follow.findings import DriftSelection, count_drift
-from skuway.hub.intake.mapping.editing import count_waiting
 from skuway.hub.receipts.reading import open_refusals
 from skuway.importer.figures import open_item_refusals
 from skuway.importer.pipelines.definitions import PIPELINES

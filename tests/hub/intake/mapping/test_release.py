@@ -5,7 +5,7 @@ import pytest
 from skuway.hub.catalog.history import history
 from skuway.hub.catalog.structure import current_structure
 from skuway.hub.catalog.waiting import forget_waiting
-from skuway.hub.intake.mapping.editing import (
+from skuway.hub.editing.mappings import (
     count_waiting,
     create_in_shop,
     set_mapping,

@@ -3,9 +3,9 @@ from datetime import timedelta
 
 from sqlalchemy import update
 
+from skuway.hub.catalog.outbox_tables import exports
 from skuway.hub.catalog.rows import state_counts
 from skuway.hub.catalog.tables import outbox
-from skuway.hub.publish.outbox.tables import exports
 from skuway.hub.publish.overview import answers_by_day, backlog
 from skuway.hub.publish.trace import trace
 from skuway.runtime.storage.installation import Installation

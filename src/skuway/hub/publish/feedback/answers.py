@@ -7,11 +7,11 @@ from msgspec import Struct
 from sqlalchemy import Connection, bindparam, select, update
 
 from skuway.formats.feedback import Answer, Verdict
+from skuway.hub.catalog.early_links import settle_early_links
+from skuway.hub.catalog.outbox_tables import deliveries
 from skuway.hub.catalog.records import State
 from skuway.hub.catalog.rows import json_text, lock_catalog
 from skuway.hub.catalog.tables import products
-from skuway.hub.publish.outbox.links import settle_early_links
-from skuway.hub.publish.outbox.tables import deliveries
 from skuway.product.change import sku_key
 from skuway.product.encoding import from_json
 from skuway.product.message import Message

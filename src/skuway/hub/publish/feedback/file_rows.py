@@ -9,9 +9,9 @@ from sqlalchemy import Row, and_, func, select
 
 from skuway.formats.feedback import Answer, Verdict, feedback_name
 from skuway.hub.catalog.history import versions_of
+from skuway.hub.catalog.outbox_tables import deliveries
 from skuway.hub.catalog.records import Kind, Product, Version
 from skuway.hub.catalog.rows import get_products
-from skuway.hub.publish.outbox.tables import deliveries
 from skuway.hub.receipts.recording import Update, update_rows
 from skuway.hub.receipts.tables import receipt_rows
 from skuway.product.change import sku_key

@@ -8,10 +8,10 @@ from sqlalchemy import select
 from skuway.formats.feedback import Answer, Feedback
 from skuway.formats.spreadsheet import write_rows
 from skuway.formats.table import column_name
+from skuway.hub.catalog.outbox_tables import deliveries
 from skuway.hub.catalog.records import Product
 from skuway.hub.catalog.rows import batches, get_products
 from skuway.hub.catalog.structure import current_structure
-from skuway.hub.publish.outbox.tables import deliveries
 from skuway.product.change import ADMIN, sku_key
 from skuway.product.message import joined
 from skuway.product.stored_images import stored_digest

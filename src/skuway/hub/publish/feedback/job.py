@@ -12,6 +12,8 @@ from skuway.exchange import open_tree
 from skuway.exchange.inbox import put_once
 from skuway.formats.feedback import PATTERN, Answer, Feedback, Verdict, input_name
 from skuway.formats.report import write_report
+from skuway.hub.catalog.early_links import resend_for_late_targets
+from skuway.hub.catalog.outbox_tables import exports, feedback_files
 from skuway.hub.catalog.rows import batches
 from skuway.hub.catalog.structure import freshest_structure
 from skuway.hub.catalog.writing import Catalog
@@ -21,8 +23,6 @@ from skuway.hub.publish.feedback.answers import answered_versions, apply_answers
 from skuway.hub.publish.feedback.file_rows import note_answers
 from skuway.hub.publish.feedback.finished import write_finished
 from skuway.hub.publish.feedback.unsent_rows import report_unsent_rows
-from skuway.hub.publish.outbox.links import resend_for_late_targets
-from skuway.hub.publish.outbox.tables import exports, feedback_files
 from skuway.hub.receipts.recording import FEEDBACK_SCAN
 from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem

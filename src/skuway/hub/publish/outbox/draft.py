@@ -10,11 +10,11 @@ from sqlalchemy import (
 
 from skuway.formats.jsonl import Publication, write_line
 from skuway.hub.catalog.completeness import Completeness
+from skuway.hub.catalog.early_links import EarlyLinks, early_links_of
 from skuway.hub.catalog.records import Product
 from skuway.hub.catalog.rows import PRODUCT_COLUMNS, product_of
 from skuway.hub.catalog.structure import current_structure
 from skuway.hub.catalog.tables import outbox, products
-from skuway.hub.publish.outbox.links import EarlyLinks, early_links_of
 from skuway.product.change import Action, Members, ProductChange
 from skuway.product.fields import flatten, only
 from skuway.product.pending import for_existing

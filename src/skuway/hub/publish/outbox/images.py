@@ -6,8 +6,8 @@ from datetime import timedelta
 from sqlalchemy import select
 
 from skuway.exchange import Tree
+from skuway.hub.catalog.outbox_tables import sent_images
 from skuway.hub.catalog.rows import batches
-from skuway.hub.publish.outbox.tables import sent_images
 from skuway.product.stored_images import exchange_name, stored_digest, stored_sources
 from skuway.runtime.storage.database import upsert
 from skuway.runtime.storage.installation import Tenant

@@ -24,13 +24,13 @@ from sqlalchemy import (
 from skuway.exchange import Tree, open_tree
 from skuway.exchange.inbox import put_once
 from skuway.hub.catalog.batch import EXPORT_SCAN
+from skuway.hub.catalog.early_links import note_early_links
+from skuway.hub.catalog.outbox_tables import deliveries, exports
 from skuway.hub.catalog.records import State
 from skuway.hub.catalog.rows import json_text, lock_catalog
 from skuway.hub.catalog.tables import outbox, products
 from skuway.hub.publish.outbox.draft import Draft, write_lines
 from skuway.hub.publish.outbox.images import send_images
-from skuway.hub.publish.outbox.links import note_early_links
-from skuway.hub.publish.outbox.tables import deliveries, exports
 from skuway.product.message import Message
 from skuway.product.problem import Problem
 from skuway.runtime.jobs.job import Job

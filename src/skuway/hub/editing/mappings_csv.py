@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from skuway.formats.spreadsheet import write_rows
 from skuway.formats.table import open_table
 from skuway.hub.catalog.structure import freshest_structure
-from skuway.hub.intake.mapping.editing import (
+from skuway.hub.editing.mappings import (
     Mapping,
     count_waiting,
     list_mappings,

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 from sqlalchemy import Connection, and_, bindparam, delete, select, update
 
 from skuway.hub.catalog.conflicts import Basis
+from skuway.hub.catalog.outbox_tables import early_links
 from skuway.hub.catalog.records import Cause, Kind, Product, State
 from skuway.hub.catalog.rows import BATCH, batches, json_text, lock_catalog
 from skuway.hub.catalog.tables import products, source_products
 from skuway.hub.catalog.writing import Catalog
-from skuway.hub.publish.outbox.tables import early_links
 from skuway.product.change import Action, ProductChange
 from skuway.product.encoding import from_json
 from skuway.product.fields import COUNTS, without
