@@ -2,7 +2,7 @@
 
 from skuway.product import remedies
 
-WITH_FLAGS = {
+WITH_FLAGS: dict[str, str] = {
     remedies.DATE_ORDER: "Pass --date-order day-first or --date-order month-first.",
     remedies.DECIMAL_MARK: "Pass --decimal-mark dot or --decimal-mark comma.",
     remedies.ENCODING: (
