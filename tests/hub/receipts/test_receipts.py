@@ -11,7 +11,7 @@ from skuway.hub.intake.uploads import Upload
 from skuway.hub.receipts.reading import list_rows, open_refusals, receipt_of
 from skuway.runtime.jobs.records import get_job, list_jobs, list_problems
 from skuway.undo import start_undo
-from tests.support.hub import logidav_file, only, sofa
+from tests.support.hub import logidav_file, only, read_csv, sofa
 from tests.support.image_server import image_bytes
 from tests.support.installations import run_command
 
@@ -24,6 +24,11 @@ def stocked(sku, attributes=None, **members):
 
 def last_file(site):
     return list_jobs(site.tenant, kinds=["intake"], limit=1)[0]
+
+
+def finished_rows(site):
+    paths = sorted(site.logidav.glob("finished/*"), key=lambda path: path.stat().st_mtime_ns)
+    return [row for path in paths for row in read_csv(path)]
 
 
 def statuses(site, job):
@@ -99,12 +104,12 @@ def test_a_dry_run_foretells_the_receipt_and_it_follows_each_decision(site, mixe
 
 
 def test_logidav_gets_a_row_for_every_sku_that_it_sent(site, mixed_file):
-    earlier = site.receipts()
+    earlier = finished_rows(site)
     site.put("mixed.json", mixed_file)
 
     site.beat()
 
-    rows = site.receipts()[len(earlier) :]
+    rows = finished_rows(site)[len(earlier) :]
     assert sorted((row["sku"], row["result"]) for row in rows) == [
         ("BAD", "refused"),
         ("CHEAP", "held"),
@@ -128,7 +133,7 @@ def test_an_unchanged_products_row_names_its_image_as_the_first_did(make_site, i
     for _ in range(3):
         site.send(product)
 
-    first, *later = site.receipts()
+    first, *later = finished_rows(site)
     assert first["image"].endswith(".png")
     assert later == [first | {"result": "unchanged", "version": ""}] * 2
 
