@@ -35,6 +35,7 @@ def test_an_items_result_is_in_the_singular_in_french(api, open_page):
 
     expect(page.locator(".item-result").first).to_have_text("Produit créé")
     expect(page.get_by_role("cell", name="Refusé", exact=True)).to_be_visible()
+    expect(page.locator(".item-result").last).to_contain_text("Jeu d’attributs —")
 
 
 def test_an_editor_uploads_a_file_and_steers_its_pipeline_in_french(api, open_page):

@@ -1,9 +1,11 @@
 """The pages of bulk requests, pipelines and their uploads."""
 
+from collections import defaultdict
+
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
-from skuway.importer.bulk.items import Status, count_items, list_items
+from skuway.importer.bulk.items import Item, Status, count_items, item_origin, list_items
 from skuway.importer.bulk.records import count_requests, get_request, list_requests, request_of_job
 from skuway.importer.pipeline_control import allowed_commands
 from skuway.importer.pipelines.conditions import with_conditions
@@ -15,8 +17,10 @@ from skuway.importer.pipelines.records import (
 )
 from skuway.importer.pipelines.tables import uploads
 from skuway.importer.pipelines.uploads import find_uploads
+from skuway.product.problem import Problem
 from skuway.runtime.jobs.control import allowed_actions
-from skuway.runtime.jobs.records import get_job, list_files
+from skuway.runtime.jobs.records import get_job, iter_problems, list_files
+from skuway.runtime.storage.installation import Tenant
 from skuway.web.bulk.parameters import Id
 from skuway.web.caller import Viewer
 from skuway.web.parameters import PageNumber
@@ -51,6 +55,7 @@ def bulk_request_page(
     counts = count_items(tenant, bulk.job_id)
     pipeline = get_pipeline(tenant, bulk.pipeline_id) if bulk.pipeline_id else None
     job = get_job(tenant, bulk.job_id)
+    items = list_items(tenant, bulk.job_id, status, offset=(page - 1) * size, limit=size)
     return render(
         request,
         "bulk/request.html",
@@ -58,13 +63,26 @@ def bulk_request_page(
         job=job,
         counts=counts,
         status=status,
-        items=list_items(tenant, bulk.job_id, status, offset=(page - 1) * size, limit=size),
+        items=items,
+        problems=_problems_by_position(tenant, job.id, items),
         pipeline=pipeline,
         commands=allowed_commands(pipeline) if pipeline else allowed_actions(job),
         total=counts[status] if status else bulk.size,
         page=page,
         size=size,
     )
+
+
+def _problems_by_position(
+    tenant: Tenant, job_id: int, items: list[Item]
+) -> dict[int, list[Problem]]:
+    """An item's message is English, for programs. The job has its problems in any language."""
+    positions = {item_origin(item.position): item.position for item in items if item.message}
+    found = defaultdict(list)
+    for problem in iter_problems(tenant, job_id) if positions else ():
+        if problem.origin and problem.origin in positions:
+            found[positions[problem.origin]].append(problem)
+    return dict(found)
 
 
 @router.get("/pipelines")

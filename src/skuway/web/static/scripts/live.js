@@ -70,7 +70,9 @@ async function refresh(element) {
 function isInUse(element) {
   const selection = getSelection();
   const isSelected = !selection.isCollapsed && element.contains(selection.anchorNode);
-  const busy = element.querySelector(":is(input, select, textarea):focus, [aria-busy=true]");
+  const busy = element.querySelector(
+    ":is(input, select, textarea):focus, [data-choose]:checked, [aria-busy=true]",
+  );
   return isSelected || busy || document.querySelector("dialog[open]");
 }
 
