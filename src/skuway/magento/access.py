@@ -10,11 +10,29 @@ class Command(Protocol):
         """Run `bin/magento` and return what it prints. Raises ConnectionError if it fails."""
 
 
+class ApiAccess(Protocol):
+    """How to reach a shop that is read and written through its REST API."""
+
+    @property
+    def url(self) -> str: ...
+
+    @property
+    def keys(self) -> Mapping[str, str]:
+        """The integration's keys, by the names of their settings."""
+
+    @property
+    def connections(self) -> int: ...
+
+
 class ShopAccess(Protocol):
     """`Tenant.shop` is one. Pass it to `open_shop`, so that all code sees the same settings."""
 
     @property
     def url(self) -> str: ...
+
+    @property
+    def api(self) -> ApiAccess | None:
+        """Set for a shop that is not written through its database."""
 
     @property
     def config(self) -> Mapping[str, str]:
@@ -43,6 +61,7 @@ class AddressOnly:
     config: Mapping[str, str] = field(default_factory=dict)
     command: Command | None = None
     media: str | None = None
+    api: ApiAccess | None = None
 
     def record_stale_caches(self, caches: Collection[str]) -> None:
         """There is nowhere to record them. The caller reads `Shop.stale_caches`."""

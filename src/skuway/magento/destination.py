@@ -118,6 +118,11 @@ def open_destination(access: ShopAccess | str) -> Destination:
     """Open `tenant.shop`, or a shop of which only the address is known."""
     if isinstance(access, str):
         access = AddressOnly(access)
+    if access.api:
+        # Its HTTP client is slow to import, and a database needs none.
+        from skuway.magento.rest.destination import RestDestination
+
+        return RestDestination(access, access.api)
     return DatabaseDestination(open_shop(access))
 
 

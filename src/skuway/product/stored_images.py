@@ -13,7 +13,8 @@ _FILE_VALUE = re.compile(FILE_FOLDER + _NAME, re.ASCII)
 _IN_JSON = re.compile(f'(?:stored:|"{FILE_FOLDER})({_NAME})', re.ASCII)
 
 MARK_LENGTH = 16
-_MARKED_NAME = re.compile(rf"-([0-9a-f]{{{MARK_LENGTH}}})\.\w+$")
+_MARKED_NAME = re.compile(rf"-([0-9a-f]{{{MARK_LENGTH}}})(_\d+)*\.\w+$")
+"""Magento's API numbers a name that is taken."""
 
 
 def stored_source(digest: str, file_name: str) -> str:

@@ -1,14 +1,13 @@
 """Magento's own bulk API, to which small requests are forwarded."""
 
-import re
 from collections.abc import Sequence
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 from urllib.parse import quote
 
 import httpx
 from msgspec import DecodeError, Struct
-from oauthlib import oauth1
 
+from skuway.magento.rest.connection import connect, error_reply
 from skuway.product.encoding import from_json
 from skuway.product.message import Message
 
@@ -59,33 +58,9 @@ class _Saved(Struct):
     id: int | None = None
 
 
-class _Error(Struct):
-    message: str
-    parameters: dict[str, object] | list[object] = []
-
-
 class RestClient:
-    def __init__(
-        self,
-        url: str,
-        token: str,
-        token_secret: str = "",
-        consumer_key: str = "",
-        consumer_secret: str = "",
-    ) -> None:
-        """With all four keys, requests are signed. A token alone is sent as a bearer token."""
-        self._token = token
-        self._signer = None
-        if consumer_key:
-            self._signer = oauth1.Client(
-                consumer_key, consumer_secret, token, token_secret, signature_method="HMAC-SHA256"
-            )
-        self._http = httpx.Client(
-            base_url=f"{url.rstrip('/')}/rest/",
-            headers={"Content-Type": "application/json"},
-            auth=self._authorize,
-            timeout=httpx.Timeout(120, connect=10),
-        )
+    def __init__(self, url: str, **keys: str) -> None:
+        self._http = connect(url, **keys)
 
     def send(self, method: str, store: str | None, items: Sequence[bytes]) -> QueuedBulk:
         """Queue items, each a JSON object, under a store code or the default store."""
@@ -107,17 +82,6 @@ class RestClient:
         }
         return {number: product_id for number, product_id in saved.items() if product_id}
 
-    def _authorize(self, request: httpx.Request) -> httpx.Request:
-        if self._signer is None:
-            request.headers["Authorization"] = f"Bearer {self._token}"
-        else:
-            # Magento signs the method and the URL, and no JSON body.
-            url = request.url.copy_with(userinfo=b"")
-            method: Any = request.method
-            _, headers, _ = self._signer.sign(str(url), method)
-            request.headers["Authorization"] = headers["Authorization"]
-        return request
-
     def _call(self, method: str, path: str, kind: type[Reply], body: bytes | None = None) -> Reply:
         try:
             response = self._http.request(method, path, content=body)
@@ -132,13 +96,13 @@ class RestClient:
 
         status = response.status_code
         if body and status in (400, 413):
-            raise MagentoRefused(_message(response))
+            raise MagentoRefused(str(error_reply(response)))
         if status == 401:
             raise NotAuthorized(
                 Message(
                     "Magento's API answered %(status)s: %(response)s",
                     status=status,
-                    response=_message(response),
+                    response=str(error_reply(response)),
                 )
             )
         if not response.is_success:
@@ -147,7 +111,7 @@ class RestClient:
                 Message(
                     "Magento's API answered %(status)s: %(response)s",
                     status=status,
-                    response=_message(response),
+                    response=str(error_reply(response)),
                 )
             )
 
@@ -163,16 +127,3 @@ class RestClient:
 
     def __exit__(self, *_: object) -> None:
         self._http.close()
-
-
-def _message(response: httpx.Response) -> str:
-    """Return an error's message with its placeholders filled, which Magento leaves to us."""
-    try:
-        error = from_json(response.content, _Error)
-    except DecodeError:
-        return f"{response.reason_phrase}."
-
-    values = error.parameters
-    if isinstance(values, list):
-        values = {str(number): value for number, value in enumerate(values, 1)}
-    return re.sub(r"%(\w+)", lambda found: str(values.get(found[1], found[0])), error.message)

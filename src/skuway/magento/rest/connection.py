@@ -19,7 +19,11 @@ class ErrorReply(Struct):
         """Magento leaves it to the client to fill the placeholders."""
         values = self.parameters
         if isinstance(values, list):
-            values = {str(number): value for number, value in enumerate(values, 1)}
+            # The lists of prices give names in the message, and their values without names.
+            names = list(dict.fromkeys(re.findall(r"%(\w+)", self.message)))
+            if all(map(str.isdecimal, names)):
+                names = [str(number) for number in range(1, len(values) + 1)]
+            values = dict(zip(names, values, strict=False))
         return re.sub(r"%(\w+)", lambda found: str(values.get(found[1], found[0])), self.message)
 
 

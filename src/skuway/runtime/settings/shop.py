@@ -1,8 +1,9 @@
 """The `[shop]` section."""
 
 import re
+from dataclasses import dataclass, field
 from decimal import Decimal, InvalidOperation
-from typing import Any, Self
+from typing import Any, Literal, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import Field, SecretStr, field_validator, model_validator
@@ -22,8 +23,15 @@ _NUMBERS = tuple(
 )
 
 
+@dataclass(frozen=True)
+class ShopApi:
+    url: str
+    keys: dict[str, str] = field(repr=False)
+    connections: int
+
+
 class ShopSettings(Section):
-    """The Magento shop. Without a database, products go to a sandbox."""
+    """The Magento shop. With neither a database nor a URL, products go to a sandbox."""
 
     database: Location | None = Field(
         default=None, repr=False, examples=["mysql://user:password@host:3306/magento"]
@@ -39,7 +47,12 @@ class ShopSettings(Section):
     config: dict[str, str] = Field(default={}, examples=[{"catalog/price/scope": 1}])
     """Magento's settings by path, over whatever Skuway reads from the shop."""
     url: str | None = Field(default=None, pattern="^https?://", examples=["https://shop.example"])
-    """The shop's address. With a token, small bulk requests go to Magento's own API."""
+    """The shop's address. Without a database, all is read and written through its REST API.
+    With one, only small bulk requests go there."""
+    write_through: Literal["database", "rest"] | None = Field(default=None, examples=["rest"])
+    """`rest` uses the API although there is a database."""
+    connections: int = Field(default=4, ge=1, le=32)
+    """How many calls a job makes to the API at once."""
     token: SecretStr | None = Field(default=None, examples=["..."])
     """The Access Token of a Magento integration. Alone it is sent as a bearer token, which
     Magento refuses by default."""
@@ -56,6 +69,13 @@ class ShopSettings(Section):
         names = ("token", "token_secret", "consumer_key", "consumer_secret")
         return {name: key.get_secret_value() for name in names if (key := getattr(self, name))}
 
+    @property
+    def api(self) -> ShopApi | None:
+        """Set if the shop is read and written through its REST API."""
+        if self.url and (self.database is None or self.write_through == "rest"):
+            return ShopApi(self.url, self.api_keys, self.connections)
+        return None
+
     @field_validator("config", mode="before")
     @classmethod
     def _config_is_as_magento_stores_it(cls, config: Any) -> Any:
@@ -67,6 +87,16 @@ class ShopSettings(Section):
     def _oauth_has_all_its_keys(self) -> Self:
         if set(self.api_keys) - {"token"} and len(self.api_keys) < 4:
             raise ValueError("OAuth needs token, token_secret, consumer_key and consumer_secret")
+        return self
+
+    @model_validator(mode="after")
+    def _has_what_it_writes_through(self) -> Self:
+        if self.write_through == "database" and not self.database:
+            raise ValueError('write_through = "database" needs database')
+        if self.write_through == "rest" and not self.url:
+            raise ValueError('write_through = "rest" needs url')
+        if self.api and not self.token:
+            raise ValueError("url needs the keys of an integration, or a database beside it")
         return self
 
 

@@ -75,7 +75,9 @@ class Tenant:
 
     @property
     def shop_url(self) -> str:
-        """The shop's database: Magento's own, or else this tenant's sandbox."""
+        """Where the shop is: at its API, in its database, or else in this tenant's sandbox."""
+        if api := self.settings.shop.api:
+            return api.url
         return self.settings.shop.database or f"{SQLITE}{self._sandbox_folder / 'shop.db'}"
 
     @property

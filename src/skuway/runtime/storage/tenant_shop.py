@@ -41,6 +41,7 @@ class TenantShop:
     def __init__(self, tenant: "Tenant") -> None:
         settings = tenant.settings.shop
         self.url = tenant.shop_url
+        self.api = settings.api
         self.config = settings.config
         self.media = settings.media
         self.command = (
