@@ -13,7 +13,9 @@ from skuway.magento.rest.structure_writer import editing
 from skuway.product.change import ProductChange
 
 
-def with_additions(shop: RestShop, changes: list[ProductChange], options: LoadOptions) -> list[ProductChange]:
+def with_additions(
+    shop: RestShop, changes: list[ProductChange], options: LoadOptions
+) -> list[ProductChange]:
     """Return the changes, each with a problem if what it needs could not be made."""
     with shop.mirror() as mirror:
         if not _lacks_any(mirror, changes, options):
@@ -30,7 +32,9 @@ def with_additions(shop: RestShop, changes: list[ProductChange], options: LoadOp
     if failures:
         problem = next(iter(failures.values()))
         with shop.mirror() as mirror:
-            unmet = {i: problem for i, one in enumerate(changes) if _lacks_any(mirror, [one], options)} | unmet
+            unmet = {
+                i: problem for i, one in enumerate(changes) if _lacks_any(mirror, [one], options)
+            } | unmet
     return [
         replace(change, problems=[unmet[index], *change.problems]) if index in unmet else change
         for index, change in enumerate(changes)
@@ -38,6 +42,8 @@ def with_additions(shop: RestShop, changes: list[ProductChange], options: LoadOp
 
 
 def _lacks_any(mirror: Mirror, changes: list[ProductChange], options: LoadOptions) -> bool:
-    context = Context(mirror.shop, dataclasses.replace(options, structure=mirror.structure, dry_run=True))
+    context = Context(
+        mirror.shop, dataclasses.replace(options, structure=mirror.structure, dry_run=True)
+    )
     add_missing(context, changes)
     return context.structure is not mirror.structure

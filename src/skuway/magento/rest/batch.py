@@ -1,4 +1,4 @@
-"""One attempt at a batch: read it into a mirror, let the loader change that, send the difference."""
+"""One attempt at a batch: read it into a mirror, load it there, and send the difference."""
 
 import dataclasses
 from collections.abc import Iterator, Sequence
@@ -30,7 +30,11 @@ UNKNOWABLE = (NotForSale.NOT_VISIBLE, NotForSale.NO_SALABLE_PARENT, NotForSale.S
 
 class Batch:
     def __init__(
-        self, mirror: Mirror, views: list[Store], changes: Sequence[ProductChange], options: LoadOptions
+        self,
+        mirror: Mirror,
+        views: list[Store],
+        changes: Sequence[ProductChange],
+        options: LoadOptions,
     ) -> None:
         """The mirror holds what the changes name. No two of them have one SKU."""
         self._mirror = mirror
@@ -72,7 +76,9 @@ class Batch:
 
     def _read_unknown_images(self) -> None:
         """Images are told apart by content, which only the names of our own files give away."""
-        keys = [key for key, change in self._changes.items() if may_repeat_images(self._mirror, change)]
+        keys = [
+            key for key, change in self._changes.items() if may_repeat_images(self._mirror, change)
+        ]
         self._read_contents(keys)
         for contents in self._contents.values():
             gallery.store_contents(self._mirror.media, contents)
@@ -80,9 +86,13 @@ class Batch:
     def _read_contents(self, keys: list[str]) -> None:
         fetcher, keys = self._mirror.fetcher, [key for key in keys if key not in self._contents]
         skus = [self._mirror.products[key].sku for key in keys]
-        self._contents.update(zip(keys, fetcher.api.map(fetcher.gallery_contents, skus), strict=True))
+        self._contents.update(
+            zip(keys, fetcher.api.map(fetcher.gallery_contents, skus), strict=True)
+        )
 
-    def _planned(self, outcome: Outcome, before: dict[int, State], after: dict[int, State]) -> Write:
+    def _planned(
+        self, outcome: Outcome, before: dict[int, State], after: dict[int, State]
+    ) -> Write:
         mirror, write = self._mirror, Write(outcome)
         if outcome.result is Result.REFUSED:
             return write
@@ -100,7 +110,9 @@ class Batch:
             change = self._changes[key]
             plan = Plan(mirror.structure, self._views, old, new, sources, change)
             if plan.has_save or plan.has_more_than_a_save:
-                write.writer = self._writer(plan, mirror.products[key].default if old else {}, change)
+                write.writer = self._writer(
+                    plan, mirror.products[key].default if old else {}, change
+                )
                 outcome.written = new.product if old else _statuses(new.product)
             else:
                 outcome.result = Result.UNCHANGED
@@ -111,7 +123,14 @@ class Batch:
         if keeps is None:
             keeps = mirror.shop.access.config.get(KEEP_OLD_URLS, "1") == "1"
         return ProductWriter(
-            mirror.fetcher.api, mirror.structure, self._views, plan, held, mirror.media, keeps, self._before_write
+            mirror.fetcher.api,
+            mirror.structure,
+            self._views,
+            plan,
+            held,
+            mirror.media,
+            keeps,
+            self._before_write,
         )
 
     def _for_undo(self, writes: list[Write]) -> Iterator[Outcome]:
@@ -123,13 +142,15 @@ class Batch:
         for write in writes:
             outcome, gone = write.outcome, lost[write.key]
             if outcome.earlier and gone:
-                contents = {file: one for file, one in self._contents[write.key].items() if file in gone}
+                contents = {
+                    file: one for file, one in self._contents[write.key].items() if file in gone
+                }
                 outcome = replace(outcome, earlier=gallery.with_contents(outcome.earlier, contents))
             yield outcome
 
 
 def for_mirror(mirror: Mirror, options: LoadOptions) -> LoadOptions:
-    """What the loader does to the mirror has not happened yet, so the caller hears nothing of it."""
+    """What happens in the mirror is not yet true of the shop, so the caller hears nothing."""
     return dataclasses.replace(
         options,
         media=str(mirror.media),
@@ -144,12 +165,18 @@ def for_mirror(mirror: Mirror, options: LoadOptions) -> LoadOptions:
 def may_repeat_images(mirror: Mirror, change: ProductChange) -> bool:
     """Tell whether a change brings an image that the gallery may have under another's name."""
     product = mirror.products.get(shop_key(change.sku))
-    files = {one["file"] for one in product.default.get("media_gallery_entries", ())} if product else set()
+    files = (
+        {one["file"] for one in product.default.get("media_gallery_entries", ())}
+        if product
+        else set()
+    )
     if all(map(mark_in_name, files)):
         return False
     roles = gallery.role_codes(mirror.structure)
     named = [view.get(code) for view in change.values.values() for code in roles]
-    named += [one.source for one in (*change.images.put, *change.images.remove)] if change.images else []
+    named += (
+        [one.source for one in (*change.images.put, *change.images.remove)] if change.images else []
+    )
     return any(name and name not in files for name in named)
 
 
@@ -160,5 +187,7 @@ def without_unknowable(outcome: Outcome) -> Outcome:
 
 def _statuses(product: ProductChange) -> ProductChange:
     """Undo only disables a new product."""
-    values = {store: {"status": own["status"]} for store, own in product.values.items() if "status" in own}
+    values = {
+        store: {"status": own["status"]} for store, own in product.values.items() if "status" in own
+    }
     return ProductChange(product.sku, values=values)

@@ -21,7 +21,9 @@ class BatchJournal:
 
     def first_tries(self, changes: Sequence[ProductChange]) -> list[FirstTry | None]:
         kept = self._kept.first_tries(changes) if self._kept else [None] * len(changes)
-        return [one or self._tries.get(shop_key(c.sku)) for c, one in zip(changes, kept, strict=True)]
+        return [
+            one or self._tries.get(shop_key(c.sku)) for c, one in zip(changes, kept, strict=True)
+        ]
 
     def record(self, tries: Sequence[tuple[ProductChange, FirstTry]]) -> None:
         tries = [(change, replace(first, updated_at=None)) for change, first in tries]

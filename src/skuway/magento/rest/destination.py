@@ -39,7 +39,17 @@ from skuway.product.secrets import without_passwords
 from skuway.product.structure import Attribute, Scope, Store, Structure
 from skuway.product.structure_change import StructureChange
 
-_SAME_IN_ALL_VIEWS = {"websites", "categories", "stock", "sources", "tier_prices", "links", "variants", "fixed_taxes", "values"}
+_SAME_IN_ALL_VIEWS = {
+    "websites",
+    "categories",
+    "stock",
+    "sources",
+    "tier_prices",
+    "links",
+    "variants",
+    "fixed_taxes",
+    "values",
+}
 
 
 class RestDestination:
@@ -96,9 +106,15 @@ class RestDestination:
         with_stock = "stock" in aspects or "sources" in aspects
         for listed in self._listed(skus):
             with self._shop.mirror() as mirror:
-                mirror.fetch((), listed, views, with_stock=with_stock, with_children="variants" in aspects)
+                mirror.fetch(
+                    (), listed, views, with_stock=with_stock, with_children="variants" in aspects
+                )
                 own = [one["sku"] for one in listed if not is_unfinished(one)]
-                found = list(reader.read_products(mirror.shop, mirror.structure, own, attributes=attributes, aspects=aspects))
+                found = list(
+                    reader.read_products(
+                        mirror.shop, mirror.structure, own, attributes=attributes, aspects=aspects
+                    )
+                )
             yield from found
 
     def find_products(self, skus: Collection[str]) -> dict[str, int]:
@@ -152,7 +168,11 @@ class RestDestination:
                 # A link may name a product that counts as absent.
                 ids = {one.id for one in mirror.products.values()}
             return [
-                replace(one, read_at=read_at, not_for_sale=[r for r in one.not_for_sale if r not in UNKNOWABLE])
+                replace(
+                    one,
+                    read_at=read_at,
+                    not_for_sale=[r for r in one.not_for_sale if r not in UNKNOWABLE],
+                )
                 if one.magento_id in ids
                 else Observation(one.sku, read_at)
                 for one in seen
@@ -181,20 +201,32 @@ class RestDestination:
             remaining = iter(skus)
             while some := list(islice(remaining, reader.BATCH_SIZE)):
                 keys = set(map(sku_key, some))
-                yield [one for one in self._fetcher.listed("sku", some) if sku_key(one["sku"]) in keys]
+                yield [
+                    one for one in self._fetcher.listed("sku", some) if sku_key(one["sku"]) in keys
+                ]
             return
 
         last_id = 0
-        while page := self._shop.api.page("products", [Filter("entity_id", last_id, "gt")], order="entity_id")[0]:
+        while page := self._shop.api.page(
+            "products", [Filter("entity_id", last_id, "gt")], order="entity_id"
+        )[0]:
             yield page
             last_id = page[-1]["id"]
 
     def _views_for(
         self, structure: Structure, attributes: Collection[str] | None, aspects: Collection[str]
     ) -> list[Store]:
-        wanted = [one for code, one in structure.attributes.items() if attributes is None or code in attributes]
+        wanted = [
+            one
+            for code, one in structure.attributes.items()
+            if attributes is None or code in attributes
+        ]
         is_global = "values" not in aspects or all(one.scope is Scope.GLOBAL for one in wanted)
-        return [] if is_global and _SAME_IN_ALL_VIEWS.issuperset(aspects) else self._shop.template.views
+        return (
+            []
+            if is_global and _SAME_IN_ALL_VIEWS.issuperset(aspects)
+            else self._shop.template.views
+        )
 
 
 def _send_or_refuse(editor: Editor) -> None:

@@ -90,13 +90,17 @@ class Fetcher:
         return list(products.values())
 
     def _add_own_prices(self, products: Collection[Fetched]) -> None:
-        by_key = {shop_key(one.sku): one for one in products if one.default["type_id"] in PRICED_TYPES}
+        by_key = {
+            shop_key(one.sku): one for one in products if one.default["type_id"] in PRICED_TYPES
+        }
         skus = [one.sku for one in by_key.values()]
 
         def read(code: str) -> None:
             route, amount = PRICE_ROUTES[code]
             for start in range(0, len(skus), 200):
-                for one in self.api.ask(f"{route}-information", {"skus": skus[start : start + 200]}):
+                for one in self.api.ask(
+                    f"{route}-information", {"skus": skus[start : start + 200]}
+                ):
                     if one["store_id"] and one.get(amount) is not None:
                         price = (code, one["store_id"], one[amount])
                         by_key[shop_key(str(one["sku"]))].own_prices.append(price)
@@ -155,7 +159,11 @@ class Fetcher:
             entries = self.api.get(f"products/{segment(sku)}/media")
         except ApiRefused:
             return {}
-        return {one["file"]: one["content"]["base64_encoded_data"] for one in entries if one.get("content")}
+        return {
+            one["file"]: one["content"]["base64_encoded_data"]
+            for one in entries
+            if one.get("content")
+        }
 
     def count(self, field: str, values: Iterable[object]) -> int:
         """Count products without reading them."""
@@ -188,5 +196,6 @@ def _searchable(values: Iterable[object]) -> list[str]:
     return [
         text
         for text in texts
-        if 0 < len(text) <= 255 and all(" " <= one < "\ud800" or "\ue000" <= one <= "\uffff" for one in text)
+        if 0 < len(text) <= 255
+        and all(" " <= one < "\ud800" or "\ue000" <= one <= "\uffff" for one in text)
     ]

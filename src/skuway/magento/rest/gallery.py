@@ -24,11 +24,17 @@ def images_in(state: State, store: str = ADMIN) -> dict[str, Image]:
     """Return by file each image as a scope shows it."""
     images = listed(state.product.images)
     shown = {one.source: one for one in images if one.store == ADMIN}
-    return shown | {one.source: one for one in images if one.store == store and one.hidden is not None}
+    return shown | {
+        one.source: one for one in images if one.store == store and one.hidden is not None
+    }
 
 
 def details(image: Image) -> Json:
-    return {"label": image.label or "", "position": image.position or 0, "disabled": bool(image.hidden)}
+    return {
+        "label": image.label or "",
+        "position": image.position or 0,
+        "disabled": bool(image.hidden),
+    }
 
 
 def entries(
@@ -41,7 +47,7 @@ def entries(
     images = images_in(state, store.code)
     found = []
     for entry in held:
-        file = planned.get(entry["file"], entry["file"])
+        file = planned.get(entry["file"]) or entry["file"]
         wanted = details(images[file]) if file in images else {}
         found.append(entry | wanted | {"types": _roles(structure, state, store, file)})
     return found

@@ -133,12 +133,16 @@ class Load:
     def _attempt(self, changes: list[ProductChange], options: LoadOptions) -> list[Write]:
         template = self._shop.template
         with self._shop.mirror() as mirror:
-            needs.fetch_for(mirror, changes, needs.views_for(template.structure, template.views, changes))
+            needs.fetch_for(
+                mirror, changes, needs.views_for(template.structure, template.views, changes)
+            )
             return Batch(mirror, template.views, changes, options).write()
 
 
 def _weight(change: ProductChange) -> int:
-    return change_bytes(change) + (0 if needs.goes_by_lists(change) else BATCH_BYTES // SAVES_PER_BATCH)
+    return change_bytes(change) + (
+        0 if needs.goes_by_lists(change) else BATCH_BYTES // SAVES_PER_BATCH
+    )
 
 
 def _left_for_later(draft: Draft, outcome: Outcome) -> Draft | None:
@@ -173,7 +177,9 @@ def _outcome(write: Write, earlier: Write | None) -> Outcome:
             cause = Message("Other parts of the change had been written, and stay.")
             problems.append(Problem("partly_written", cause, warning=True))
         id_ = None if is_new else outcome.product_id
-        outcome = Outcome(outcome.sku, Result.REFUSED, id_, outcome.type_id, outcome.origin, problems)
+        outcome = Outcome(
+            outcome.sku, Result.REFUSED, id_, outcome.type_id, outcome.origin, problems
+        )
     elif earlier and outcome.result is not Result.REFUSED:
         # An earlier attempt did the work, or a part of it.
         is_done = outcome.result is Result.UNCHANGED
@@ -188,5 +194,7 @@ def _outcome(write: Write, earlier: Write | None) -> Outcome:
 def _refusal(error: Exception) -> Problem:
     cause = Message("Magento refused it: %(reason)s", reason=error)
     if "URL key" in str(error):
-        return Problem("url_key_taken", cause, Message("Give this product another url_key."), "url_key")
+        return Problem(
+            "url_key_taken", cause, Message("Give this product another url_key."), "url_key"
+        )
     return Problem("refused_by_magento", cause)

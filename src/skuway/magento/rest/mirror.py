@@ -35,7 +35,11 @@ class Template:
                 self.structure = structure_of(shop)
             self.content = path.read_bytes()
 
-        inactive = {cells["store_id"] for table, cells in rows if table == "store" and not cells.get("is_active", 1)}
+        inactive = {
+            cells["store_id"]
+            for table, cells in rows
+            if table == "store" and not cells.get("is_active", 1)
+        }
         self.views = [one for one in self.structure.stores if one.id and one.id not in inactive]
         """The store views that the API can read and write."""
 
@@ -78,7 +82,7 @@ class Mirror:
         with_stock: bool = True,
         with_children: bool = True,
     ) -> None:
-        """Add these products, by SKU or as a list gave them. Those already here stay as they are."""
+        """Add these products, by SKU or as a list gave them. Those already here are kept."""
         wanted = {shop_key(sku): sku for sku in skus if shop_key(sku) not in self._asked}
         self._asked.update(wanted)
         found = self._unknown([*self.fetcher.listed("sku", wanted.values()), *listed])

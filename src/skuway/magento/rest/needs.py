@@ -16,7 +16,13 @@ from skuway.product.slug import slug
 from skuway.product.structure import Store, Structure
 from skuway.product.validation.slots import places_of
 
-_LISTED = {*PRICE_ROUTES, "stock.qty", "stock.is_in_stock", "product.sources", "product.tier_prices"}
+_LISTED = {
+    *PRICE_ROUTES,
+    "stock.qty",
+    "stock.is_in_stock",
+    "product.sources",
+    "product.tier_prices",
+}
 _SEEN_IN_VIEWS = {
     *("url_key", "visibility", "status", "special_from_date", "image", "small_image", "thumbnail"),
     *(f"product.{name}" for name in ("websites", "images", *PART_FIELDS)),
@@ -28,7 +34,9 @@ def goes_by_lists(change: ProductChange) -> bool:
     return all(split_field(field)[0] in _LISTED for field in flatten(change))
 
 
-def views_for(structure: Structure, views: list[Store], changes: Iterable[ProductChange]) -> list[Store]:
+def views_for(
+    structure: Structure, views: list[Store], changes: Iterable[ProductChange]
+) -> list[Store]:
     """Each store view costs the shop as much to read as the default values."""
     websites = set()
     for change in changes:
@@ -95,11 +103,19 @@ def assume_own_values(mirror: Mirror, change: ProductChange) -> None:
     rows = []
     for store_code, values in change.values.items():
         store = structure.store(store_code)
-        for code in [code for code in values if values[code] is not None and code not in PRICE_ROUTES]:
+        for code in [
+            code for code in values if values[code] is not None and code not in PRICE_ROUTES
+        ]:
             if store and (attribute := structure.attribute(code)):
                 for _, id_ in places_of(structure, attribute, store):
                     if (value := shown.get(id_, {}).get(attribute.code)) is not None:
                         cells = {"attribute_id": attribute.id, "store_id": id_, "value": value}
-                        rows.append(row(f"catalog_product_entity_{attribute.backend}", cells, entity_id=product.id))
+                        rows.append(
+                            row(
+                                f"catalog_product_entity_{attribute.backend}",
+                                cells,
+                                entity_id=product.id,
+                            )
+                        )
     if rows:
         mirror.insert(rows)

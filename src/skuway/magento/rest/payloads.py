@@ -28,6 +28,9 @@ PART_FIELDS = {
 _OUTSIDE_EXTENSIONS = ("options", "product_links", "media_gallery_entries", "tier_prices")
 _SHAREABLE_AS_CONFIGURED = 2
 
+_IdOf = Callable[[Any, str], Json]
+_Builder = Callable[[State, str, Any, _IdOf], Json]
+
 
 def product_payload(sku: str, values: Mapping[str, Any], fields: Json) -> Json:
     """Put each value and list where the API wants it. None clears a value."""
@@ -62,7 +65,11 @@ def product_links(state: State) -> list[Json]:
         last = max((link.position or 0 for link in members.put), default=0)
         for link in members.put:
             last += link.position is None
-            one: Json = {"sku": state.product.sku, "link_type": kind, "linked_product_sku": link.sku}
+            one: Json = {
+                "sku": state.product.sku,
+                "link_type": kind,
+                "linked_product_sku": link.sku,
+            }
             one["position"] = last if link.position is None else link.position
             if kind == "associated":
                 one["extension_attributes"] = {"qty": link.quantity or 0}
@@ -106,7 +113,9 @@ def axes(structure: Structure, state: State) -> list[Json]:
             "attribute_id": str(structure.attributes[axis.attribute].id),
             "label": axis.label or structure.attributes[axis.attribute].label,
             "position": axis.position or 0,
-            "values": [{"value_index": variants[0].options.get(axis.attribute, 0) if variants else 0}],
+            "values": [
+                {"value_index": variants[0].options.get(axis.attribute, 0) if variants else 0}
+            ],
         }
         for axis in listed(state.product.axes)
     ]
@@ -120,7 +129,8 @@ def part(name: str, state: State, before: State) -> list[Json]:
     def id_of(member: Any, key: str) -> Json:
         return {key: member.id} if (type(member), member.id) in ids else {}
 
-    build = {"custom_options": _custom_option, "bundle": _bundle_option}.get(name, _download)
+    builders: dict[str, _Builder] = {"custom_options": _custom_option, "bundle": _bundle_option}
+    build = builders.get(name, _download)
     return [build(state, name, member, id_of) for member in state.parts[name]]
 
 
@@ -130,7 +140,9 @@ def scoped_fields(member: Any, store: str, website: str, is_priced: bool) -> Jso
     if hasattr(member, "titles"):
         fields["title"] = member.titles.get(store) or member.title
     if is_priced and hasattr(member, "prices"):
-        default = WebsitePrice(member.price or Decimal(0), getattr(member, "price_is_percent", False))
+        default = WebsitePrice(
+            member.price or Decimal(0), getattr(member, "price_is_percent", False)
+        )
         price = member.prices.get(website) or default
         fields["price"] = price.amount
         if isinstance(member, CustomOption | CustomOptionChoice):
@@ -163,9 +175,6 @@ def date_guard(has_special_price: bool, start: Stored) -> dict[str, Stored]:
 
 def _switch_of(setting: str) -> str:
     return f"use_config_{setting}".replace("enable_qty_increments", "enable_qty_inc")
-
-
-_IdOf = Callable[[Any, str], Json]
 
 
 def _custom_option(state: State, name: str, option: CustomOption, id_of: _IdOf) -> Json:
@@ -226,7 +235,11 @@ def _download(state: State, name: str, download: Download, id_of: _IdOf) -> Json
         kind = "url" if url else "file"
         return {f"{prefix}_type": kind, f"{prefix}_{kind}": url or file} if url or file else {}
 
-    payload = {**id_of(download, "id"), "title": download.title, "sort_order": download.position or 0}
+    payload = {
+        **id_of(download, "id"),
+        "title": download.title,
+        "sort_order": download.position or 0,
+    }
     if name == "download_samples":
         return payload | place("sample", download.url, download.file)
     return {
@@ -235,5 +248,7 @@ def _download(state: State, name: str, download: Download, id_of: _IdOf) -> Json
         **place("sample", download.sample_url, download.sample_file),
         "price": download.price or 0,
         "number_of_downloads": download.downloads or 0,
-        "is_shareable": _SHAREABLE_AS_CONFIGURED if download.shareable is None else download.shareable,
+        "is_shareable": _SHAREABLE_AS_CONFIGURED
+        if download.shareable is None
+        else download.shareable,
     }

@@ -1,7 +1,7 @@
 """What differs between a product's two states, sorted by the route that carries it."""
 
 from collections import defaultdict
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from skuway.magento.reader.relations import LINK_TYPES
 from skuway.magento.rest import gallery, payloads
@@ -123,7 +123,7 @@ class Plan:
             if own[0] != own[1] or (old != new and old and new and self._sells_in(store)):
                 self.view_parts[store.id].add(name)
 
-    def _own_in(self, store: Store, members: list[object]) -> list[object]:
+    def _own_in(self, store: Store, members: list[Any]) -> list[object]:
         website = self._structure.website(store.website_id)
         found: list[object] = []
         for one in (one for member in members for one in (member, *parts(member))):
@@ -147,7 +147,9 @@ class Plan:
                 self.view_parts[store.id].add("images")
 
         roles = gallery.role_codes(self._structure)
-        return old != new or any(self.before.default(one) != self.after.default(one) for one in roles)
+        return old != new or any(
+            self.before.default(one) != self.after.default(one) for one in roles
+        )
 
     def _plan_values(self, named: ProductChange) -> None:
         before, after = self.before, self.after
@@ -172,7 +174,9 @@ class Plan:
 
         # A view's own value cannot be seen until the default moves away from it.
         for store in self._views if not self.is_new else ():
-            copied = {"special_from_date"} if after.values.get(("special_price", store.id)) else set()
+            copied = (
+                {"special_from_date"} if after.values.get(("special_price", store.id)) else set()
+            )
             for code in defaults & (named.values.get(store.code, {}).keys() | copied):
                 if code not in PRICE_ROUTES:
                     self._check_in_view(code, store.id)
@@ -232,7 +236,8 @@ class Plan:
         stock = self.after.stock
         held = {one["source_code"]: (one["quantity"], one["status"]) for one in held_sources}
         wanted = {
-            one.source: (one.quantity, int(one.in_stock)) for one in listed(self.after.product.sources)
+            one.source: (one.quantity, int(one.in_stock))
+            for one in listed(self.after.product.sources)
         }
         figures = (stock.get("qty"), stock.get("is_in_stock"))
 
@@ -250,7 +255,12 @@ class Plan:
         for code in held | wanted:
             if held.get(code) != wanted.get(code):
                 quantity, status = wanted.get(code, (0, 0))
-                item = {"sku": self._sku, "source_code": code, "quantity": quantity, "status": status}
+                item = {
+                    "sku": self._sku,
+                    "source_code": code,
+                    "quantity": quantity,
+                    "status": status,
+                }
                 self.lists[SOURCE_ITEMS if code in wanted else NO_SOURCE_ITEMS].append(item)
 
     def _sells_in(self, store: Store) -> bool:

@@ -52,7 +52,10 @@ def entity_row(product: Json) -> Row:
 
 class ProductRows:
     def __init__(
-        self, structure: Structure, link_attributes: dict[tuple[int, str], int], new_id: Callable[[], int]
+        self,
+        structure: Structure,
+        link_attributes: dict[tuple[int, str], int],
+        new_id: Callable[[], int],
     ) -> None:
         self._structure = structure
         self._link_attributes = link_attributes
@@ -91,7 +94,10 @@ class ProductRows:
                 if value != defaults.get(code) and not is_global and code not in exact:
                     values[code, store_id] = value
         for code, store_id, amount in product.own_prices:
-            if code in structure.attributes and structure.attributes[code].scope is not Scope.GLOBAL:
+            if (
+                code in structure.attributes
+                and structure.attributes[code].scope is not Scope.GLOBAL
+            ):
                 values[code, store_id] = amount
 
         for (code, store_id), cell in values.items():
@@ -102,7 +108,8 @@ class ProductRows:
         # The API does not show URL rewrites. These are the ones that Magento makes.
         for store in structure.stores:
             key, visibility = (
-                values.get((code, store.id), defaults.get(code)) for code in ("url_key", "visibility")
+                values.get((code, store.id), defaults.get(code))
+                for code in ("url_key", "visibility")
             )
             is_there = store.website_id in extensions(product.default).get("website_ids", ())
             if store.id and is_there and key and visibility != _NOT_VISIBLE:
@@ -121,7 +128,11 @@ class ProductRows:
             if not (type_id and target):
                 continue
 
-            cells = {"link_id": self._new_id(), "link_type_id": type_id, "product_id": product["id"]}
+            cells = {
+                "link_id": self._new_id(),
+                "link_type_id": type_id,
+                "product_id": product["id"],
+            }
             yield row("catalog_product_link", cells, linked_product_id=target)
             for backend, code, value in (
                 ("int", "position", link.get("position")),
@@ -156,7 +167,7 @@ class ProductRows:
         for store_id, link, default in _in_scopes(product, "id", _selections):
             cells = parent | {
                 "selection_id": link["id"],
-                "selection_price_value": is_fixed and link.get("price") or 0,
+                "selection_price_value": (link.get("price") or 0) if is_fixed else 0,
                 "selection_price_type": link.get("price_type") or 0,
                 "selection_qty": link.get("qty"),
                 "selection_can_change_qty": link.get("can_change_quantity"),
@@ -197,7 +208,9 @@ def _in_scopes(
     defaults = {one[key]: one for one in members(product.default)}
     yield from ((0, one, None) for one in defaults.values())
     for store_id, view in product.views.items():
-        yield from ((store_id, one, defaults[one[key]]) for one in members(view) if one[key] in defaults)
+        yield from (
+            (store_id, one, defaults[one[key]]) for one in members(view) if one[key] in defaults
+        )
 
 
 def _differs(member: Json, default: Json | None, *names: str) -> bool:
@@ -262,7 +275,9 @@ def _variants(product: Json) -> Iterator[Row]:
     for axis in own.get("configurable_product_options", ()):
         cells = axis | {"product_super_attribute_id": axis["id"], "product_id": id_}
         yield row("catalog_product_super_attribute", cells)
-        yield row("catalog_product_super_attribute_label", cells, store_id=0, value=axis.get("label"))
+        yield row(
+            "catalog_product_super_attribute_label", cells, store_id=0, value=axis.get("label")
+        )
     for child in own.get("configurable_product_links", ()):
         yield row("catalog_product_super_link", parent_id=id_, product_id=child)
         yield row("catalog_product_relation", parent_id=id_, child_id=child)

@@ -55,7 +55,9 @@ class ProductWriter:
         self._planned_files: dict[str, str] = {}
         self._last_values: dict[str, Any] = {}
         self._other_links = [
-            one for one in held.get("product_links", ()) if one["link_type"] not in LINK_TYPES.values()
+            one
+            for one in held.get("product_links", ())
+            if one["link_type"] not in LINK_TYPES.values()
         ]
 
     def give_up_url_key(self) -> None:
@@ -152,11 +154,15 @@ class ProductWriter:
             raise
 
     def _removed_files(self) -> set[str]:
-        return gallery.images_in(self.plan.before).keys() - gallery.images_in(self.plan.after).keys()
+        return (
+            gallery.images_in(self.plan.before).keys() - gallery.images_in(self.plan.after).keys()
+        )
 
     def _entries(self, held: Json, store: Store) -> list[Json]:
         entries = held.get(_GALLERY, [])
-        return gallery.entries(self._structure, self.plan.after, store, entries, self._planned_files)
+        return gallery.entries(
+            self._structure, self.plan.after, store, entries, self._planned_files
+        )
 
     def _save_with_gallery(self, values: dict[str, Any], fields: Json) -> None:
         """A save that brings a new image removes none, so doing both takes two."""
@@ -167,9 +173,13 @@ class ProductWriter:
             kept = self._entries(self.held, default)
             added = [gallery.new_entry(self._structure, after, one, self._media) for one in new]
             self._save(values, fields | {_GALLERY: kept + added})
-            stored = [one for one in self.held[_GALLERY] if one["id"] not in {e["id"] for e in kept}]
+            stored = [
+                one for one in self.held[_GALLERY] if one["id"] not in {e["id"] for e in kept}
+            ]
             stored.sort(key=lambda one: one["id"])
-            self._planned_files = {e["file"]: one.source for e, one in zip(stored, new, strict=False)}
+            self._planned_files = {
+                e["file"]: one.source for e, one in zip(stored, new, strict=False)
+            }
             if not removed:
                 return
             values, fields = {}, {}
@@ -183,7 +193,11 @@ class ProductWriter:
             # Magento keeps an image that has a role in a store view, even one that cannot be seen.
             for store in self._views:
                 shown = shown_values(self._structure, self._read_in(store))
-                roles = [code for code in gallery.role_codes(self._structure) if shown.get(code) in removed]
+                roles = [
+                    code
+                    for code in gallery.role_codes(self._structure)
+                    if shown.get(code) in removed
+                ]
                 if roles:
                     self._save(dict.fromkeys(roles), store=store)
             values, fields = {}, {}
@@ -214,7 +228,9 @@ class ProductWriter:
         fields: Json = {}
         if "images" in names:
             entries = self._entries(view, store)
-            if list(map(gallery_details, entries)) != list(map(gallery_details, view.get(_GALLERY, ()))):
+            if list(map(gallery_details, entries)) != list(
+                map(gallery_details, view.get(_GALLERY, ()))
+            ):
                 fields[_GALLERY] = entries
         for name in names & PART_FIELDS.keys():
             members = (view | extensions(view)).get(PART_FIELDS[name], [])

@@ -58,7 +58,9 @@ class Sender:
         self._new = {one.key: one for one in writes if one.writer and one.writer.plan.is_new}
         self._waiting: dict[Write, list[Json]] = {}
         self._each(self._delete, [one for one in writes if one.deletes])
-        self._send_list(NO_SOURCE_ITEMS, [(one, one.source_items) for one in writes if one.source_items])
+        self._send_list(
+            NO_SOURCE_ITEMS, [(one, one.source_items) for one in writes if one.source_items]
+        )
 
         saved = [one for one in writes if one.writer]
         self._each(lambda one: _writer(one).give_up_url_key(), _giving_up_url_keys(saved))

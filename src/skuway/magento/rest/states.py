@@ -1,7 +1,7 @@
 """A product in the mirror, before or after the loader has changed it."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -16,7 +16,7 @@ from skuway.product.change import ADMIN, ProductChange
 from skuway.product.structure import Store, Structure
 from skuway.product.validation.slots import VALUE_BACKENDS, Stored
 
-_PARTS = {
+_PARTS: dict[str, Callable[[Scopes, list[int]], dict[int, Any]]] = {
     "custom_options": extras.custom_options,
     "bundle": relations.bundle_options,
     "download_links": extras.download_links,

@@ -49,6 +49,8 @@ def category(values: Json) -> Json:
     body = {code: value for code, value in values.items() if code in _CATEGORY_FIELDS}
     others = {code: value for code, value in values.items() if code not in _CATEGORY_FIELDS}
     if "available_sort_by" in others:
-        body["available_sort_by"] = [one for one in (others.pop("available_sort_by") or "").split(",") if one]
+        body["available_sort_by"] = [
+            one for one in (others.pop("available_sort_by") or "").split(",") if one
+        ]
     custom = [{"attribute_code": code, "value": value} for code, value in others.items()]
     return body | {"custom_attributes": custom}

@@ -101,7 +101,9 @@ class StructureRows:
             "searchCriteria[pageSize]": 1,
         }
         with suppress(ApiRefused):
-            for shown in self._api.get("products-render-info", config["code"], query)["items"] or ():
+            for shown in (
+                self._api.get("products-render-info", config["code"], query)["items"] or ()
+            ):
                 if "catalog/product/view" not in (path := shown["url"].partition("?")[0]):
                     suffix = re.search(r"(\.\w+|/)?$", path)
                     settings[PRODUCT_URL_SUFFIX] = suffix[0] if suffix else ""
@@ -159,7 +161,11 @@ class StructureRows:
 
         ids = [one["attribute_set_id"] for one in sets]
         groups = [
-            {"attribute_set_id": id_, "attribute_group_id": -id_, "attribute_group_name": ALL_ATTRIBUTES}
+            {
+                "attribute_set_id": id_,
+                "attribute_group_id": -id_,
+                "attribute_group_name": ALL_ATTRIBUTES,
+            }
             for id_ in ids
         ]
         if self._wants_groups:
@@ -222,7 +228,9 @@ class StructureRows:
                 return
             raise
 
-        yield from (row("inventory_source", {"country_id": "", "postcode": ""} | one) for one in sources)
+        yield from (
+            row("inventory_source", {"country_id": "", "postcode": ""} | one) for one in sources
+        )
         for stock in self._api.search("inventory/stocks", order="stock_id"):
             yield row("inventory_stock", stock)
             for channel in extensions(stock).get("sales_channels", ()):

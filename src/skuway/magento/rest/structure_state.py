@@ -46,11 +46,15 @@ class StructureState:
         self.attributes = self._attributes()
         self.sets = self._sets()
         self.categories = self._categories()
-        self.tax_classes: dict[int, str] = dict(self._rows("SELECT class_id, class_name FROM {tax_class}"))
+        self.tax_classes: dict[int, str] = dict(
+            self._rows("SELECT class_id, class_name FROM {tax_class}")
+        )
 
     def _attributes(self) -> dict[str, AttributeState]:
         found = {
-            code: AttributeState(id_, dict(zip(_COLUMNS, (None if one == "" else one for one in cells), strict=True)))
+            code: AttributeState(
+                id_, dict(zip(_COLUMNS, (None if one == "" else one for one in cells), strict=True))
+            )
             for id_, code, *cells in self._rows(
                 f"SELECT attribute_id, attribute_code, {', '.join(_COLUMNS)} FROM {{eav_attribute}}"
                 " JOIN {catalog_eav_attribute} USING (attribute_id) WHERE entity_type_id = ?",
@@ -58,14 +62,18 @@ class StructureState:
             )
         }
         by_id = {one.id: one for one in found.values()}
-        for id_, store_id, label in self._rows("SELECT attribute_id, store_id, value FROM {eav_attribute_label}"):
+        for id_, store_id, label in self._rows(
+            "SELECT attribute_id, store_id, value FROM {eav_attribute_label}"
+        ):
             if id_ in by_id:
                 by_id[id_].labels[store_id] = label
         for id_, option_id, store_id, label in self._rows(
             "SELECT attribute_id, option_id, store_id, value FROM {eav_attribute_option}"
             " JOIN {eav_attribute_option_value} USING (option_id) ORDER BY sort_order, 2, 3"
         ):
-            if id_ in by_id and label != (labels := by_id[id_].options.setdefault(option_id, {})).get(0):
+            if id_ in by_id and label != (
+                labels := by_id[id_].options.setdefault(option_id, {})
+            ).get(0):
                 labels[store_id] = label
         return found
 
@@ -80,8 +88,10 @@ class StructureState:
         }
         for id_, group, code, position in self._rows(
             "SELECT g.attribute_set_id, attribute_group_name, attribute_code, m.sort_order"
-            " FROM {eav_attribute_group} g LEFT JOIN {eav_entity_attribute} m USING (attribute_group_id)"
-            " LEFT JOIN {eav_attribute} USING (attribute_id) WHERE g.attribute_set_id IN ? ORDER BY g.sort_order",
+            " FROM {eav_attribute_group} g"
+            " LEFT JOIN {eav_entity_attribute} m USING (attribute_group_id)"
+            " LEFT JOIN {eav_attribute} USING (attribute_id)"
+            " WHERE g.attribute_set_id IN ? ORDER BY g.sort_order",
             list(found),
         ):
             if group not in found[id_].groups:
@@ -91,12 +101,17 @@ class StructureState:
         return found
 
     def _categories(self) -> dict[int, CategoryState]:
-        statement = "SELECT entity_id, parent_id, level, position FROM {catalog_category_entity} ORDER BY 3, 1"
+        statement = (
+            "SELECT entity_id, parent_id, level, position FROM {catalog_category_entity}"
+            " ORDER BY 3, 1"
+        )
         found = {id_: CategoryState(*cells) for id_, *cells in self._rows(statement)}
         for backend in VALUE_TYPES:
             for id_, store_id, code, value in self._rows(
-                f"SELECT entity_id, store_id, attribute_code, value FROM {{catalog_category_entity_{backend}}}"
-                " JOIN {eav_attribute} USING (attribute_id) WHERE attribute_code <> 'url_path' ORDER BY 2"
+                f"SELECT entity_id, store_id, attribute_code, value"
+                f" FROM {{catalog_category_entity_{backend}}}"
+                " JOIN {eav_attribute} USING (attribute_id)"
+                " WHERE attribute_code <> 'url_path' ORDER BY 2"
             ):
                 values: dict[int, Any] = found[id_].values
                 if value != values[0].get(code):

@@ -27,7 +27,7 @@ from skuway.product.structure_change import (
 from skuway.product.values import refusal
 
 Subject = tuple[str, object]
-"""The kind of a change, and a set's name key, an attribute's code or a category's id in the mirror."""
+"""The kind of a change, and a set's name key, an attribute's code or a category's id."""
 
 _SETS = "products/attribute-sets"
 _AFTER_ALL_OTHERS = 30_000
@@ -46,7 +46,11 @@ def write_through_api(
             return outcomes, replace(structure, is_sandbox=False)
 
         outcomes, structure = write_structure(mirror.shop, changes)
-        bases = {name_key(one.name): one.based_on for one in changes if isinstance(one, AttributeSetChange)}
+        bases = {
+            name_key(one.name): one.based_on
+            for one in changes
+            if isinstance(one, AttributeSetChange)
+        }
         failures = editor.send(bases)
 
     subjects = {(one.kind, one.name): _subject(one, mirror.structure, structure) for one in changes}
@@ -54,7 +58,8 @@ def write_through_api(
         subject = subjects[str(outcome.type_id), outcome.sku]
         found = [*editor.warnings.get(subject, ()), *filter(None, [failures.get(subject)])]
         outcome.problems += [
-            replace(one, origin=outcome.origin, cause=joined((outcome.sku, one.cause), ": ")) for one in found
+            replace(one, origin=outcome.origin, cause=joined((outcome.sku, one.cause), ": "))
+            for one in found
         ]
         if subject in failures:
             outcome.result = Result.REFUSED
@@ -122,7 +127,10 @@ class Editor:
 
     def _is_used(self, field: str, value: object, condition: str = "eq") -> int:
         stores = [ADMIN, *(one.code for one in self._shop.template.views)]
-        pages = (self._api.page("products", [Filter(field, value, condition)], size=1, store=one) for one in stores)
+        pages = (
+            self._api.page("products", [Filter(field, value, condition)], size=1, store=one)
+            for one in stores
+        )
         return next((total for _, total in pages if total), 0)
 
     def _delete(self) -> None:
@@ -131,9 +139,13 @@ class Editor:
             if id_ not in after.categories and one.parent_id in after.categories:
                 self._try(("category", id_), partial(self._write, "DELETE", f"categories/{id_}"))
         for code in before.attributes.keys() - after.attributes.keys():
-            self._try(("attribute", code), partial(self._write, "DELETE", f"products/attributes/{code}"))
+            self._try(
+                ("attribute", code), partial(self._write, "DELETE", f"products/attributes/{code}")
+            )
         for id_ in before.sets.keys() - after.sets.keys():
-            self._try(("attribute_set", name_key(before.sets[id_].name)), partial(self._delete_set, id_))
+            self._try(
+                ("attribute_set", name_key(before.sets[id_].name)), partial(self._delete_set, id_)
+            )
 
     def _delete_set(self, id_: int) -> None:
         # Magento would delete the set's products with it.
@@ -151,14 +163,19 @@ class Editor:
         elif old.position != wanted.position:
             self._write("PUT", f"{_SETS}/{id_}", body)
 
-        self._sets[name_key(wanted.name)] = id_, SetState(wanted.name, wanted.position, old.groups.copy(), old.members)
+        self._sets[name_key(wanted.name)] = (
+            id_,
+            SetState(wanted.name, wanted.position, old.groups.copy(), old.members),
+        )
         for name in wanted.groups:
             if name not in old.groups:
                 self._group_id(wanted.name, name)
 
     def _set_named(self, name: str) -> tuple[int, SetState]:
         if name_key(name) not in self._sets:
-            raise ApiRefused(400, Message("The attribute set %(name)s could not be made.", name=name))
+            raise ApiRefused(
+                400, Message("The attribute set %(name)s could not be made.", name=name)
+            )
         return self._sets[name_key(name)]
 
     def _group_id(self, set_name: str, name: str) -> int:
@@ -172,9 +189,13 @@ class Editor:
         old, new = self._before.attributes.get(code), self._after.attributes[code]
         path = f"products/attributes/{code}"
         if old is None:
-            self._write("POST", "products/attributes", structure_payloads.attribute(code, None, new))
+            self._write(
+                "POST", "products/attributes", structure_payloads.attribute(code, None, new)
+            )
         elif old.settings["frontend_input"] != new.settings["frontend_input"]:
-            raise Refused(limits.cannot(Message("another input type of an attribute"), "frontend_input"))
+            raise Refused(
+                limits.cannot(Message("another input type of an attribute"), "frontend_input")
+            )
         elif old != new or list(old.options) != list(new.options):
             for id_ in [id_ for id_ in old.options if id_ not in new.options]:
                 if self._keeps_option(code, id_, old.options[id_][0]):
@@ -188,14 +209,23 @@ class Editor:
             if (old.settings, old.labels, held) != (new.settings, new.labels, wanted[: len(held)]):
                 self._write("PUT", path, structure_payloads.attribute(code, old, new))
             else:
-                for position, (_, labels) in enumerate(wanted[len(held) :], _AFTER_ALL_OTHERS + len(held)):
-                    self._write("POST", f"{path}/options", {"option": structure_payloads.option(labels, position)})
+                for position, (_, labels) in enumerate(
+                    wanted[len(held) :], _AFTER_ALL_OTHERS + len(held)
+                ):
+                    self._write(
+                        "POST",
+                        f"{path}/options",
+                        {"option": structure_payloads.option(labels, position)},
+                    )
         self._place(code)
 
     def _keeps_option(self, code: str, id_: int, label: str) -> bool:
         if not self._is_used(code, id_, "finset"):
             return False
-        cause = Message('The option "%(label)s" is not in the file, but is kept since it is in use.', label=label)
+        cause = Message(
+            'The option "%(label)s" is not in the file, but is kept since it is in use.',
+            label=label,
+        )
         problem = Problem("option_in_use", cause, field="attribute_option_values", warning=True)
         self.warnings.setdefault(self._subject, []).append(problem)
         return True
@@ -222,7 +252,9 @@ class Editor:
 
         for store in self.mirror.structure.stores:
             was, will = old.values[store.id] if old else {}, new.values[store.id]
-            values = {code: will.get(code) for code in was | will if was.get(code) != will.get(code)}
+            values = {
+                code: will.get(code) for code in was | will if was.get(code) != will.get(code)
+            }
             if not store.id and (old is None or old.position != new.position):
                 values["position"] = new.position
             if not values:
@@ -230,7 +262,9 @@ class Editor:
 
             body = structure_payloads.category(values)
             if id_ in self.category_ids:
-                self._write("PUT", f"categories/{self.category_ids[id_]}", {"category": body}, store.code)
+                self._write(
+                    "PUT", f"categories/{self.category_ids[id_]}", {"category": body}, store.code
+                )
             else:
                 body["parent_id"] = self.category_ids[new.parent_id]
                 self.category_ids[id_] = self._write("POST", "categories", {"category": body})["id"]
@@ -240,6 +274,10 @@ def _subject(change: StructureChange, before: Structure, after: Structure) -> Su
     if isinstance(change, CategoryChange):
         name = change.values.get(ADMIN, {}).get("name") or change.path[-1]
         renamed = (*change.path[:-1], str(name))
-        node = before.category(change.path) or after.category(renamed) or after.category(change.path)
+        node = (
+            before.category(change.path) or after.category(renamed) or after.category(change.path)
+        )
         return change.kind, node.id if node else None
-    return change.kind, change.name if isinstance(change, AttributeChange) else name_key(change.name)
+    return change.kind, change.name if isinstance(change, AttributeChange) else name_key(
+        change.name
+    )

@@ -77,8 +77,12 @@ def _saved(api: Api, previous: Look) -> Iterator[Json]:
     """The shop's clock is known only by its latest save, which is not to be read for ever."""
     latest = datetime.fromisoformat(previous.shop_time)
     is_settled = previous.started_at.replace(tzinfo=None) - latest > 6 * _SLOW_COMMIT
-    yield from saved_since(api, latest + timedelta(seconds=1) if is_settled else latest - _SLOW_COMMIT)
-    yield from api.search("products", [Filter("entity_id", previous.last_id, "gt")], order="entity_id")
+    yield from saved_since(
+        api, latest + timedelta(seconds=1) if is_settled else latest - _SLOW_COMMIT
+    )
+    yield from api.search(
+        "products", [Filter("entity_id", previous.last_id, "gt")], order="entity_id"
+    )
 
 
 def _absent(fetcher: Fetcher, ids: list[int]) -> Iterator[int]:
@@ -101,7 +105,9 @@ def _compare_stock_and_prices(api: Api, look: Look, limit: int | None) -> list[s
     skus = list({item["sku"]: None for items in groups.values() for item in items})
     prices = defaultdict(list)
     for found in api.map(
-        lambda start: api.ask("products/base-prices-information", {"skus": skus[start : start + 200]}),
+        lambda start: api.ask(
+            "products/base-prices-information", {"skus": skus[start : start + 200]}
+        ),
         range(0, len(skus), 200),
     ):
         for one in found:
