@@ -56,6 +56,11 @@ class Plan:
         """The lists that lose their last member, which a save cannot do."""
         self.lists: dict[Route, list[Json]] = defaultdict(list)
         self.stock_item: Json = {}
+        self.is_configurable = after.product.type_id == "configurable"
+        self.follows_variants = self.is_configurable and bool(
+            after.stock.get("stock_status_changed_auto") and not after.stock.get("is_in_stock")
+        )
+        """It is out of stock only because its variants are."""
         self.view_codes: dict[int, set[str]] = defaultdict(set)
         """By store view, the attributes in which it may not show what it should."""
         self.view_parts: dict[int, set[str]] = defaultdict(set)
@@ -76,7 +81,8 @@ class Plan:
 
     @property
     def has_more_than_a_save(self) -> bool:
-        return bool(
+        # Magento puts a new configurable product out of stock until its variants are indexed.
+        return (self.is_new and self.is_configurable) or bool(
             self.lists or self.stock_item or self.emptied or self.view_codes or self.view_parts
         )
 

@@ -93,24 +93,38 @@ class ProductWriter:
             for member in plan.before.parts[name]:
                 self._write("DELETE", _DELETIONS[name].format(sku=segment(self._sku), id=member.id))
         if plan.stock_item:
-            # Magento finds the item by the SKU, and ignores its id.
-            path = f"products/{segment(self._sku)}/stockItems/1"
-            self._write("PUT", path, {"stockItem": plan.stock_item})
+            self._save_stock_item(self._sku, plan.stock_item | self._parent_flag())
         for store in self._views:
             codes = plan.view_codes.get(store.id, set()) - self._enabling(store)
             self._bring_view(store, codes, plan.view_parts.get(store.id, set()))
 
     def finish(self, links: list[Json] | None = None) -> None:
-        if self._last_values or links is not None:
-            self._save(self._last_values, {} if links is None else {"product_links": links})
+        plan = self.plan
+        fields: Json = {} if links is None else {"product_links": links}
+        if plan.is_new and plan.is_configurable:
+            fields["stock_item"] = plan.fields["stock_item"]
+        if self._last_values or fields:
+            self._save(self._last_values, fields)
         for store in self._views:
             self._bring_view(store, self._enabling(store), set())
+
+        if plan.follows_variants and (variants := listed(plan.after.product.variants)):
+            # Saving a variant's stock item makes Magento work its parent's flag out again.
+            self._save_stock_item(str(variants[0].product), {})
 
     def take_back(self) -> None:
         """Leave nothing of a new product that Magento refused halfway."""
         if self.plan.is_new and self.held:
             self._write("DELETE", f"products/{segment(self._sku)}")
             self.has_written = False
+
+    def _save_stock_item(self, sku: str, item: Json) -> None:
+        """Magento finds the item by the SKU, and ignores its id."""
+        self._write("PUT", f"products/{segment(sku)}/stockItems/1", {"stockItem": item})
+
+    def _parent_flag(self) -> Json:
+        """Saved as out of stock, a parent would count as taken out by a person, and stay out."""
+        return {"is_in_stock": True} if self.plan.follows_variants else {}
 
     def _enabling(self, store: Store) -> set[str]:
         is_enabled = self.plan.after.shown("status", store) == ENABLED
@@ -132,6 +146,8 @@ class ProductWriter:
 
         # Without websites, a new product joins them all, and an old one has every list saved again.
         fields = {"website_ids": listed(after.product.websites), **(fields or {})}
+        if flag := self._parent_flag():
+            fields["stock_item"] = fields.get("stock_item", {}) | flag
         if "product_links" in fields:
             fields["product_links"] = [*fields["product_links"], *self._other_links]
 

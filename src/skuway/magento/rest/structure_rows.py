@@ -201,7 +201,7 @@ class StructureRows:
                     yield row("catalog_category_entity", category | cells, children_count=0)
 
                 for code, value in (category | custom_attributes(category)).items():
-                    value = ",".join(value) if isinstance(value, list) else value
+                    value = ",".join(map(str, value)) if isinstance(value, list) else value
                     backend = attributes.get(code, {}).get("backend_type")
                     if backend in VALUE_TYPES and value not in (None, defaults.get((id_, code))):
                         cells = {"entity_id": id_, "store_id": store["id"], "value": value}
