@@ -149,7 +149,10 @@ def make_forwarding_api(make_api, magento):
     """Like `make_api`, with the stand-in in front of the tenant's sandbox."""
 
     def make(toml="", **options):
-        api = make_api(f'shop.url = "{magento.url}"\nshop.token = "{TOKEN}"\n{toml}', **options)
+        shop = f'shop.url = "{magento.url}"\nshop.token = "{TOKEN}"\n'
+        if "shop.database" not in toml:
+            shop += 'shop.database = "sqlite:///sandbox/default/shop.db"\n'
+        api = make_api(shop + toml, **options)
         magento.shop_url = api.tenant.shop_url
         return api
 

@@ -142,10 +142,10 @@ def test_prices_are_set_by_website_and_cleared_and_a_special_price_gets_no_start
     shop.write(
         change("A", values={"de": prices}, tier_prices=put(tier, TierPrice(Decimal(2), Decimal(9))))
     )
-    shop.write(change("A", price=0, description="Free", values={"de": {"name": "Stuhl"}}))
+    shop.write(change("A", price=9, description="Free", values={"de": {"name": "Stuhl"}}))
     found = shop.read("A")
     assert found.values["de"] == prices | {"name": "Stuhl"}
-    assert found.values["admin"]["price"] == 0
+    assert found.values["admin"]["price"] == 9
     assert "special_from_date" not in found.values["admin"]
     assert [(one.price, one.percent, one.website) for one in found.tier_prices.put] == [
         (9, None, 0),
@@ -282,7 +282,9 @@ def test_options_and_downloads_take_a_store_views_titles(shop):
 def test_a_taken_url_key_names_its_owner_and_two_products_can_swap_theirs(shop):
     shop.write(product("A", url_key="one"), product("B", url_key="two"))
 
-    taken, of_category = shop.load(product("C", url_key="one"), product("D", name="Sale"))
+    [taken], [of_category] = map(
+        shop.load, (product("C", url_key="one"), product("D", name="Sale"))
+    )
     assert 'the product "A"' in taken.problems[0].cause
     assert "the category" in of_category.problems[0].cause
 
@@ -319,6 +321,21 @@ def test_changes_to_one_sku_apply_in_order_and_new_products_can_link_to_each_oth
     found = shop.read("A")
     assert (found.values["admin"]["price"], found.values["admin"]["status"]) == (2, 1)
     assert [shop.read(sku).links["related"].put[0].sku for sku in "AB"] == ["B", "A"]
+
+
+def test_a_renamed_product_keeps_its_id_and_its_stock(shop):
+    [created] = shop.load(product("A", stock=IN_STOCK))
+    shop.skus.add("B")
+
+    [renamed] = shop.load(change("A", new_sku="B", price=3))
+
+    found = shop.read("B")
+    assert (renamed.result, renamed.product_id, shop.read("A")) == (
+        "updated",
+        created.product_id,
+        None,
+    )
+    assert (found.values["admin"]["price"], found.sources.put[0].quantity) == (3, 5)
 
 
 def test_a_dry_run_tells_the_differences_and_writes_nothing(shop):
@@ -467,6 +484,10 @@ def test_sets_attributes_and_categories_are_made_changed_and_deleted(shop):
         str(shop.read("A").values["admin"][code]),
     )
     assert shop.structure().category(path).store_names == ("Lampes",)
+
+    light.id, light.parent_id = shop.structure().category(path).id, 7
+    assert shop.write_structure(light) == ["updated"]
+    assert shop.structure().category(light.id).path == ("Default Category", "Sale", path[1])
 
     gone = [replace(one, action=Action.DELETE) for one in (lamps, bulb, light)]
     assert shop.write_structure(*gone) == ["deleted", "deleted", "set_in_use"]

@@ -59,3 +59,9 @@ def test_a_shop_user_who_may_not_delete_is_told_what_to_grant(
     assert "DELETE command denied" in failed["Shop database"]["detail"]
     assert "Grant" in failed["Shop database"]["remedy"]
     assert "There is no folder" in failed["Shop media"]["detail"]
+
+
+def test_a_guard_for_a_supplier_that_does_not_exist_fails(make_installation):
+    failed = doctor(make_installation("[guards.suppliers.acmee]"))
+
+    assert '"acmee"' in failed["Guards"]["detail"]

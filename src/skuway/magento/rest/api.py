@@ -230,6 +230,17 @@ def _content(response: httpx.Response) -> Any:
             return from_json(response.content, object)
         raise AnswerLost(Message("What answers at shop.url is not Magento's API."))
 
+    if (
+        status < 500
+        and "html" in response.headers.get("Content-Type", "")
+        and status not in (413, 429)
+    ):
+        cause = Message(
+            "A web page with the status %(status)s answers in place of Magento's API.",
+            status=status,
+        )
+        raise ShopUnavailable(cause)
+
     text = str(error_reply(response))
     cause = Message("Magento's API answered %(status)s: %(response)s", status=status, response=text)
     if status == 400 and (limit := _LIMIT.search(text)):

@@ -45,9 +45,12 @@ class Batch:
 
     def write(self) -> list[Write]:
         mirror, options = self._mirror, self._options
-        held = {key: mirror.products[key] for key in self._changes if key in mirror.products}
+        renamed = (shop_key(one.new_sku) for one in self._changes.values() if one.new_sku)
+        held = [
+            mirror.products[key] for key in (*self._changes, *renamed) if key in mirror.products
+        ]
         self._read_unknown_images()
-        before = read_states(mirror, [one.id for one in held.values()])
+        before = read_states(mirror, [one.id for one in held])
 
         own_writes: list[OwnWrite] = []
         in_mirror = for_mirror(mirror, options)
@@ -97,8 +100,9 @@ class Batch:
         if outcome.result is Result.REFUSED:
             return write
 
-        id_, key = outcome.product_id or 0, write.key
+        id_, change = outcome.product_id or 0, self._changes[write.key]
         old, new = before.get(id_), after.get(id_)
+        key = shop_key(old.product.sku) if old else write.key
         sources = mirror.source_items.get(key, [])
         if unfinished := mirror.unfinished.get(key):
             write.deletes = unfinished["sku"]
@@ -107,7 +111,6 @@ class Batch:
         if outcome.result is Result.DELETED:
             write.deletes, write.source_items = mirror.products[key].sku, sources
         elif new:
-            change = self._changes[key]
             plan = Plan(mirror.structure, self._views, old, new, sources, change)
             if plan.has_save or plan.has_more_than_a_save:
                 write.writer = self._writer(

@@ -19,7 +19,7 @@ from skuway.product.website_prices import has_website_prices
 UNFINISHED = "skuway-unfinished-"
 """Starts the URL key of a new product until the last of its calls."""
 
-PRICED_TYPES = ("simple", "virtual", "downloadable")
+_PRICED_TYPES = ("simple", "virtual", "downloadable")
 """The types that every list of prices takes."""
 PRICE_ROUTES = {
     "price": ("products/base-prices", "price"),
@@ -28,6 +28,7 @@ PRICE_ROUTES = {
 }
 """By attribute: the route, and the field that holds the amount."""
 
+_OF_ADOBE_COMMERCE = {"giftcard_type", "is_returnable", "gift_wrapping_available"}
 _STOCK_PAGE = 500
 _CALLS_PER_STOCK_PAGE = 3
 """A page costs the shop about as much as asking for this many items one by one."""
@@ -83,15 +84,15 @@ class Fetcher:
             for one in found:
                 products[one["id"]].views[store.id] = one
         if views and has_website_prices(structure):
-            self._add_own_prices(products.values())
+            self._add_own_prices(structure, products.values())
         self._add_fixed_taxes(structure, products.values())
         if with_stock:
             self._add_stock_items(products)
         return list(products.values())
 
-    def _add_own_prices(self, products: Collection[Fetched]) -> None:
+    def _add_own_prices(self, structure: Structure, products: Collection[Fetched]) -> None:
         by_key = {
-            shop_key(one.sku): one for one in products if one.default["type_id"] in PRICED_TYPES
+            shop_key(one.sku): one for one in products if one.default["type_id"] in _PRICED_TYPES
         }
         skus = [one.sku for one in by_key.values()]
 
@@ -105,7 +106,7 @@ class Fetcher:
                         price = (code, one["store_id"], one[amount])
                         by_key[shop_key(str(one["sku"]))].own_prices.append(price)
 
-        self.api.map(read, PRICE_ROUTES)
+        self.api.map(read, listed_prices(structure, "simple"))
 
     def _add_fixed_taxes(self, structure: Structure, products: Collection[Fetched]) -> None:
         """A list of products leaves them out."""
@@ -169,6 +170,17 @@ class Fetcher:
         """Count products without reading them."""
         first_page = partial(self.api.page, "products", size=1)
         return sum(self.api.map(lambda one: first_page([one])[1], among(field, values)))
+
+
+def listed_prices(structure: Structure, type_id: str | None) -> list[str]:
+    """Name the prices of a product type that are read and written by lists.
+
+    In Adobe Commerce, the list of special prices schedules an update for a later date.
+    """
+    if type_id not in _PRICED_TYPES:
+        return []
+    is_commerce = not _OF_ADOBE_COMMERCE.isdisjoint(structure.attributes)
+    return [code for code in PRICE_ROUTES if not (is_commerce and code == "special_price")]
 
 
 def is_unfinished(product: Json) -> bool:

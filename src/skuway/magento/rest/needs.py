@@ -48,7 +48,7 @@ def views_for(
 
 def fetch_for(mirror: Mirror, changes: Sequence[ProductChange], views: list[Store]) -> None:
     changes = [one for one in changes if all(problem.warning for problem in one.problems)]
-    named = [change.sku for change in changes]
+    named = [sku for change in changes for sku in (change.sku, change.new_sku) if sku]
     for change in changes:
         named += [link.sku for links in change.links.values() for link in links.put]
         named += [one.sku for option in listed(change.bundle) for one in option.selections]

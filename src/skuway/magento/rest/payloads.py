@@ -42,7 +42,7 @@ def product_payload(sku: str, values: Mapping[str, Any], fields: Json) -> Json:
             text = f"{value:f}" if isinstance(value, Decimal) else value
             product["custom_attributes"].append({"attribute_code": code, "value": text})
     for name, value in fields.items():
-        is_own = name in (*_OUTSIDE_EXTENSIONS, "type_id", "attribute_set_id")
+        is_own = name in (*_OUTSIDE_EXTENSIONS, "id", "type_id", "attribute_set_id")
         (product if is_own else product["extension_attributes"])[name] = value
     return {"product": product}
 

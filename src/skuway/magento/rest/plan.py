@@ -6,14 +6,16 @@ from typing import Any, NamedTuple
 from skuway.magento.reader.relations import LINK_TYPES
 from skuway.magento.rest import gallery, payloads
 from skuway.magento.rest.api import Json
-from skuway.magento.rest.fetching import PRICE_ROUTES, PRICED_TYPES
+from skuway.magento.rest.fetching import PRICE_ROUTES, listed_prices
 from skuway.magento.rest.payloads import PART_FIELDS, listed
 from skuway.magento.rest.product_rows import computed_codes
 from skuway.magento.rest.states import State
 from skuway.product.change import DEFAULT_SOURCE, ProductChange
 from skuway.product.compounds import parts
+from skuway.product.skus import shop_key
 from skuway.product.stock_fields import NEW_ITEM
 from skuway.product.structure import Scope, Store, Structure
+from skuway.product.types import PARENT_TYPES
 from skuway.product.validation.slots import Stored
 
 _MAGENTOS_OWN = ("url_path", "quantity_and_stock_status")
@@ -68,6 +70,7 @@ class Plan:
 
         self._structure = structure
         self._views = views
+        self._listed_prices = listed_prices(structure, after.product.type_id)
         self._sku = after.product.sku
         self.changes_gallery = self._plan_gallery()
         self._plan_fields()
@@ -77,7 +80,9 @@ class Plan:
 
     @property
     def has_save(self) -> bool:
-        return bool(self.is_new or self.values or self.fields or self.changes_gallery)
+        return bool(
+            self.is_new or self.renames or self.values or self.fields or self.changes_gallery
+        )
 
     @property
     def has_more_than_a_save(self) -> bool:
@@ -93,6 +98,7 @@ class Plan:
             if old != new:
                 self.fields[name] = new
 
+        self.renames = before.product.sku != after.product.sku
         put("type_id", before.product.type_id, after.product.type_id)
         put("attribute_set_id", before.product.attribute_set, after.product.attribute_set)
         put("website_ids", listed(before.product.websites), listed(after.product.websites))
@@ -184,7 +190,7 @@ class Plan:
                 {"special_from_date"} if after.values.get(("special_price", store.id)) else set()
             )
             for code in defaults & (named.values.get(store.code, {}).keys() | copied):
-                if code not in PRICE_ROUTES:
+                if code not in self._listed_prices:
                     self._check_in_view(code, store.id)
 
     def _check_in_view(self, code: str, store_id: int) -> None:
@@ -208,7 +214,7 @@ class Plan:
 
     def _list_for(self, code: str, store_id: int) -> tuple[Route, Json] | None:
         """Return the list route that can carry a value, with the entry for it."""
-        if self.after.product.type_id not in PRICED_TYPES:
+        if ("special_price" if code in _DATES else code) not in self._listed_prices:
             return None
 
         def value(name: str, state: State = self.after) -> Stored:
@@ -223,7 +229,7 @@ class Plan:
             if value("special_price") is None and not dates and value("special_price", self.before):
                 # It takes the dates with it.
                 return NO_SPECIAL_PRICES, entry | {"price": 0}
-        elif code in PRICE_ROUTES and value(code) is not None:
+        elif value(code) is not None:
             path, amount = PRICE_ROUTES[code]
             return Route("POST", path), entry | {amount: value(code)}
         return None
@@ -251,13 +257,18 @@ class Plan:
         follows_source = wanted.get(DEFAULT_SOURCE) == figures != held.get(DEFAULT_SOURCE)
         if self.is_new:
             self.fields["stock_item"] = changes | {name: stock[name] for name in _COUNT}
-            if any(figures) or DEFAULT_SOURCE in held:
+            has_sources = self._structure.sources and self.after.product.type_id not in PARENT_TYPES
+            # Magento makes the default source of the stock item.
+            if has_sources and (any(figures) or DEFAULT_SOURCE in held):
                 held[DEFAULT_SOURCE] = figures
         elif changes and not (changes.keys() <= _COUNT and follows_source):
             self.stock_item = changes
             if DEFAULT_SOURCE in held and follows_source:
                 held[DEFAULT_SOURCE] = figures
 
+        if shop_key(self.before.product.sku) != shop_key(self._sku) and held_sources:
+            # Magento copies them to the new SKU, and leaves them under the old.
+            self.lists[NO_SOURCE_ITEMS] += held_sources
         for code in held | wanted:
             if held.get(code) != wanted.get(code):
                 quantity, status = wanted.get(code, (0, 0))

@@ -7,7 +7,7 @@ from typing import Any
 
 from skuway.magento.reader.relations import LINK_TYPES
 from skuway.magento.rest.api import Json
-from skuway.magento.rest.fetching import PRICE_ROUTES, PRICED_TYPES, Fetched
+from skuway.magento.rest.fetching import Fetched, listed_prices
 from skuway.magento.rest.structure_rows import custom_attributes, extensions, row
 from skuway.magento.sandbox.rows import Row
 from skuway.product.structure import Scope, Structure
@@ -87,7 +87,7 @@ class ProductRows:
         structure = self._structure
         defaults = shown_values(structure, product.default)
         values: dict[tuple[str, int], object] = {(code, 0): one for code, one in defaults.items()}
-        exact = PRICE_ROUTES if product.default["type_id"] in PRICED_TYPES else ()
+        exact = listed_prices(structure, product.default["type_id"])
         for store_id, view in product.views.items():
             for code, value in shown_values(structure, view).items():
                 is_global = structure.attributes[code].scope is Scope.GLOBAL

@@ -84,6 +84,8 @@ class ProductWriter:
             elif values.get("status") == ENABLED:
                 self._last_values = {"status": values.pop("status")}
 
+        if plan.renames:
+            self._save({}, {"id": self.held["id"]})
         if plan.changes_gallery:
             self._save_with_gallery(values, fields)
         elif values or fields:

@@ -23,19 +23,46 @@ NEEDED = (
     Right("Magento_Catalog::catalog", "Catalog", "products/base-prices", is_post=True),
     Right("Magento_Catalog::catalog_inventory", "Catalog > Inventory", "stockItems/-"),
     Right("Magento_Catalog::products", "Catalog > Inventory > Products", f"products{_ONE}"),
-    Right("Magento_Catalog::categories", "Catalog > Inventory > Categories", f"categories/list{_ONE}"),
-    Right("Magento_Catalog::attributes_attributes", "Stores > Attributes > Product", f"products/attributes{_ONE}"),
-    Right("Magento_Catalog::sets", "Stores > Attributes > Attribute Set", f"products/attribute-sets/sets/list{_ONE}"),
+    Right(
+        "Magento_Catalog::categories", "Catalog > Inventory > Categories", f"categories/list{_ONE}"
+    ),
+    Right(
+        "Magento_Catalog::attributes_attributes",
+        "Stores > Attributes > Product",
+        f"products/attributes{_ONE}",
+    ),
+    Right(
+        "Magento_Catalog::sets",
+        "Stores > Attributes > Attribute Set",
+        f"products/attribute-sets/sets/list{_ONE}",
+    ),
     Right("Magento_Customer::group", "Customers > Customer Groups", f"customerGroups/search{_ONE}"),
     Right("Magento_InventoryApi::source", f"{_INVENTORY} > Sources", f"inventory/sources{_ONE}"),
     Right("Magento_InventoryApi::stock", f"{_INVENTORY} > Stocks", f"inventory/stocks{_ONE}"),
-    Right("Magento_InventoryApi::stock_source_link", f"{_INVENTORY} > Stocks > Assign Sources", f"inventory/stock-source-links{_ONE}"),
-    Right("Magento_InventoryApi::stock_source_item_assign", f"{_INVENTORY} > Assign Source Items", "inventory/source-items", is_post=True),
+    Right(
+        "Magento_InventoryApi::stock_source_link",
+        f"{_INVENTORY} > Stocks > Source to Stock Assigning",
+        f"inventory/stock-source-links{_ONE}",
+    ),
+    Right(
+        "Magento_InventoryApi::stock_source_item_assign",
+        f"{_INVENTORY} > Stocks > Source Item Assigning",
+        "inventory/source-items",
+        is_post=True,
+    ),
 )
 SELDOM_NEEDED = (
-    Right("Magento_Downloadable::downloadable", "Stores > Settings > Configuration > Downloadable Product Section", "products/-/downloadable-links"),
+    Right(
+        "Magento_Downloadable::downloadable",
+        "Stores > Settings > Configuration > Downloadable Product Section",
+        "products/-/downloadable-links",
+    ),
     Right("Magento_Tax::manage_tax", "Stores > Taxes", "taxClasses", is_post=True),
-    Right("Magento_Logging::system_magento_logging_bulk_operations", "System > Action Log > Bulk Actions", "bulk/-/status"),
+    Right(
+        "Magento_Logging::system_magento_logging_bulk_operations",
+        "System > Action Log > Bulk Actions",
+        "bulk/-/status",
+    ),
 )
 """To remove a product's last download, to make a tax class, and to forward bulk requests."""
 

@@ -10,7 +10,7 @@ from skuway.magento.database.connection import Connection
 from skuway.magento.reader import extras, read_batch, relations
 from skuway.magento.reader.scopes import Scopes
 from skuway.magento.rest.api import Json
-from skuway.magento.rest.fetching import PRICE_ROUTES, PRICED_TYPES
+from skuway.magento.rest.fetching import listed_prices
 from skuway.magento.rest.mirror import Mirror
 from skuway.product.change import ADMIN, ProductChange
 from skuway.product.structure import Store, Structure
@@ -85,7 +85,7 @@ def _read(structure: Structure, ids: list[int], connection: Connection) -> dict[
 
 def _drop_repeated_defaults(structure: Structure, state: State) -> None:
     """The API cannot show a view's value that equals the default, so none is written."""
-    exact = PRICE_ROUTES if state.product.type_id in PRICED_TYPES else ()
+    exact = listed_prices(structure, state.product.type_id)
     for store in structure.stores:
         if store.code == ADMIN:
             continue

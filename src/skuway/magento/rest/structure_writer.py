@@ -247,15 +247,21 @@ class Editor:
 
     def _put_category(self, id_: int) -> None:
         old, new = self._before.categories.get(id_), self._after.categories[id_]
-        if old is None and new.parent_id not in self.category_ids:
+        if new.parent_id and new.parent_id not in self.category_ids:
             raise Refused(self._failures["category", new.parent_id])
+        parent_id = self.category_ids.get(new.parent_id)
+
+        if old and old.parent_id != new.parent_id:
+            self._write("PUT", f"categories/{id_}/move", {"parentId": parent_id})
 
         for store in self.mirror.structure.stores:
             was, will = old.values[store.id] if old else {}, new.values[store.id]
             values = {
                 code: will.get(code) for code in was | will if was.get(code) != will.get(code)
             }
-            if not store.id and (old is None or old.position != new.position):
+            if not store.id and (
+                not old or (old.parent_id, old.position) != (new.parent_id, new.position)
+            ):
                 values["position"] = new.position
             if not values:
                 continue
@@ -266,12 +272,14 @@ class Editor:
                     "PUT", f"categories/{self.category_ids[id_]}", {"category": body}, store.code
                 )
             else:
-                body["parent_id"] = self.category_ids[new.parent_id]
+                body["parent_id"] = parent_id
                 self.category_ids[id_] = self._write("POST", "categories", {"category": body})["id"]
 
 
 def _subject(change: StructureChange, before: Structure, after: Structure) -> Subject:
     if isinstance(change, CategoryChange):
+        if change.id:
+            return change.kind, change.id
         name = change.values.get(ADMIN, {}).get("name") or change.path[-1]
         renamed = (*change.path[:-1], str(name))
         node = (

@@ -29,8 +29,8 @@ _BUCKET_HOST = re.compile(
     r"|digitaloceanspaces\.com)$"
 )
 _USE_FILES = Message(
-    "Skuway writes only to a folder, or over SFTP. Mount that storage and set shop.media to it, or"
-    " let Magento keep its media in files."
+    "Beside the database, Skuway writes media only to a folder or over SFTP. Mount that storage"
+    ' and set shop.media to it, or set shop.write_through = "rest".'
 )
 
 
@@ -60,7 +60,8 @@ def check_media(tenant: Tenant, rights: bool) -> str:
             if not tree.exists():
                 remedy = Message("Set shop.media to Magento's pub/media, or to its sftp:// URL.")
                 raise failure(Message("There is no folder %(label)s.", label=tree.label), remedy)
-            _refuse_other_storage(tenant, media, tree)
+            if not tenant.settings.shop.api:
+                _refuse_other_storage(tenant, media, tree)
         tree.files("catalog")
         if rights:
             try_writing(tree, FOLDER)

@@ -10,7 +10,7 @@ from skuway.magento.structure.reading import read_structure
 from skuway.magento.structure.reading.config import ShopConfig
 from skuway.maintenance.doctor.check import failure, remedied_by
 from skuway.product.message import Message
-from skuway.product.problem import ProblemError
+from skuway.product.problem import ProblemError, Refused
 from skuway.runtime.storage.installation import Tenant
 
 _WRITTEN = ("catalog", "downloadable_", "url_rewrite", "inventory_source_item", "eav_attribute")
@@ -29,7 +29,7 @@ def check_shop(tenant: Tenant, rights: bool) -> str:
         if rights:
             _refuse_sharing(tenant, shop)
         if shop.is_sandbox:
-            return Message("The sandbox. Set shop.database to reach a real shop.")
+            return Message("The sandbox. Set shop.database or shop.url to reach a real shop.")
         if rights:
             with remedied_by(_GRANT):
                 # Without the settings, which have a check of their own.
@@ -41,7 +41,7 @@ def check_shop(tenant: Tenant, rights: bool) -> str:
 def _refuse_sharing(tenant: Tenant, shop: Shop) -> None:
     identity = _identity(shop)
     for other in tenant.installation.tenants.values():
-        if other is tenant or other.is_sandbox != tenant.is_sandbox:
+        if other is tenant or other.is_sandbox != tenant.is_sandbox or other.settings.shop.api:
             continue
         # A shop that is out of reach fails its own tenant's check.
         with suppress(ShopUnavailable, ProblemError), open_shop(other.shop) as other_shop:
@@ -49,14 +49,16 @@ def _refuse_sharing(tenant: Tenant, shop: Shop) -> None:
                 break
     else:
         return
-    raise failure(
+    raise shared_with(other)
+
+
+def shared_with(other: Tenant) -> Refused:
+    return failure(
         Message(
             "The tenant %(name)s writes to the same shop, so each would undo the other's work.",
             name=other.name,
         ),
-        Message(
-            "Give each tenant its own shop.database. One tenant serves all of a shop's websites."
-        ),
+        Message("Give each tenant its own shop. One tenant serves all of a shop's websites."),
     )
 
 

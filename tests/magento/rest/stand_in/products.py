@@ -115,6 +115,10 @@ def save(shop, request):
     if "product" not in request.body:
         raise MagentoError(400, '"product" is required. Enter and try again.')
     given, store = deepcopy(request.body["product"]), request.store
+    if "id" in given:
+        _rename(
+            shop, next(one for one in shop.products.values() if one.id == given["id"]), given["sku"]
+        )
     old = shop.products.get(given["sku"].lower())
     product = deepcopy(old) if old else Product(shop.new_id(), given["sku"])
     product.type_id = given.get("type_id", product.type_id)
@@ -142,6 +146,14 @@ def save(shop, request):
         # Its variants are not indexed yet.
         product.stock |= {"is_in_stock": False, "stock_status_changed_auto": 1}
     return shown(shop, product, store, whole=True)
+
+
+def _rename(shop, product, sku):
+    for (key, source), item in list(shop.source_items.items()):
+        if key == product.sku.lower():
+            shop.source_items[sku.lower(), source] = item | {"sku": sku}
+    shop.products[sku.lower()] = shop.products.pop(product.sku.lower())
+    product.sku = sku
 
 
 def _set_values(shop, product, store, given):
@@ -321,7 +333,11 @@ def set_stock(shop, product, given):
 def update_parents(shop, child):
     for parent in shop.products.values():
         if child.id in (ids := parent.lists.get("configurable_product_links", ())):
-            can_sell = any(one.stock["is_in_stock"] for one in shop.products.values() if one.id in ids)
+            can_sell = any(
+                one.stock["is_in_stock"] for one in shop.products.values() if one.id in ids
+            )
             item = parent.stock
-            if item["is_in_stock"] != can_sell and (item["stock_status_changed_auto"] or not can_sell):
+            if item["is_in_stock"] != can_sell and (
+                item["stock_status_changed_auto"] or not can_sell
+            ):
                 item |= {"is_in_stock": can_sell, "stock_status_changed_auto": 1}

@@ -321,6 +321,17 @@ def save_category(shop, request, id_=None):
     return _category(category, request.store)
 
 
+@route("PUT", "categories/:id/move", CATEGORIES)
+def move_category(shop, request, id_):
+    category, parent = shop.categories[int(id_)], shop.categories[request.body["parentId"]]
+    old_path, category["parent_id"] = category["path"], parent["id"]
+    for one in shop.categories.values():
+        if id_ in one["path"].split("/"):
+            one["path"] = one["path"].replace(old_path, f"{parent['path']}/{id_}")
+            one["level"] = one["path"].count("/")
+    return True
+
+
 @route("DELETE", "categories/:id", CATEGORIES)
 def delete_category(shop, request, id_):
     kept = (one for one in shop.categories.values() if id_ not in one["path"].split("/"))
