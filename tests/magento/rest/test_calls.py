@@ -202,6 +202,15 @@ def test_a_job_that_has_lost_its_lease_writes_nothing(shop, rest_magento):
     assert routes(rest_magento) == []
 
 
+def test_with_several_sources_a_restock_is_a_save_so_that_the_parent_follows(shop):
+    parent = product("P", type_id="configurable", variants=put(Variant("A", {"color": "Red"})))
+    shop.write(parent, product("A", color="Red", stock={"qty": 0}))
+
+    shop.write(change("A", stock={"qty": 3}))
+
+    assert shop.read("P").stock["is_in_stock"] == 1
+
+
 def test_a_shop_without_msi_gets_its_stock_by_the_stock_item(rest_shop, rest_magento):
     rest_magento.shop.has_msi = False
     rest_shop.write(product("A", stock=IN_STOCK))

@@ -166,7 +166,9 @@ def test_a_sold_out_product_comes_back_with_a_quantity_unless_a_person_took_it_o
         found = shop.read(sku)
         return found.stock["qty"], found.stock["is_in_stock"], found.sources.put
 
-    shop.write(product("A", stock=IN_STOCK), product("B", stock=IN_STOCK))
+    shop.write(product("A", stock=IN_STOCK), product("B", stock=IN_STOCK), product("NEW"))
+    shop.write(change("NEW", stock={"qty": 1}))
+    assert stock("NEW")[:2] == (1, 1)
 
     outcomes = shop.load(change("A", stock={"qty": 0}), change("B", stock={"is_in_stock": 0}))
     assert [one.not_for_sale for one in outcomes] == [["out_of_stock"]] * 2

@@ -77,7 +77,7 @@ def freshest_structure(tenant: Tenant) -> Structure:
 def reaches_shop(tenant: Tenant) -> bool:
     """False for a hub that runs apart from the shop side, joined only by the exchange."""
     sides = tenant.installation.settings.worker.sides
-    return "shop" in sides or tenant.settings.shop.database is not None
+    return "shop" in sides or bool(tenant.settings.shop.database or tenant.settings.shop.api)
 
 
 def _published_structure(tenant: Tenant) -> Structure:

@@ -74,9 +74,9 @@ class Plan:
         self._sku = after.product.sku
         self.changes_gallery = self._plan_gallery()
         self._plan_fields()
-        self._plan_values(named)
         self._plan_tier_prices()
         self._plan_stock(held_sources)
+        self._plan_values(named)
 
     @property
     def has_save(self) -> bool:
@@ -254,17 +254,24 @@ class Plan:
         figures = (stock.get("qty"), stock.get("is_in_stock"))
 
         changes = payloads.stock_changes(self.before.stock, stock)
-        follows_source = wanted.get(DEFAULT_SOURCE) == figures != held.get(DEFAULT_SOURCE)
+        sources = [] if self.after.product.type_id in PARENT_TYPES else self._structure.sources
         if self.is_new:
-            self.fields["stock_item"] = changes | {name: stock[name] for name in _COUNT}
-            has_sources = self._structure.sources and self.after.product.type_id not in PARENT_TYPES
-            # Magento makes the default source of the stock item.
-            if has_sources and (any(figures) or DEFAULT_SOURCE in held):
-                held[DEFAULT_SOURCE] = figures
-        elif changes and not (changes.keys() <= _COUNT and follows_source):
-            self.stock_item = changes
-            if DEFAULT_SOURCE in held and follows_source:
-                held[DEFAULT_SOURCE] = figures
+            # Unless it is told so, Magento takes a new item's stock as not managed.
+            named = (*_COUNT, "use_config_manage_stock")
+            self.fields["stock_item"] = changes | {name: stock[name] for name in named}
+        elif "is_in_stock" in changes and len(self._structure.sources) != 1:
+            # Only a save then makes the product's parents follow.
+            self.fields["stock_item"] = changes
+        else:
+            is_in_list = wanted.get(DEFAULT_SOURCE) == figures != held.get(DEFAULT_SOURCE)
+            spared = {*_COUNT} if is_in_list else set()
+            if stock.get("is_in_stock"):
+                spared.add("stock_status_changed_auto")
+            self.stock_item = {name: one for name, one in changes.items() if name not in spared}
+
+        # Magento makes the default source of a stock item that it saves.
+        if "stock_item" in self.fields and sources and (any(figures) or DEFAULT_SOURCE in held):
+            held[DEFAULT_SOURCE] = figures
 
         if shop_key(self.before.product.sku) != shop_key(self._sku) and held_sources:
             # Magento copies them to the new SKU, and leaves them under the old.

@@ -90,12 +90,17 @@ class ProductWriter:
             self._save_with_gallery(values, fields)
         elif values or fields:
             self._save(values, fields)
+        self._after_the_save()
 
+    def _after_the_save(self) -> None:
+        plan = self.plan
         for name in plan.emptied:
             for member in plan.before.parts[name]:
                 self._write("DELETE", _DELETIONS[name].format(sku=segment(self._sku), id=member.id))
         if plan.stock_item:
-            self._save_stock_item(self._sku, plan.stock_item | self._parent_flag())
+            # Magento finds the item by the SKU, and ignores its id.
+            path = f"products/{segment(self._sku)}/stockItems/1"
+            self._write("PUT", path, {"stockItem": plan.stock_item | self._parent_flag()})
         for store in self._views:
             codes = plan.view_codes.get(store.id, set()) - self._enabling(store)
             self._bring_view(store, codes, plan.view_parts.get(store.id, set()))
@@ -111,8 +116,7 @@ class ProductWriter:
             self._bring_view(store, self._enabling(store), set())
 
         if plan.follows_variants and (variants := listed(plan.after.product.variants)):
-            # Saving a variant's stock item makes Magento work its parent's flag out again.
-            self._save_stock_item(str(variants[0].product), {})
+            self._save_unchanged(str(variants[0].product))
 
     def take_back(self) -> None:
         """Leave nothing of a new product that Magento refused halfway."""
@@ -120,9 +124,13 @@ class ProductWriter:
             self._write("DELETE", f"products/{segment(self._sku)}")
             self.has_written = False
 
-    def _save_stock_item(self, sku: str, item: Json) -> None:
-        """Magento finds the item by the SKU, and ignores its id."""
-        self._write("PUT", f"products/{segment(sku)}/stockItems/1", {"stockItem": item})
+    def _save_unchanged(self, variant: str) -> None:
+        """Saving a variant makes Magento work out again whether its parent is in stock."""
+        held = self._api.get(f"products/{segment(variant)}")
+        values = shown_values(self._structure, held)
+        guard = payloads.date_guard("special_price" in values, values.get("special_from_date"))
+        websites = {"website_ids": extensions(held).get("website_ids", [])}
+        self._write("POST", "products", payloads.product_payload(variant, guard, websites))
 
     def _parent_flag(self) -> Json:
         """Saved as out of stock, a parent would count as taken out by a person, and stay out."""

@@ -169,8 +169,7 @@ class StructureRows:
             for id_ in ids
         ]
         if self._wants_groups:
-            path = "products/attribute-sets/groups/list"
-            groups = api.search_among(path, "attribute_set_id", ids, "attribute_group_id")
+            groups = [one for some in api.map(partial(groups_of, api), ids) for one in some]
 
         for position, (group, members) in enumerate(
             zip(groups, api.map(self._members, groups), strict=True)
@@ -267,6 +266,12 @@ def extensions(item: Json) -> Json:
 
 def custom_attributes(item: Json) -> Json:
     return {one["attribute_code"]: one.get("value") for one in item.get("custom_attributes", ())}
+
+
+def groups_of(api: Api, set_id: int) -> list[Json]:
+    """This filter takes one set, whatever its condition."""
+    in_set = [Filter("attribute_set_id", set_id)]
+    return list(api.search("products/attribute-sets/groups/list", in_set))
 
 
 def stock_item_page(api: Api, number: int, size: int) -> tuple[list[Json], int]:

@@ -11,6 +11,7 @@ from skuway.magento.rest import limits, structure_payloads
 from skuway.magento.rest.api import ApiRefused, Filter, Json, SaveFailed
 from skuway.magento.rest.mirror import Mirror
 from skuway.magento.rest.shop import RestShop
+from skuway.magento.rest.structure_rows import groups_of
 from skuway.magento.rest.structure_state import SetState, StructureState
 from skuway.magento.structure.writing import write_structure
 from skuway.product.change import ADMIN
@@ -180,7 +181,7 @@ class Editor:
 
     def _group_id(self, set_name: str, name: str) -> int:
         set_id, _ = self._set_named(set_name)
-        groups = self._api.search(f"{_SETS}/groups/list", [Filter("attribute_set_id", set_id)])
+        groups = groups_of(self._api, set_id)
         group = next((one for one in groups if one["attribute_group_name"] == name), None)
         body = {"group": {"attribute_group_name": name, "attribute_set_id": set_id}}
         return int((group or self._write("POST", f"{_SETS}/groups", body))["attribute_group_id"])

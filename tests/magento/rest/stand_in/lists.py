@@ -129,5 +129,6 @@ def write_source_items(shop, request, deletes):
         if entry["source_code"] == "default" and (product := shop.products.get(key)):
             product.stock["qty"] = 0 if deletes else entry["quantity"]
             product.stock["is_in_stock"] = bool(entry["status"]) and not has_run_out(shop, product)
-            update_parents(shop, product)
+            if len(shop.sources) == 1:
+                update_parents(shop, product)
     return []

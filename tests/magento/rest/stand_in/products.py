@@ -27,7 +27,7 @@ _IDS = {
     "configurable_product_options": ("id", None, None),
     _GALLERY: ("id", None, None),
 }
-_BY_VIEW = {name: ("title",) for name in _IDS} | {_GALLERY: ("label", "position", "disabled")}
+_BY_VIEW = dict.fromkeys(_IDS, ("title",)) | {_GALLERY: ("label", "position", "disabled")}
 _SETTINGS = {"min_qty": 0, "backorders": 0, "min_sale_qty": 1, "max_sale_qty": 10000}
 _SETTINGS |= {"notify_stock_qty": 1, "manage_stock": True, "qty_increments": 0}
 _NEW_ITEM = {"qty": None, "is_in_stock": False, "stock_status_changed_auto": 0, "stock_id": 1}
@@ -82,8 +82,11 @@ def shown(shop, product, store, *, whole=False):
     }
     texts = {code: str(one) for code, one in values.items() if type(one) is not list}
     return own | {
-        **{"id": product.id, "sku": product.sku, "type_id": product.type_id},
-        **{"attribute_set_id": product.set_id, "updated_at": product.updated_at},
+        "id": product.id,
+        "sku": product.sku,
+        "type_id": product.type_id,
+        "attribute_set_id": product.set_id,
+        "updated_at": product.updated_at,
         "extension_attributes": lists,
         "custom_attributes": as_custom_attributes(texts | taxes),
     }
@@ -142,6 +145,9 @@ def save(shop, request):
 
     shop.products[product.sku.lower()] = product
     set_stock(shop, product, item)
+    if not old and "use_config_manage_stock" not in item:
+        product.stock["stock_status_changed_auto"] = 0
+    update_parents(shop, product)
     if not old and product.type_id == "configurable":
         # Its variants are not indexed yet.
         product.stock |= {"is_in_stock": False, "stock_status_changed_auto": 1}
@@ -324,10 +330,11 @@ def set_stock(shop, product, given):
         return
     if item["is_in_stock"] and has_run_out(shop, product):
         item |= {"is_in_stock": False, "stock_status_changed_auto": 1}
+    is_low = (item["qty"] or 0) < 1
+    item["low_stock_date"] = f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S}" if is_low else None
     if shop.has_msi and (item["is_in_stock"] or item["qty"] or place in shop.source_items):
         figures = {"quantity": item["qty"] or 0, "status": int(item["is_in_stock"])}
         shop.source_items[place] = {"sku": product.sku, "source_code": "default"} | figures
-    update_parents(shop, product)
 
 
 def update_parents(shop, child):

@@ -22,7 +22,7 @@ class RestMagento(ThreadingHTTPServer):
         self.writes = []
         """The method, path and body of each write that was carried out."""
         self.fault = lambda method, path, body: None
-        """Returns a status to answer with, "lose" to carry the call out without an answer, or None."""
+        """Returns a status to answer with, "lose" to carry the call out unanswered, or None."""
         self.on_write = lambda: None
         self.open_calls = self.most_open_calls = 0
 

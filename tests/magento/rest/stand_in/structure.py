@@ -79,7 +79,8 @@ class Shop:
         self.categories = {one["id"]: one | {"values": {}} for one in rows(statement)}
         for backend in ("varchar", "int"):
             for one in rows(
-                f"SELECT * FROM catalog_category_entity_{backend} JOIN eav_attribute USING (attribute_id)"
+                f"SELECT * FROM catalog_category_entity_{backend}"
+                " JOIN eav_attribute USING (attribute_id)"
             ):
                 values = self.categories[one["entity_id"]]["values"]
                 values[one["attribute_code"], one["store_id"]] = one["value"]
