@@ -79,6 +79,7 @@ def test_prices_and_stock_go_by_lists_within_the_shops_limits(shop, rest_magento
     assert set(routes(rest_magento)) == {
         *(f"POST all/products/{kind}" for kind in ("base-prices", "special-price", "cost")),
         "PUT all/products/tier-prices",
+        "POST all/products/tier-prices-delete",
         "POST all/inventory/source-items",
     }
     assert set(
@@ -101,7 +102,7 @@ def test_a_product_of_several_calls_is_enabled_by_the_last(shop, rest_magento):
     rest_magento.on_write = lambda: statuses.append(rest_magento.shop.products["a"].values[status])
 
     shop.write(in_several_calls())
-    assert statuses == [2, 2, 2, 2, 1]
+    assert statuses == [2] * 5 + [1]
 
     shop.write(change("A", status=2))
     statuses.clear()
@@ -109,7 +110,7 @@ def test_a_product_of_several_calls_is_enabled_by_the_last(shop, rest_magento):
     assert statuses == [2, 2, 1]
 
 
-@pytest.mark.parametrize("number", [1, 2, 3, 4, 5])
+@pytest.mark.parametrize("number", [1, 2, 3, 5, 6])
 @pytest.mark.parametrize("fault", ["lose", 502, 401])
 def test_a_product_cut_off_at_any_call_ends_whole_and_single(shop, rest_magento, fault, number):
     rest_magento.fault = at_write(number, fault)

@@ -19,6 +19,7 @@ from skuway.magento.rest.connection import connect, error_reply
 from skuway.product.change import ADMIN
 from skuway.product.encoding import from_json, to_json
 from skuway.product.message import Message
+from skuway.product.problem import Problem, Refused
 
 Json: TypeAlias = dict[str, Any]
 Item = TypeVar("Item")
@@ -41,11 +42,11 @@ _PASSING_FAULT = re.compile(
 )
 
 
-class ApiRefused(Exception):
+class ApiRefused(Refused):
     """Magento read the request and will not take it."""
 
-    def __init__(self, status: int, message: str) -> None:
-        super().__init__(message)
+    def __init__(self, status: int, reason: str) -> None:
+        super().__init__(refusal_by_magento(reason))
         self.status = status
 
 
@@ -199,6 +200,14 @@ class Api:
             except httpx.HTTPError as error:
                 cause = Message("Magento's API did not answer: %(error)s.", error=error)
                 raise AnswerLost(cause) from None
+
+
+def refusal_by_magento(reason: object) -> Problem:
+    cause = Message("Magento refused it: %(reason)s", reason=reason)
+    if "URL key" in str(reason):
+        remedy = Message("Give this product another url_key.")
+        return Problem("url_key_taken", cause, remedy, "url_key")
+    return Problem("refused_by_magento", cause)
 
 
 def segment(text: str) -> str:

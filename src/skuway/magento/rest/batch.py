@@ -157,7 +157,8 @@ def for_mirror(mirror: Mirror, options: LoadOptions) -> LoadOptions:
     return dataclasses.replace(
         options,
         media=str(mirror.media),
-        structure=mirror.structure,
+        # A dry run goes on with what its structure files would have made.
+        structure=(options.dry_run and options.structure) or mirror.structure,
         keep_earlier=None,
         before_commit=None,
         on_unlinked=None,

@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from datetime import UTC, datetime
+from functools import cache
 from itertools import islice
 from threading import Lock
 from typing import Self
@@ -122,6 +123,10 @@ class RestDestination:
         found = reversed(self._finished("sku", skus))
         return {key: one["id"] for one in found if (key := sku_key(one["sku"])) in wanted}
 
+    def split_by_size(self, skus: Sequence[str]) -> Iterator[list[str]]:
+        """The API cannot tell a product's size before it is read."""
+        yield list(skus)
+
     def skus_by_id(self, ids: Collection[int]) -> dict[int, str]:
         return {one["id"]: one["sku"] for one in self._finished("entity_id", ids)}
 
@@ -236,7 +241,7 @@ def _send_or_refuse(editor: Editor) -> None:
 
 def _also_in_media(options: LoadOptions, stack: ExitStack) -> Callable[[str], bytes | None]:
     """The loader looks in the mirror's media, so a path in the shop's own is read for it."""
-    media, lock = stack.enter_context(open_tree(str(options.media))), Lock()
+    media, lock = cache(lambda: stack.enter_context(open_tree(str(options.media)))), Lock()
 
     def read(source: str) -> bytes | None:
         content = options.read_image(source) if options.read_image else None
@@ -244,6 +249,6 @@ def _also_in_media(options: LoadOptions, stack: ExitStack) -> Callable[[str], by
             return content
         with lock:
             paths = (f"import/{source}", f"{FOLDER}/{source.lstrip('/')}")
-            return next(filter(None, (read_from_media(media, path) for path in paths)), None)
+            return next(filter(None, (read_from_media(media(), path) for path in paths)), None)
 
     return read

@@ -14,7 +14,7 @@ from skuway.magento.loader.deferred import DeferredDrafts
 from skuway.magento.loader.draft import Deferred, Draft
 from skuway.magento.rest import gallery, limits, needs
 from skuway.magento.rest.additions import with_additions
-from skuway.magento.rest.api import AnswerLost, ApiRefused, SaveFailed
+from skuway.magento.rest.api import AnswerLost, SaveFailed, refusal_by_magento
 from skuway.magento.rest.batch import Batch, for_mirror, may_repeat_images
 from skuway.magento.rest.counts import BatchJournal
 from skuway.magento.rest.mirror import Mirror
@@ -171,9 +171,11 @@ def _joined(so_far: Outcome | None, links: Outcome) -> Outcome:
 def _outcome(write: Write, earlier: Write | None) -> Outcome:
     outcome, failure = write.outcome, write.failure
     if failure:
-        problems = [failure.problem if isinstance(failure, Refused) else _refusal(failure)]
+        problems = [
+            failure.problem if isinstance(failure, Refused) else refusal_by_magento(failure)
+        ]
         is_new = outcome.result is Result.CREATED
-        if write.has_written and not is_new and isinstance(failure, ApiRefused):
+        if write.has_written and not is_new and isinstance(failure, Refused):
             cause = Message("Other parts of the change had been written, and stay.")
             problems.append(Problem("partly_written", cause, warning=True))
         id_ = None if is_new else outcome.product_id
@@ -189,12 +191,3 @@ def _outcome(write: Write, earlier: Write | None) -> Outcome:
     place = {"sku": outcome.sku, "origin": outcome.origin}
     problems = [one if one.sku or one.origin else replace(one, **place) for one in outcome.problems]
     return replace(outcome, problems=problems, earlier=None, written=None)
-
-
-def _refusal(error: Exception) -> Problem:
-    cause = Message("Magento refused it: %(reason)s", reason=error)
-    if "URL key" in str(error):
-        return Problem(
-            "url_key_taken", cause, Message("Give this product another url_key."), "url_key"
-        )
-    return Problem("refused_by_magento", cause)

@@ -124,8 +124,10 @@ class Mirror:
     def _rows(self, products: list[Fetched]) -> list[Row]:
         rows = [entity_row(one.default) for one in products]
 
-        def id_of(sku: str) -> int:
+        def id_of(sku: str) -> int | None:
             key = shop_key(sku)
+            if key in self.unfinished:
+                return None
             if key in self.products:
                 return self.products[key].id
             if key not in self._unread:

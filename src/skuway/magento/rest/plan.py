@@ -30,6 +30,10 @@ class Route(NamedTuple):
     path: str
     key: str = "prices"
 
+    @property
+    def needs_reindex(self) -> bool:
+        return "base-prices" in self.path or "special-price" in self.path
+
 
 TIER_PRICES = Route("PUT", "products/tier-prices")
 NO_SPECIAL_PRICES = Route("POST", "products/special-price-delete")

@@ -30,7 +30,7 @@ class Write:
     """The SKU of a product to delete first: the product itself, or an unfinished one."""
     source_items: list[Json] = field(default_factory=list)
     """Those that a deleted product would leave behind."""
-    failure: ApiRefused | Refused | ShopUnavailable | None = None
+    failure: Refused | ShopUnavailable | None = None
     is_sent: bool = False
     """Whether a list or a deletion has, or may have, reached the shop."""
 
@@ -75,7 +75,7 @@ class Sender:
         self._each(self._finish, list(self._waiting))
 
         for one in saved:
-            if isinstance(one.failure, ApiRefused | Refused):
+            if isinstance(one.failure, Refused):
                 # If this fails too, the product is known as unfinished.
                 with suppress(ApiRefused, ShopUnavailable):
                     _writer(one).take_back()
@@ -87,12 +87,12 @@ class Sender:
 
         self._api.map(run, writes)
 
-    def _attempt(self, work: Callable[[], None]) -> ApiRefused | Refused | ShopUnavailable | None:
+    def _attempt(self, work: Callable[[], object]) -> Refused | ShopUnavailable | None:
         if self._outage:
             return self._outage
         try:
             work()
-        except (ApiRefused, Refused, AnswerLost) as error:
+        except (Refused, AnswerLost) as error:
             return error
         except ShopUnavailable as error:
             self._outage = error
@@ -168,6 +168,20 @@ class Sender:
                 by_route[route].append((write, entries))
         for route in sorted(by_route):
             self._send_list(route, by_route[route])
+
+        repriced = {one for route in by_route if route.needs_reindex for one, _ in by_route[route]}
+        skus = [_writer(one).plan.after.product.sku for one in writes if one in repriced]
+        size = self._api.list_size
+        self._api.map(self._reindex, [skus[at : at + size] for at in range(0, len(skus), size)])
+
+    def _reindex(self, skus: list[str]) -> None:
+        """The lists of prices do not tell an indexer that is on "update on save".
+
+        Asked to delete a tier price that cannot exist, Magento deletes nothing, and does tell it.
+        """
+        tier = {"price": -1, "price_type": "fixed", "quantity": 1, "website_id": 0}
+        prices = [tier | {"sku": sku, "customer_group": "ALL GROUPS"} for sku in skus]
+        self._attempt(partial(self._api.ask, "products/tier-prices-delete", {"prices": prices}))
 
     def _send_list(self, route: Route, entries: _Entries) -> None:
         due = [(write, own) for write, own in entries if not write.failure]

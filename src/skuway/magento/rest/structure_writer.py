@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from skuway.magento.rest import limits, structure_payloads
-from skuway.magento.rest.api import ApiRefused, Filter, Json, SaveFailed
+from skuway.magento.rest.api import ApiRefused, Filter, Json, SaveFailed, refusal_by_magento
 from skuway.magento.rest.mirror import Mirror
 from skuway.magento.rest.shop import RestShop
 from skuway.magento.rest.structure_rows import groups_of
@@ -117,9 +117,8 @@ class Editor:
             work()
         except Refused as error:
             self._failures[subject] = error.problem
-        except (ApiRefused, SaveFailed) as error:
-            cause = Message("Magento refused it: %(reason)s", reason=error)
-            self._failures[subject] = Problem("refused_by_magento", cause)
+        except SaveFailed as error:
+            self._failures[subject] = refusal_by_magento(error)
 
     def _write(self, method: str, path: str, body: Json | None = None, store: str = ADMIN) -> Any:
         answer = self._api.write(method, path, body, store)

@@ -72,6 +72,12 @@ def delete_special_prices(shop, request):
     return _each_price(shop, request, write)
 
 
+@route("POST", "products/tier-prices-delete", CATALOG)
+def delete_tier_prices(shop, request):
+    assert all(one["price"] < 0 for one in _entries(shop, request, "prices"))
+    return [{"message": "Invalid attribute Price = %price.", "parameters": ["-1"]}]
+
+
 @route("PUT", "products/tier-prices", CATALOG)
 def replace_tier_prices(shop, request):
     groups = {one["code"]: one["id"] for one in shop.customer_groups} | {"ALL GROUPS": 32000}
