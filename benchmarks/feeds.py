@@ -30,7 +30,7 @@ FILTER = '[param/Colour] <> "Pink"'
 
 _COLOURS = ("Red", "Blue", "Green", "Black")
 _PRODUCT = """<product sku="X-{n:06}"><title>Oak shelf {n}</title>
-<description>{description}</description><cost>{cost}.45</cost><price>{price}.90</price>
+<description>{description}</description><cost>{cost}.{cents:02}</cost><price>{price}.90</price>
 <size><weight>{grams}</weight></size><stock>{stock}</stock><param name="Colour">{colour}</param>
 </product>
 """
@@ -42,6 +42,7 @@ def write_feed(path: Path, count: int) -> None:
         for n in range(count):
             cost = 5 + n % 900
             values = {"cost": cost, "price": 2 * cost, "grams": 100 + n % 800, "stock": n % 50}
+            values["cents"] = n // 900 % 100
             description = f"Shelf {n} is made of solid oak, and oiled by hand. " * 10
             file.write(
                 _PRODUCT.format(n=n, description=description, colour=_COLOURS[n % 4], **values)

@@ -2,6 +2,7 @@
 
 import ast
 import operator
+from collections import Counter
 from collections.abc import Callable, Mapping
 from decimal import Context, Decimal, DecimalException, localcontext
 from functools import partial
@@ -17,6 +18,9 @@ from skuway.product.problem import Refused
 from skuway.product.values import refusal
 
 _CONTEXT = Context(prec=28, Emax=28, Emin=-28)
+_REMEMBERED_RESULTS = 1_000
+"""For each formula."""
+_REMEMBERED_CHARACTERS = 100
 
 _ARITHMETIC: dict[type[ast.AST], Callable[..., Value]] = {
     ast.Add: operator.add,
@@ -38,6 +42,8 @@ class Evaluator:
 
     def __init__(self, numbers: Numbers) -> None:
         self._values = values = Values(numbers)
+        self._results: dict[tuple[ast.expr, str | None, tuple[str, ...]], Value] = {}
+        self._counts: Counter[ast.expr] = Counter()
         number, or_zero = values.number, values.number_or_zero
         operators: dict[type[ast.AST], Callable[..., Value]] = {
             **{kind: partial(_on, number, call) for kind, call in _ARITHMETIC.items()},
@@ -60,6 +66,21 @@ class Evaluator:
         return self._values.truth(self._value(formula, cells))
 
     def _value(self, formula: Formula, cells: Mapping[str, str]) -> Value:
+        """Columns such as stock or brand repeat a few texts, so results are remembered."""
+        texts = tuple(cells.values())
+        if not all(type(text) is str and len(text) <= _REMEMBERED_CHARACTERS for text in texts):
+            return self._compute(formula, cells)
+
+        key = formula.tree, self._values.numbers.currency, texts
+        if (result := self._results.get(key)) is None:
+            result = self._compute(formula, cells)
+            is_short = not isinstance(result, str) or len(result) <= _REMEMBERED_CHARACTERS
+            if is_short and self._counts[formula.tree] < _REMEMBERED_RESULTS:
+                self._counts[formula.tree] += 1
+                self._results[key] = result
+        return result
+
+    def _compute(self, formula: Formula, cells: Mapping[str, str]) -> Value:
         self._evaluator.names = {**formula.constants, **cells}
         try:
             with localcontext(_CONTEXT):

@@ -35,19 +35,15 @@ class Function(NamedTuple):
         return count >= needed and (self.repeats or count <= len(self.parameters))
 
     def bound(self, values: Values) -> Callable[..., Value]:
-        by_letter: dict[str, Callable[[Value], Value]] = {
-            "n": values.number,
-            "t": as_text,
-            "v": lambda value: value,
-        }
-        readers = [by_letter[letter] for letter in self.parameters.lower()]
         call = partial(self.call, values) if self.reads else self.call
+        by_letter: dict[str, Callable[[Value], Value]] = {"n": values.number, "t": as_text}
+        readers = [by_letter.get(letter) for letter in self.parameters.lower()]
 
         def with_arguments_read(*arguments: Value) -> Value:
             pairs = zip(chain(readers, repeat(readers[-1])), arguments, strict=False)
-            return call(*[read(argument) for read, argument in pairs])
+            return call(*[read(argument) if read else argument for read, argument in pairs])
 
-        return with_arguments_read
+        return with_arguments_read if any(readers) else call
 
 
 def _round(rounding: str, number: Decimal, places: Decimal = _ZERO) -> Decimal:
@@ -65,9 +61,9 @@ def _ending(price: Decimal, ending: Decimal) -> Decimal:
 
 
 def _band(values: Values, number: Decimal, *pairs: Value) -> Value:
-    bands = zip(map(values.number, pairs[::2]), pairs[1::2], strict=True)
-    if reached := [band for band in bands if band[0] <= number]:
-        return max(reached, key=lambda band: band[0])[1]
+    bounds = list(map(values.number, pairs[::2]))
+    if reached := [bound for bound in bounds if bound <= number]:
+        return pairs[2 * bounds.index(max(reached)) + 1]
     raise refusal("no_band", None, Message("%(number)s is below the first band.", number=number))
 
 

@@ -127,7 +127,10 @@ def _checked(node: ast.expr, depth: int) -> ast.expr:
 def _call(name: str, arguments: list[ast.expr]) -> ast.expr:
     """Conditions become Python's own, so that a branch which is not taken is not computed."""
     count = len(arguments)
-    conditions: list[ast.expr] = [ast.Call(ast.Name(TRUTH), [one], []) for one in arguments]
+    conditions: list[ast.expr] = [
+        one if isinstance(one, ast.Compare | ast.BoolOp) else ast.Call(ast.Name(TRUTH), [one], [])
+        for one in arguments
+    ]
     if (name == "if" and count in (2, 3)) or (name == "ifs" and count >= 2):
         result = arguments[-1] if count % 2 else ast.Constant("")
         for index in reversed(range(0, count - 1, 2)):

@@ -23,7 +23,9 @@ class Values:
         self.numbers = numbers
 
     def number(self, value: Value) -> Decimal:
-        if not isinstance(value, str):
+        if isinstance(value, Decimal):
+            return value
+        if isinstance(value, bool):
             return Decimal(value)
         if not (text := value.strip()):
             raise Blank
