@@ -206,6 +206,7 @@ def test_images_come_from_the_archive(read_supplier_file):
         (zipped({"a.csv": TABLE, "../a.jpg": "x"}), "leads out of the archive"),
         (zipped({"a.jpg": "x"}), "holds no table"),
         (ods(ods_row("Ref", "Price", repeated=1_000_000)), "more cells than"),
+        (zipped({"mimetype": "", "content.xml": b"\xe9\x01"}), "damaged or locked"),
         (b"Ref;Price\n", "holds no products"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -214,7 +215,9 @@ def test_a_file_that_cannot_be_taken_says_why(read_supplier_file, monkeypatch, c
     monkeypatch.setattr(limits, "ARCHIVE_BYTES", 2_000_000)
 
     with pytest.raises(Unreadable, match=said):
-        read_supplier_file(content, COLUMNS, name="a.ods" if "cells" in said else "a")
+        read_supplier_file(
+            content, COLUMNS, name="a.ods" if said.endswith(("than", "locked")) else "a"
+        )
 
 
 def test_a_prefix_reaches_every_sku_but_hides_no_damage(read_supplier_file):

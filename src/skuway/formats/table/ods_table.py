@@ -41,12 +41,21 @@ def open_ods(path: Path, name: str, search: HeaderSearch, chosen: Sequence[str])
                 sheet = next(one for one in record.ancestors if one.local_name == "table")
                 reader.add(sheet.attributes.get("name", ""), record.node)
     except (BadZipFile, KeyError, ValueError, EOFError, RuntimeError, StopIteration, zlib.error):
-        cause = Message("The file is not a whole ODS workbook: it is cut short, damaged or locked.")
-        remedy = Message("Save it again as .xlsx or CSV.")
-        raise Unreadable(Problem("bad_workbook", cause, remedy, origin=Origin(name))) from None
+        raise _bad_workbook(name) from None
+    except Unreadable as error:
+        # Encrypted content is no XML.
+        if error.problem.code in ("wrong_encoding", "bad_xml"):
+            raise _bad_workbook(name) from None
+        raise
 
     sheets = [Sheet(title, True, spool.__iter__) for title, spool in reader.sheets.items()]
     return read_sheets(sheets, name, search, chosen)
+
+
+def _bad_workbook(name: str) -> Unreadable:
+    cause = Message("The file is not a whole ODS workbook: it is cut short, damaged or locked.")
+    remedy = Message("Save it again as .xlsx or CSV.")
+    return Unreadable(Problem("bad_workbook", cause, remedy, origin=Origin(name)))
 
 
 class _Reader:
