@@ -181,7 +181,7 @@ def test_a_file_that_the_hub_offers_again_before_its_job_has_run_fails_no_job(si
     site.edit(name="Sofa", price=1)
     name, content = site.export()
     site.put(name, content, site.menzzo / "pending")
-    look_for_files(site.tenant)
+    look_for_files.look(site.tenant)
     (site.menzzo / "processing" / name).rename(site.menzzo / "pending" / name)
 
     [job] = site.beat("export").ended
