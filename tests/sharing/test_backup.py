@@ -107,6 +107,25 @@ def test_a_change_made_straight_after_a_restore_arrives(skuway, shop, backups):
     assert set(skuway.publications().values()) == {"live"}
 
 
+def test_a_line_that_a_restore_has_made_the_hub_forget_is_nobodys_edit(skuway, shop, backups):
+    skuway.deliver(sofa("A", {"designer": "One"}))
+    backups.make()
+    skuway.drop(only("A", {"designer": "Two"}))
+    skuway.run_hub_alone()
+    [path] = skuway.exports()
+    content = path.read_bytes()
+    path.unlink()
+    backups.restore()
+    skuway.settle()
+    path.write_bytes(content)
+    skuway.settle()
+    assert shop.product("A")["designer"] == "Two"
+
+    skuway.deliver(only("A", {"designer": "Three"}))
+
+    assert (shop.product("A")["designer"], skuway.drift()) == ("Three", {})
+
+
 def with_shop_away(skuway):
     """Let the receiver take the export and fail to open the shop, so that its load waits."""
     report = skuway.run_json(

@@ -25,12 +25,15 @@ from skuway.magento.destination import (
 from skuway.product.batches import change_bytes, sized_batches
 from skuway.product.change import ProductChange, sku_key
 from skuway.product.message import Message
+from skuway.product.observation import OwnWrite
 from skuway.product.outcome import Outcome, Result
 from skuway.product.pending import PendingChange
 from skuway.product.problem import Problem
 from skuway.runtime.jobs.job import Job
+from skuway.runtime.jobs.kinds import SYSTEM
 from skuway.runtime.sharing.count_journal import StoredCountJournal
 from skuway.runtime.sharing.looks import stored_look
+from skuway.runtime.sharing.own_writes import record_own_writes
 from skuway.runtime.sharing.restores import changed_after_backup, last_restore, survey_shop
 
 _LINES_PER_LOAD = 5000
@@ -106,6 +109,7 @@ class _Receiver:
         fetch_images(self._tenant, (change for line in open_lines for change in line.changes))
         self._load_together(open_lines)
         self._free_stock([line for line in lines if any(one.frees_stock for one in line.due)])
+        self._record_own_writes(open_lines)
         self._note([line for line in lines if line.answer is None])
 
         answers = [line.answer for line in lines if line.answer]
@@ -187,6 +191,22 @@ class _Receiver:
             freed = self._shop.free_stranded(ids.values())
             for line in lines:
                 line.results[:0] = [Result.UPDATED] if ids.get(line.key) in freed else []
+
+    def _record_own_writes(self, lines: list[_Line]) -> None:
+        """A restored hub has forgotten its lines on their way, and must not take them for edits."""
+        is_apart, restore = runs_apart(self._tenant), self._restore
+        writes = (
+            OwnWrite(
+                ProductChange(line.publication.change.sku, values=pending.change.values),
+                who=pending.source or SYSTEM,
+                from_source=pending.source is not None,
+            )
+            for line in lines
+            if Result.UPDATED in line.results
+            for pending in line.due
+            if is_apart or (restore and pending.arrived_at < restore.restored_at)
+        )
+        record_own_writes(self._tenant, writes)
 
     def _note(self, lines: list[_Line]) -> None:
         outcomes = list(map(_outcome, lines))
