@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 from skuway.formats.table import open_table
 from tests.support.browser import accessibility_faults
 from tests.support.hub import sofa
-from tests.support.importing import csv_text
-from tests.support.installations import run_due_work
+from tests.support.importing import csv_text, read_rows
+from tests.support.installations import run_command, run_due_work
 
 
 def test_a_viewer_downloads_the_filtered_products_of_either_side(site, make_client):
@@ -94,3 +94,14 @@ def test_chosen_columns_have_room_for_a_translation_that_comes_back(site, make_c
     upload(site, client, [default, german | {"name": "Couch"}])
     assert [site.value("name", store=store) for store in ("admin", "de")] == ["Sofa A", "Couch"]
     assert client.get("/api/export?columns=colour").json()["code"] == "unknown_field"
+
+
+def test_the_command_exports_what_is_still_to_translate(site, tmp_path):
+    site.send(sofa("A"), sofa("B"))
+    site.edit("A", store="de", name="Couch")
+    file = tmp_path / "german.csv"
+
+    run_command(site.installation, "export", file, "--column", "name@de", "--filter", "name@de=")
+
+    rows = [(row["sku"], row["store_view_code"], row["name"]) for row in read_rows(file)]
+    assert rows == [("B", "", "Sofa B"), ("B", "de", "")]

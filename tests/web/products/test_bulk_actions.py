@@ -9,6 +9,7 @@ from skuway.product.change import ProductChange
 from skuway.runtime.jobs.control import retry
 from skuway.runtime.jobs.records import get_job
 from skuway.runtime.tables import now
+from skuway.web.translation import translate_sentence
 from tests.support.catalog_products import held, in_shop, product, put
 from tests.support.installations import run_due_work, wait_until
 
@@ -188,3 +189,9 @@ def test_a_scheduled_action_waits_lets_others_pass_and_can_be_cancelled(act, cli
     wait_until(lambda: now() > due)
     run_due_work(tenant)
     assert (scheduled(), [in_shop(tenant, sku, "status") for sku in "ABC"]) == ([], [2, 2, 1])
+
+
+def test_a_jobs_title_names_the_field_in_the_readers_language(act):
+    title = act("set", field="qty", value=1).title
+
+    assert (title, "Quantité" in translate_sentence(title, "fr")) == ("Set Quantity", True)

@@ -48,6 +48,12 @@ def test_a_special_price_is_the_nearest_with_the_ending_below_the_price(
     assert sale.values_for(sofa, "admin")["special_price"] == Decimal(expected)
 
 
+def test_a_bundle_gets_the_share_of_its_price_that_is_paid():
+    sale = Sale("price", Decimal(-20), Decimal("0.99"), None, None)
+
+    assert sale.values_for(ProductChange("A", type_id="bundle"), "admin")["special_price"] == 80
+
+
 def test_a_sale_on_a_parent_reaches_each_variant_once_with_its_dates(sofas, api, shop):
     terms = {"value": "-10%", "ending": 0.99, "starts_on": "2030-01-01", "ends_on": "2030-01-31"}
     action = {"operation": "start_sale", "skus": ["P", "P-R"], **terms}

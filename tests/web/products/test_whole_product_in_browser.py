@@ -166,12 +166,22 @@ def test_a_product_gets_stock_prices_taxes_and_options_and_is_copied(store, shop
     }
     arrives(shop, "..", qty=3, **made)
 
+    page.goto("/products/..%20?store=de")
+    page.get_by_role("tab", name="Options").click()
+    page.get_by_label("Choices, row 1: Title (Deutsch)").fill("Eiche")
+    save_product(page)
+    titles = "SELECT store_id, title FROM catalog_product_option_type_title ORDER BY 1"
+    wait_until(lambda: shop.run(titles) == [(0, "Oak"), (3, "Eiche")])
+    del made["custom_options"]
+
     button(page, "More").click()
     button(page, "Duplicate the product").click()
     page.get_by_label("The copy’s SKU").fill("COPY")
     button(page, "Duplicate").click()
     expect(page.get_by_text("SKU COPY")).to_be_visible()
-    arrives(shop, "COPY", qty=0, status=2, **made)
+    arrives(
+        shop, "COPY", qty=0, status=2, custom_options=shop.product("..")["custom_options"], **made
+    )
     assert shop.run("SELECT country, value FROM weee_tax") == [("FR", Decimal("1.5"))] * 2
 
     product_id = shop.id_of("COPY")

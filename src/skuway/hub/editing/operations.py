@@ -16,7 +16,7 @@ from skuway.hub.editing.edits import Edit, Editing
 from skuway.hub.editing.sales import NO_SALE, Sale, to_the_cent
 from skuway.product import values
 from skuway.product.change import ADMIN, Action, Category, Members, ProductChange, Value
-from skuway.product.message import Message
+from skuway.product.message import Message, Template
 from skuway.product.pending import DISABLED, ENABLED
 from skuway.product.problem import Refused
 
@@ -76,16 +76,16 @@ class Changer:
         action = self._action
         match action.operation:
             case Operation.SET:
-                return Message("Set %(field)s", field=action.field)
+                return Message("Set %(field)s", field=self._label)
             case Operation.CLEAR:
-                return Message("Clear %(field)s", field=action.field)
+                return Message("Clear %(field)s", field=self._label)
             case Operation.CHANGE_BY_PERCENT:
                 return Message(
-                    "Change %(field)s by %(value)s%%", field=action.field, value=self._percent
+                    "Change %(field)s by %(value)s%%", field=self._label, value=self._percent
                 )
             case Operation.CHANGE_BY_AMOUNT:
                 return Message(
-                    "Change %(field)s by %(value)s", field=action.field, value=action.value
+                    "Change %(field)s by %(value)s", field=self._label, value=action.value
                 )
         return _TITLES[action.operation]
 
@@ -120,6 +120,12 @@ class Changer:
     @cached_property
     def _field(self) -> Field:
         return self._editing.known_field(self._action.field or "")
+
+    @property
+    def _label(self) -> str:
+        """Magento's own labels are translated where the title is shown."""
+        label = self._field.label
+        return label if isinstance(label, Message) else Message.of(Template(label))
 
     @property
     def _value(self) -> Value:

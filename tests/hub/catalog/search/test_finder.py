@@ -223,3 +223,18 @@ def test_a_cursor_of_another_order_is_refused(tenant):
     for cursor in (asked.page("name", limit=1).next, "é", "AAAA"):
         with pytest.raises(Refused, match="no place"):
             asked.page("price", cursor)
+
+
+def test_a_filter_on_quantity_pages_alike_in_its_own_order_and_in_another(each_tenant, monkeypatch):
+    monkeypatch.setattr(finder, "GLANCE", 6)
+    quantities = {f"S{number:02}": number * 7 % 5 for number in range(30)}
+    put(
+        each_tenant, *(replace(product(sku), stock={"qty": qty}) for sku, qty in quantities.items())
+    )
+
+    for low, high in ((0, 0), (1, 4), (2, 3), (9, 9)):
+        matching = [sku for sku, qty in quantities.items() if low <= qty <= high]
+        by_quantity = sorted(matching, key=quantities.get)
+        for sort, skus in {"sku": matching, "qty": by_quantity, "-qty": by_quantity[::-1]}.items():
+            found = listed(each_tenant, sort, 4, filters=[f"qty>={low}", f"qty<={high}"])
+            assert found.split() == skus

@@ -123,15 +123,15 @@ class Finder:
             ).all()
 
         # Without statistics, SQLite cannot choose between the order's index and a filter's.
-        if self._skus is None and self._on_column.keys() - {order.field.code}:
-            listed = select(products.c.id).filter_by(tenant=self._tenant.name).correlate(None)
-            ids = (
-                listed.where(~products.c.deleted, *stretch.conditions)
-                .order_by(*in_order)
-                .limit(GLANCE)
-            )
-            glanced = self._among(ids, *place).where(*self._words.found_in())
-            if len(places := first_of(glanced.cte().prefix_with("MATERIALIZED"))) == count:
+        must_choose = self._tenant.database.is_sqlite and self._on_column.keys() - {
+            order.field.code
+        }
+        if self._skus is None and must_choose:
+            ids = select(products.c.id).filter_by(tenant=self._tenant.name).correlate(None)
+            ids = ids.where(~products.c.deleted, *stretch.conditions).order_by(*in_order)
+            glanced = self._among(ids.limit(GLANCE), *place).where(*self._words.found_in())
+            places = first_of(glanced.cte().prefix_with("MATERIALIZED"))
+            if len(places) == count or not connection.scalar(ids.offset(GLANCE).limit(1)):
                 return places
         elif self._skus is None:
             # A tie's key has passed the filters on it, whose range SQLite would walk instead.

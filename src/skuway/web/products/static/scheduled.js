@@ -2,7 +2,6 @@
 
 import { _, api, confirmAction, formatMoment, ngettext, toast } from "/static/scripts/shell.js";
 import { productCount } from "./bulk-action.js";
-import { fieldName } from "./differences.js";
 import { byId, element, icon } from "./dom.js";
 import { canWrite, fields, stores } from "./layout.js";
 import { showValue } from "./values.js";
@@ -24,8 +23,7 @@ export async function showScheduled() {
 }
 
 function entry({ job_id, title, actor, run_at, count, action }) {
-  const { field, store = "admin" } = action;
-  const name = field ? title.replace(field, fieldName({ field })) : title;
+  const { store = "admin" } = action;
   const facts = [
     valueOf(action),
     store !== "admin" && stores.get(store)?.name,
@@ -35,7 +33,7 @@ function entry({ job_id, title, actor, run_at, count, action }) {
 
   async function cancel() {
     const question = _("Cancel “%(name)s”, scheduled for %(moment)s?", {
-      name,
+      name: title,
       moment: formatMoment(run_at),
     });
     if (!(await confirmAction(question, _("Cancel the action")))) return;
@@ -48,7 +46,7 @@ function entry({ job_id, title, actor, run_at, count, action }) {
     "li",
     { className: "list-group-item" },
     element("time", { dateTime: run_at }, formatMoment(run_at)),
-    element("a", { href: `/jobs/${job_id}` }, name),
+    element("a", { href: `/jobs/${job_id}` }, title),
     element(
       "span",
       { className: "text-secondary text-truncate me-auto" },
