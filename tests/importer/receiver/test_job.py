@@ -7,6 +7,7 @@ import pytest
 from skuway.exchange import Tree
 from skuway.importer.receiver.job import look_for_files
 from skuway.product.change import Action
+from skuway.runtime.jobs.records import list_problems
 from skuway.runtime.storage.installation import Installation
 from tests.support.exchange_servers import free_port
 from tests.support.hub import Site, read_csv, sofa
@@ -188,3 +189,16 @@ def test_a_file_that_the_hub_offers_again_before_its_job_has_run_fails_no_job(si
     site.beat()
 
     assert (job.state, site.product().state, site.stranded()) == ("finished", "live", [])
+
+
+def test_a_file_that_vanishes_before_its_job_has_run_is_only_a_warning(site):
+    site.edit(name="Sofa", price=1)
+    name, content = site.export()
+    site.put(name, content, site.menzzo / "pending")
+    look_for_files.look(site.tenant)
+    (site.menzzo / "processing" / name).unlink()
+
+    [job] = site.beat("export").ended
+
+    [problem] = list_problems(site.tenant, job.id)
+    assert (job.state, problem.code, problem.warning) == ("finished", "file_gone", True)

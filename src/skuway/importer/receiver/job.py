@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 from sqlalchemy import select
 
 from skuway.exchange import open_tree
@@ -66,9 +66,12 @@ def receive(job: Job, drop: Drop) -> None:
             with open_drop(job, drop) as (path, stored):
                 answer = _earlier_answer(tenant, stored) or _load(job, drop, path, stored)
         except Unreadable as error:
-            if error.problem.code == "file_gone" and _is_offered_again(tenant, drop):
-                return
-            raise
+            if error.problem.code != "file_gone":
+                raise
+            # A hub that runs apart moves a file that has waited long back to `pending`, and any
+            # hub sends a lost one again. Either way another job loads it, so nobody has to act.
+            job.report([replace(error.problem, remedy="", warning=True)])
+            return
 
     job.attach(name, answer)
     with (
@@ -80,13 +83,6 @@ def receive(job: Job, drop: Drop) -> None:
 
     wake_scan(tenant, "feedback")
     file_away(job, drop, "complete", write_report)
-
-
-def _is_offered_again(tenant: Tenant, drop: Drop) -> bool:
-    """A hub that runs apart moves a file that has waited long back to `pending`, for a new job."""
-    with open_tree(tenant.settings.exchange) as tree:
-        stages = ("pending", "processing")
-        return any(tree.entry(f"{drop.folder}/{stage}/{drop.name}") for stage in stages)
 
 
 def _earlier_answer(tenant: Tenant, file: StoredFile) -> StoredFile | None:
