@@ -43,7 +43,7 @@ def start_undo(tenant: Tenant, job_id: int, actor: str) -> int:
             )
         )
 
-    # An undo that waits for its own shop's address holds up none for another shop.
+    # A lane for each shop, so that an undo which waits for one shop blocks no other.
     loaded = loaded_shop(tenant, job_id)
     kind, lane = (undo_in_shop, f"undo in {loaded.shop}") if loaded else (undo_in_hub, None)
     title = Message("Undo job %(job_id)s", job_id=job_id)

@@ -20,7 +20,7 @@ from skuway.runtime.jobs.kinds import job_kind
 from skuway.runtime.storage.installation import Tenant
 from skuway.undo.plan import Plan, plan_undo, tally
 
-# The other kinds record what the shop holds, or send again what the hub does.
+# The other kinds only record the shop's values or resend the hub's: nothing to undo.
 _UNDONE_KINDS = (Kind.FILE, Kind.EDIT, Kind.BULK_ACTION, Kind.RESTORE, Kind.UNDO)
 
 
@@ -97,7 +97,7 @@ def _take_back(catalog: Catalog, batch: Batch, plan: Plan, cause: Cause, undone:
     sending = Sending(by_person=undone is not Kind.FILE, only_if_unchanged=fields)
     saved = batch.apply(change, cause, sending)
     if saved.product and saved.result is Result.UPDATED and undone is Kind.FILE:
-        # The corrected file will repeat most of what this one said.
+        # A corrected file repeats most of these values, and they must be written again.
         notes = saved.product.notes
         notes.unapplied = sorted({*notes.unapplied, *fields})
         notes.disabled_by_undo |= plan.effect == "disabled"

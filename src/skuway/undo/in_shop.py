@@ -72,7 +72,7 @@ def _undo(job: Job, undone: int, shop: Destination, media: str | None) -> None:
         total = connection.scalar(counting.where(earlier_values.c.job_id == undone))
 
     last_key, done = job.checkpoint(tuple[str, int]) or ("", 0)
-    for batch in _steps_by_sku(job.tenant, undone, last_key):
+    for batch in _writes_by_sku(job.tenant, undone, last_key):
         products = shop.read_products(structure, list(batch))
         current = {sku_key(product.change.sku): product.change for product in products}
         plans = [plan_undo(sku, writes, current.get(sku_key(sku))) for sku, writes in batch.items()]
@@ -96,7 +96,7 @@ def _undo(job: Job, undone: int, shop: Destination, media: str | None) -> None:
 def _record_writes(
     job: Job, shop: Destination, options: LoadOptions, disabling: set[str], writes: list[OwnWrite]
 ) -> None:
-    """The importer and the hub both enable these products when they are sent again."""
+    """Mark the products that undo disabled, so that sending them again enables them."""
     disabled = [one for one in writes if sku_key(one.values.sku) in disabling]
     for write in disabled:
         write.disabled_by_undo, write.who = True, job.actor
@@ -107,7 +107,7 @@ def _record_writes(
         record_own_writes(job.tenant, disabled)
 
 
-def _steps_by_sku(tenant: Tenant, job_id: int, after: str) -> Iterator[dict[str, list[Write]]]:
+def _writes_by_sku(tenant: Tenant, job_id: int, after: str) -> Iterator[dict[str, list[Write]]]:
     key = earlier_values.c.sku_key
     of_job = {"tenant": tenant.name, "job_id": job_id}
     keys = select(key).filter_by(**of_job).distinct().order_by(key).limit(BATCH)

@@ -1,4 +1,4 @@
-"""What it takes to undo a job's changes to one product. No I/O."""
+"""Planning the change that undoes a job's writes to one product. No I/O."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence

@@ -1,4 +1,4 @@
-"""Bringing the files that a delivery gives to attributes, such as manuals, into the file store."""
+"""Downloading files that are attribute values, such as manuals, into the file store."""
 
 import posixpath
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ _NAME_CHARACTERS = 60
 
 
 def store_files(tenant: Tenant, changes: Sequence[ProductChange]) -> None:
-    """Download each change's `files`, and make their paths in the shop its values, in place.
+    """Download each change's `files`, and set each attribute to its file's media path.
 
     A file that cannot be had is a warning, and its attribute keeps its value.
     """

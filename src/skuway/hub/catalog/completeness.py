@@ -1,4 +1,4 @@
-"""How much of what its family needs a product has, by default and in each store view."""
+"""The share of its family's required attributes that a product has, in each store view."""
 
 from functools import cache
 from hashlib import sha256
@@ -24,7 +24,7 @@ class Completeness:
 
     @property
     def rules(self) -> str:
-        """A digest that changes whenever a product's figures or its hold might."""
+        """A digest of all the settings and structure that completeness depends on."""
         stores = [(store.code, store.website_id) for store in self._stores]
         return sha256(to_json([self._settings.model_dump(), self._needs, stores])).hexdigest()
 
@@ -32,7 +32,7 @@ class Completeness:
         return self._measure(product, store)[1]
 
     def percentages(self, product: ProductChange) -> dict[str, int]:
-        """Return the figure of ADMIN and of each store view."""
+        """Return the completeness of the default scope and of each store view."""
         default = self._measure(product, ADMIN)[0]
         figures = {ADMIN: default}
         for store in self._stores:
@@ -43,7 +43,7 @@ class Completeness:
     def reason_to_hold(
         self, product: ProductChange | None, in_shop: ProductChange | None
     ) -> Problem | None:
-        """Incompleteness keeps a product from going on sale. One that is on sale stays current."""
+        """An incomplete product may not go on sale. One already on sale is still updated."""
         if product is None or (in_shop and in_shop.values.get(ADMIN, {}).get("status") != DISABLED):
             return None
 

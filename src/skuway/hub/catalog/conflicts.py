@@ -15,7 +15,7 @@ from skuway.runtime.storage.installation import Tenant
 
 
 class Basis(Struct, frozen=True):
-    """What the changes' author had seen. A field that changed after that is never overwritten."""
+    """The versions that an edit was based on. A field changed since then is a conflict."""
 
     versions: Mapping[str, int] = {}
     """By `sku_key`. 0 means that the product did not exist."""
@@ -26,7 +26,7 @@ class Basis(Struct, frozen=True):
 def unseen_versions(
     tenant: Tenant, basis: Basis, current: Mapping[str, Product]
 ) -> dict[str, dict[str, Version]]:
-    """By `sku_key` and field, the last version that changed it behind the author's back."""
+    """Return by `sku_key` and field the last version after the basis that changed it."""
     stale = [
         key for key, one in current.items() if basis.versions.get(key, one.version) < one.version
     ]
@@ -43,7 +43,7 @@ def unseen_versions(
 
 
 def conflicts_of(saved: Saved, unseen: Mapping[str, Version]) -> list[Conflict]:
-    """A change that agrees with the other one is no conflict."""
+    """Two changes that set a field to the same value do not conflict."""
     return [
         Conflict(change.field, change.before, change.after, theirs.cause.who, theirs.at)
         for change in saved.changes

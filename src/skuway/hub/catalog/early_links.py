@@ -1,4 +1,4 @@
-"""A product that names one which the shop lacks is sent again once that one is live."""
+"""Links to products that the shop does not have yet are sent again once it has them."""
 
 from collections.abc import Mapping
 from functools import reduce
@@ -69,7 +69,7 @@ def note_early_links(
 def settle_early_links(
     connection: Connection, tenant: Tenant, answered: Mapping[str, tuple[int, bool]]
 ) -> None:
-    """Given each answer's version and whether it was free of problems: if so, no link is amiss."""
+    """`answered` maps `sku_key` to (version, had no problems). Keep only links that failed."""
     early = select(early_links.c.sku_key).filter_by(tenant=tenant.name).distinct()
     keys = connection.scalars(early.where(early_links.c.sku_key.in_(answered))).all()
     its_links = and_(
@@ -89,7 +89,7 @@ def settle_early_links(
 
 
 def forget_unknown_targets(tenant: Tenant, source: str) -> None:
-    """Stop waiting for targets that are not on their way, where only this source named them."""
+    """Stop waiting for link targets that nobody has sent, in products only this source has."""
     said = select(source_products).filter_by(tenant=tenant.name)
     said = said.where(source_products.c.sku_key == early_links.c.sku_key)
     coming = select(products.c.id).filter_by(tenant=tenant.name, deleted=False)
@@ -139,6 +139,6 @@ def resend_for_late_targets(tenant: Tenant) -> None:
 
 
 def _send_again(catalog: Catalog, key: str, version: int, change: ProductChange) -> None:
-    """What anyone has changed since that version stays."""
+    """Fields that anyone has changed since that version are left out."""
     basis = Basis({key: version}, writes_the_rest=True)
     catalog.write([change], Cause(Kind.RESEND, SYSTEM), basis=basis, is_current=False)

@@ -1,4 +1,4 @@
-"""A product's versions, and what follows from them."""
+"""Reading a product's versions, and rebuilding it as it was at one of them."""
 
 from collections.abc import Collection, Iterator
 from typing import Any
@@ -59,7 +59,7 @@ def versions_by_job(tenant: Tenant, job_id: int, after: str = "") -> Iterator[li
 def changes_since(tenant: Tenant, sku: str, number: int) -> list[FieldChange]:
     """Compare an earlier version (`before`) with the product as it is now (`after`)."""
     return net_changes(
-        # A product that is made again had none of its fields.
+        # Before a product was created again, none of its fields had a value.
         Write(version.before, version.after, is_whole=version.result is Result.CREATED)
         for version in _later_versions(tenant, sku, number)
     )

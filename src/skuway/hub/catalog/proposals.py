@@ -12,7 +12,7 @@ from skuway.runtime.storage.installation import Tenant
 
 
 class Proposals:
-    """Those of a batch's products. A field has at most one, and a later one takes its place."""
+    """The proposals for a batch's products. A later one for a field replaces the earlier."""
 
     def __init__(self, tenant: Tenant, keys: Collection[str]) -> None:
         self._tenant = tenant

@@ -1,4 +1,4 @@
-"""What one canonical change makes of one product. No I/O."""
+"""Applying a validated change to a product, and listing the differences. No I/O."""
 
 from typing import Any
 
@@ -31,7 +31,7 @@ def compare(
     before, after = flatten(old), flatten(new)
     for field in flatten(change) if change.action is Action.UPSERT else {**after, **before}:
         value = after.get(field)
-        held = before if field in before else _unheld(structure, current, field, value)
+        held = before if field in before else _implied_value(structure, current, field, value)
         if field not in held or not is_same(held[field], value):
             saved.after[field] = value
             if field in held:
@@ -45,7 +45,7 @@ def refused(change: ProductChange, current: Product | None, problems: list[Probl
     return Saved(change.sku.strip(), Result.REFUSED, change.origin, problems, current)
 
 
-def _unheld(structure: Structure, product: Product, field: str, value: Any) -> Fields:
+def _implied_value(structure: Structure, product: Product, field: str, value: Any) -> Fields:
     """Say what the shop holds in a field that the document lacks, if that can be known."""
     is_read = product.seen_at is not None and product.in_shop is not None
     if not is_read and product.in_shop is not None:

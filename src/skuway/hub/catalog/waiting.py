@@ -1,4 +1,4 @@
-"""The changes that wait for a mapping, and having them looked at again."""
+"""Changes that wait for a mapping of a supplier's value."""
 
 from collections.abc import Collection, Mapping
 
@@ -14,7 +14,7 @@ RELEASE_SCAN = "release"
 
 
 def nudge_waiting(tenant: Tenant, *conditions: ColumnElement[bool]) -> None:
-    """Have waiting changes looked at again."""
+    """Mark waiting changes to be checked again, since what they wait for may exist now."""
     statement = update(waiting).filter_by(tenant=tenant.name).where(*conditions)
     with tenant.database.write() as connection:
         lock_catalog(connection, tenant)
@@ -23,7 +23,7 @@ def nudge_waiting(tenant: Tenant, *conditions: ColumnElement[bool]) -> None:
 
 
 def forget_waiting(tenant: Tenant, job_id: int) -> int:
-    """Drop what a file left waiting, as when it is undone. Return how many changes that was."""
+    """Delete a file's waiting changes, as when it is undone. Return how many there were."""
     with tenant.database.write() as connection:
         lock_catalog(connection, tenant)
         statement = delete(waiting).filter_by(tenant=tenant.name, job_id=job_id)
@@ -44,7 +44,7 @@ def first_waiting(tenant: Tenant, keys: Collection[str]) -> dict[str, int]:
 def overtake_waiting(
     tenant: Tenant, job_id: int | None, later: Mapping[str, tuple[int | None, Collection[str]]]
 ) -> None:
-    """A file's later lines have set these fields, so its earlier ones that wait must not.
+    """Keep a file's waiting lines from overwriting fields that its later lines have set.
 
     `later` has by `sku_key` the id under which the line waited, if it did, and its fields.
     """

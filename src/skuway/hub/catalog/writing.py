@@ -1,4 +1,4 @@
-"""The one way in which products are written."""
+"""Validating and saving products. Every write to the catalog goes through here."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -35,11 +35,11 @@ _NO_BASIS = Basis()
 
 
 class Catalog:
-    """A tenant's catalog, under the shop's structure as it was when this was made.
+    """A tenant's catalog, with a snapshot of the shop's structure to validate against.
 
     Give it batches of about a thousand changes. Each call is one transaction, or joins the
     caller's. A product's row, version and outbox row commit together; a bad product is
-    refused alone; no difference writes nothing.
+    refused alone; a change that alters nothing makes no version.
     """
 
     def __init__(self, tenant: Tenant, structure: Structure | None = None) -> None:
@@ -82,7 +82,7 @@ class Catalog:
         return prepared
 
     def problems_of(self, change: ProductChange) -> list[Problem]:
-        """Return what is wrong with a change, whatever the product."""
+        """Validate a change by itself, without looking at the stored product."""
         return self.canonical.valid_parts(change).problems
 
     def write(
@@ -126,14 +126,14 @@ class Catalog:
                 and problem.code in ("unknown_sku", "missing_value")
             ):
                 problem = _not_enough_to_create(problem)
-            # The first fault ends the check, and people like to see them all.
+            # That check stops at the first fault, so collect the others too.
             found = self.problems_of(change)
             is_found = any(one.code == refusal.problem.code for one in found)
             return refused(change, current, found if is_found else [*found, problem])
         return checked
 
     def recreatable(self, document: ProductChange) -> ProductChange:
-        """Return a deleted product without what has left the shop since, such as an option."""
+        """Return a deleted product without the values, such as options, that no longer exist."""
         change = self.canonical.valid_parts(as_plain_count(document))
         change.problems = [replace(problem, warning=True) for problem in change.problems]
         return change

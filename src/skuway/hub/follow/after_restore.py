@@ -1,4 +1,4 @@
-"""What the hub does first after a restore, since the shop has gone on without it."""
+"""After a restore, the hub reads the whole shop again and resends its unanswered exports."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -58,7 +58,7 @@ def request_every_product(tenant: Tenant, tree: Tree) -> None:
 
 
 def _published_since(tenant: Tenant, tree: Tree, restore: Restore) -> Iterator[OwnWrite]:
-    """The exchange still has the hub's files, and so tells its own writes from others' edits."""
+    """Read the exports made after the backup, so that they do not pass for others' edits."""
     first, last = (f"{moment:%Y%m%d%H%M%S}" for moment in (restore.backup_at, restore.restored_at))
     with tenant.database.read() as connection:
         unanswered = set(connection.scalars(select(exports.c.name).filter_by(tenant=tenant.name)))

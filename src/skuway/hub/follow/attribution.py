@@ -27,13 +27,13 @@ def others_changes(
         for field in {**after, **before}
         if field not in COUNTS
         and not is_same(before.get(field), after.get(field))
-        and not _is_filled_in(field, earlier, before)
-        and not _comes_from(field, after.get(field), before.get(field), stages)
+        and not _is_shop_default(field, earlier, before)
+        and not _is_our_write(field, after.get(field), before.get(field), stages)
     ]
 
 
 def plain_contradictions(partial: ProductChange, now: ProductChange) -> list[FieldChange]:
-    """Compare the shop with a document that lacks what the shop fills in and leaves out."""
+    """List the values that clearly differ, ignoring defaults and what the shop leaves out."""
     after = flatten(now)
     return [
         FieldChange(field, ours, after[field])
@@ -45,7 +45,7 @@ def plain_contradictions(partial: ProductChange, now: ProductChange) -> list[Fie
 def not_taken(
     expected: ProductChange, now: ProductChange, answered: Sequence[PendingChange]
 ) -> list[FieldChange]:
-    """Name what answered changes asked for, and the shop does not hold."""
+    """List the values that were sent and answered, but that the shop does not hold."""
     wanted, held = flatten(expected), flatten(now)
     named = {field for one in answered for field in flatten(for_existing(one.change))}
     return [
@@ -72,7 +72,7 @@ def own_write_of(change: FieldChange, writes: Sequence[OwnWrite]) -> OwnWrite | 
 
 
 def with_stored_images(theirs: ProductChange, product: Product) -> ProductChange:
-    """Name the shop's copies of the hub's images as the hub does, so that it can show them."""
+    """Replace the shop's paths of our images by their names in our file store."""
     if not (theirs.images and theirs.images.put):
         return theirs
 
@@ -86,14 +86,14 @@ def with_stored_images(theirs: ProductChange, product: Product) -> ProductChange
     return replace(theirs, images=replace(theirs.images, put=renamed))
 
 
-def _is_filled_in(field: str, earlier: ProductChange, before: Fields) -> bool:
+def _is_shop_default(field: str, earlier: ProductChange, before: Fields) -> bool:
     """Any write gives a product a URL key and a stock item, if it lacks them."""
     return field not in before and (
         field == "url_key" or (field.startswith("stock.") and not earlier.stock)
     )
 
 
-def _comes_from(field: str, value: Any, before: Any, stages: list[Fields]) -> bool:
+def _is_our_write(field: str, value: Any, before: Any, stages: list[Fields]) -> bool:
     ours = [stage.get(field) for stage in stages if stage.get(field) != before]
     if not ours:
         return False

@@ -32,12 +32,12 @@ class DriftLog:
                 self._rows.setdefault(row.sku_key, {})[row.field] = row._asdict()
 
     def kind_of(self, sku: str) -> str | None:
-        """Return the kind of drift that concerns a whole product, if it has such."""
+        """Return the product's own kind of drift, such as being missing, if it has any."""
         row = self._rows.get(sku_key(sku), {}).get(_WHOLE_PRODUCT)
         return row["kind"] if row else None
 
     def note_field(self, sku: str, change: FieldChange) -> None:
-        """A field that changes twice is listed with its first value, until it has that again."""
+        """List a field with its value before the first edit, until it has that value again."""
         if self.kind_of(sku) == DriftKind.MISSING_IN_HUB:
             return
 

@@ -40,7 +40,7 @@ class Drift(Struct):
 
 
 class DriftSelection(Struct, frozen=True, omit_defaults=True):
-    """Each part narrows it; without any, it is all that was found."""
+    """Filters on the list of drift. Without any, all of it is selected."""
 
     skus: list[str] | None = None
     fields: list[str] | None = None
@@ -48,7 +48,7 @@ class DriftSelection(Struct, frozen=True, omit_defaults=True):
 
 
 def forget(tenant: Tenant, keys: Collection[str], selection: DriftSelection) -> None:
-    """Stop listing what is selected of these products, given by `sku_key`."""
+    """Delete the selected drift of these products, given by `sku_key`."""
     with tenant.database.write() as connection:
         for some in batches(keys):
             theirs = delete(findings).where(findings.c.sku_key.in_(some))

@@ -1,4 +1,4 @@
-"""Taking observations of the shop into the catalog.
+"""Updating the catalog from what was read in the shop.
 
 The shop is the truth: a product's document becomes what the shop holds, with the changes that
 are still on their way on top. What differs, and was not ours, becomes a version by Magento.
@@ -46,7 +46,7 @@ _LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 def follow(
     catalog: Catalog, observations: Sequence[Observation], pull: Cause | None = None
 ) -> Counter[Result]:
-    """Count what became of each product. What a `pull` finds is no drift."""
+    """Store the observations and count the results. A `pull` records no drift."""
     if not observations:
         return Counter()
 
@@ -87,10 +87,10 @@ class _Follower:
             seen = _as_last_seen(product, seen)
 
         if seen.product is None:
-            result = self._take_absence(product, seen, answered)
+            result = self._follow_missing(product, seen, answered)
         else:
             seen = replace(seen, product=attribution.with_stored_images(seen.product, product))
-            result = self._take_presence(product, seen, answered)
+            result = self._follow_existing(product, seen, answered)
 
         if seen.before_version:
             self._correct_history(product, seen.product, seen.before_version)
@@ -99,7 +99,7 @@ class _Follower:
         self._note_stranding(product)
         return result
 
-    def _take_presence(
+    def _follow_existing(
         self, product: Product, seen: Observation, answered: list[PendingChange]
     ) -> Result:
         assert seen.product
@@ -114,14 +114,14 @@ class _Follower:
         if not is_first_try and any(map(attribution.reshapes, changes[len(answered) :])):
             # Nobody can tell yet whether this is the product before that change or after it.
             return Result.UNCHANGED
-        if not answered and self._is_as_known(product, seen):
-            self._end_own_drift(seen)
+        if not answered and self._is_unchanged(product, seen):
+            self._clear_drift_of_own_writes(seen)
             return Result.UNCHANGED
 
         others = self._others_changes(product, seen, answered)
-        awaited = self._yield_to(others, product, changes)[len(answered) :]
+        unanswered = self._without_edited_fields(others, product, changes)[len(answered) :]
         expected = after_changes(earlier, answered)
-        self._store(product, seen, awaited, is_ours=bool(answered))
+        self._store(product, seen, unanswered, is_ours=bool(answered))
         self._record_others(product, seen, others)
 
         if earlier and expected and not any(map(attribution.reshapes, answered)):
@@ -130,7 +130,7 @@ class _Follower:
             self._record_not_taken(product, [one for one in missed if one.field not in theirs])
         return Result.UPDATED if others else Result.UNCHANGED
 
-    def _take_absence(
+    def _follow_missing(
         self, product: Product, seen: Observation, answered: list[PendingChange]
     ) -> Result:
         earlier, changes = product.in_shop, product.pending_changes
@@ -138,17 +138,21 @@ class _Follower:
             return Result.UNCHANGED
 
         key, last = sku_key(seen.sku), product.document
-        awaited = changes[len(answered) :]
-        while awaited and not awaited[0].can_create and awaited[0].change.action is Action.UPSERT:
-            del awaited[0]
+        unanswered = changes[len(answered) :]
+        while (
+            unanswered
+            and not unanswered[0].can_create
+            and unanswered[0].change.action is Action.UPSERT
+        ):
+            del unanswered[0]
         is_ours = product.deleted or any(one.change.action is Action.DELETE for one in changes)
 
-        if after_changes(None, awaited) is None:
+        if after_changes(None, unanswered) is None:
             at = product.notes.deleted_at if is_ours else None
             self._batch.note_deletion(key, product, at or self._changed_at(seen))
         for other in self._batch.referring_to(key):
             self._unlink(other, key)
-        self._store(product, seen, awaited)
+        self._store(product, seen, unanswered)
         if is_ours or not product.deleted:
             return Result.UNCHANGED
 
@@ -162,7 +166,7 @@ class _Follower:
             self._drift.forget(last.sku)
         else:
             self._drift.note_product(last.sku, DriftKind.MISSING_IN_SHOP)
-        self._make_again_if_delivered(product, seen)
+        self._recreate_if_delivered(product, seen)
         return Result.DELETED
 
     def _adopt(self, known: Product | None, seen: Observation) -> Result:
@@ -190,7 +194,7 @@ class _Follower:
         self._note_stranding(product)
         return Result.CREATED
 
-    def _is_as_known(self, product: Product, seen: Observation) -> bool:
+    def _is_unchanged(self, product: Product, seen: Observation) -> bool:
         facts = (seen.product, seen.magento_id, seen.url, seen.not_for_sale, seen.is_indexed)
         known = (product.magento_id, product.url, product.not_for_sale, product.is_indexed)
         is_due = product.seen_at is None or self._is_first_since_restore(product)
@@ -216,10 +220,10 @@ class _Follower:
         found = attribution.plain_contradictions(expected, seen.product)
         return [change for change in found if change.field not in unsure]
 
-    def _yield_to(
+    def _without_edited_fields(
         self, others: list[FieldChange], product: Product, changes: list[PendingChange]
     ) -> list[PendingChange]:
-        """The receiver leaves out what others have changed first. A source's value is offered."""
+        """Drop pending values for fields that others edited. A source's become suggestions."""
         fields, key = {change.field for change in others}, sku_key(product.document.sku)
         result = []
         for pending in changes:
@@ -237,7 +241,7 @@ class _Follower:
         self,
         product: Product,
         seen: Observation,
-        awaited: list[PendingChange],
+        unanswered: list[PendingChange],
         *,
         is_ours: bool = False,
     ) -> None:
@@ -248,8 +252,8 @@ class _Follower:
                 ChangedId(seen.sku, seen.magento_id, product.new_product_id, seen.url)
             )
 
-        document = after_changes(seen.product, awaited)
-        product.pending = Pending(seen.product, awaited) if awaited else None
+        document = after_changes(seen.product, unanswered)
+        product.pending = Pending(seen.product, unanswered) if unanswered else None
         product.document, product.deleted = document or product.document, document is None
         product.magento_id, product.url = seen.magento_id, seen.url
         product.not_for_sale, product.is_indexed = seen.not_for_sale, seen.is_indexed
@@ -272,7 +276,7 @@ class _Follower:
                 if field == "status":
                     notes.disabled_by_undo = bool(own and own.disabled_by_undo)
                 if own and (own.from_source or own.disabled_by_undo):
-                    # It is nobody's edit, and the next delivery's value is news.
+                    # No person edited it, so the next delivery may set it even to a repeated value.
                     notes.unapplied.append(field)
                     notes.edited.pop(field, None)
                 else:
@@ -289,8 +293,8 @@ class _Follower:
             self._add_version(product, saved, Cause(Kind.NOT_TAKEN, MAGENTO))
             product.notes.unapplied = sorted({*product.notes.unapplied, *saved.after})
 
-    def _end_own_drift(self, seen: Observation) -> None:
-        """The importer notes its writes after their commit, so a look may have come between."""
+    def _clear_drift_of_own_writes(self, seen: Observation) -> None:
+        """The importer records a write after its commit, so it may already be listed as drift."""
         if seen.own_writes and seen.product:
             if self._drift.kind_of(seen.sku) == DriftKind.MISSING_IN_HUB:
                 self._drift.forget(seen.sku)
@@ -312,8 +316,8 @@ class _Follower:
         ]
         self._add_version(product, _updated(product.document.sku, changes), _BY_MAGENTO)
 
-    def _make_again_if_delivered(self, product: Product, seen: Observation) -> None:
-        """A hub that runs apart may have taken a whole line for no news, unaware of the loss."""
+    def _recreate_if_delivered(self, product: Product, seen: Observation) -> None:
+        """Apart, a full line may have passed as unchanged before the deletion was reported."""
         if reaches_shop(self._batch.tenant) or seen.changed_after is None:
             return
 
@@ -331,7 +335,7 @@ class _Follower:
                     self._batch.apply(change, Cause(Kind.FILE, source), Sending(source=source))
 
     def _correct_history(self, product: Product, theirs: ProductChange | None, first: int) -> None:
-        """Undo puts back what the shop had, which a hub that runs apart learns only now."""
+        """Correct the `before` values for undo: apart, the shop's are reported only now."""
         for pending in (one for one in product.pending_changes if one.version >= first):
             held = Product(theirs or product.document, 0, State.LIVE, deleted=theirs is None)
             held.seen_at = self._batch.at
@@ -351,7 +355,7 @@ class _Follower:
     def _note_sales_since_backup(
         self, product: Product, earlier: ProductChange, now: ProductChange
     ) -> None:
-        """A count from the backup is older than whatever has moved the stock since."""
+        """If stock moved after the backup, quantities from the backup must not be written."""
         if self._batch.restore and flatten(only(earlier, COUNTS)) != flatten(only(now, COUNTS)):
             product.notes.edited |= dict.fromkeys(COUNTS, self._batch.restore.restored_at)
 
@@ -360,7 +364,7 @@ class _Follower:
         return bool(restore and product.seen_at and product.seen_at < restore.restored_at)
 
     def _changed_at(self, seen: Observation) -> datetime:
-        """The earliest that it can have been, so that it never passes for later than a delivery."""
+        """Return the earliest possible time of an edit, so that in doubt a delivery wins."""
         restore = self._batch.restore
         moments = (seen.changed_after, restore.restored_at if restore else None)
         return max(filter(None, moments), default=_LONG_AGO)

@@ -103,7 +103,7 @@ def start_settling(tenant: Tenant, actor: str, winner: Winner, selection: DriftS
 
 
 def last_check(tenant: Tenant) -> JobRecord | None:
-    """Return the latest look through the whole shop that came to its end."""
+    """Return the latest finished drift check of the whole shop."""
     found = list_jobs(tenant, kinds=[_check.name], states=[State.FINISHED], limit=1)
     return found[0] if found else None
 

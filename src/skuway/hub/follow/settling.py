@@ -1,4 +1,4 @@
-"""Ending drift: the shop's values stay, or the earlier ones go back. The shop is read first."""
+"""Resolving drift: accept the shop's values, or publish the earlier ones again."""
 
 from collections import Counter
 from enum import StrEnum
@@ -68,7 +68,7 @@ def settle(job: Job, settlement: Settlement) -> None:
             view.refresh(skus)
 
             with job.write(), catalog.batch(skus) as batch:
-                # A person chose for what was listed, not for what has happened since.
+                # The decision covers only the drift that was listed when it was made.
                 kinds = {(drift.sku, drift.kind) for drift in listed}
                 now = list_drift(tenant, replace(selection, skus=skus), limit=len(skus))
                 chosen = [drift for drift in now if (drift.sku, drift.kind) in kinds]

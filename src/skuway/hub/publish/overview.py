@@ -1,4 +1,4 @@
-"""The hub in a few figures."""
+"""The hub's figures for the overview page."""
 
 from datetime import date, datetime, timedelta
 

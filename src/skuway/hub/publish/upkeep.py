@@ -1,4 +1,4 @@
-"""The hub's recurring chores: the shop's structure, completeness, and files that went astray."""
+"""The hub's periodic scans: the shop's structure, completeness, and stale or lost files."""
 
 from contextlib import suppress
 from datetime import timedelta
@@ -48,7 +48,7 @@ def follow_structure(tenant: Tenant) -> None:
 
 @job_kind("completeness", Remeasure, lane="completeness")
 def remeasure(job: Job, _: Remeasure) -> None:
-    """The rules have changed: renew every product's figures, and judge the held ones again."""
+    """After the rules change, recompute completeness and queue held products again."""
     tenant = job.tenant
     completeness = Completeness(tenant.settings.completeness, current_structure(tenant))
     unchanged_product = update(products).where(
@@ -109,7 +109,7 @@ def _return_to_pending(tenant: Tenant, tree: Tree, stale: timedelta) -> None:
 
 
 def _send_lost_files_again(tenant: Tenant, tree: Tree, stale: timedelta) -> None:
-    """A file that has had no feedback, and is on its way nowhere, was lost or damaged."""
+    """An export that has no feedback and lies in no folder was lost or damaged."""
     overdue = (exports.c.tenant == tenant.name) & (exports.c.sent_at < now() - stale)
     with tenant.database.read() as connection:
         names = set(connection.scalars(select(exports.c.name).where(overdue)))

@@ -25,7 +25,7 @@ def fetch_images(tenant: Tenant, changes: Iterable[ProductChange]) -> None:
                 entry = tree.entry(path)
                 if entry and entry.size <= limits.IMAGE_BYTES:
                     tree.download(path, content := BytesIO())
-                    # Stored under its true digest, a damaged file is never found.
+                    # A damaged download gets another digest, so the loader treats it as missing.
                     tenant.files.put(content)
 
 

@@ -1,4 +1,4 @@
-"""Loading the hub's lines: each change once, in order, and a refused one holding back no other."""
+"""Loading the hub's lines: each change once and in order, skipping any that is refused."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -67,7 +67,7 @@ def load_publications(
 
 
 def _without_repeats(chunk: list[Publication]) -> Iterator[list[_Line]]:
-    """A second version of a SKU is compared with the shop as the first one left it."""
+    """Start a new batch at a repeated SKU, so that it sees what its first line wrote."""
     lines: list[_Line] = []
     versioned: set[str] = set()
     for publication in chunk:
@@ -110,7 +110,7 @@ class _Receiver:
         self._load_together(open_lines)
         self._free_stock([line for line in lines if any(one.frees_stock for one in line.due)])
         self._record_own_writes(open_lines)
-        self._note([line for line in lines if line.answer is None])
+        self._record_answers([line for line in lines if line.answer is None])
 
         answers = [line.answer for line in lines if line.answer]
         self._job.count(Counter(answer.result for answer in answers))
@@ -159,7 +159,7 @@ class _Receiver:
             if outcome.result is Result.REFUSED and len(line.changes) > 1:
                 refused.append(line)
             else:
-                _take(line, outcome)
+                _add_outcome(line, outcome)
 
         while refused:
             changes = [line.changes.pop(0) for line in refused]
@@ -169,7 +169,7 @@ class _Receiver:
                     # The next change may mend what keeps the product from being created.
                     line.changes[0] = joined([change, line.changes[0]])
                 else:
-                    _take(line, outcome)
+                    _add_outcome(line, outcome)
             refused = [line for line in refused if line.changes]
 
     def _outcomes(self, lines: list[_Line], changes: list[ProductChange]) -> list[Outcome]:
@@ -193,7 +193,7 @@ class _Receiver:
                 line.results[:0] = [Result.UPDATED] if ids.get(line.key) in freed else []
 
     def _record_own_writes(self, lines: list[_Line]) -> None:
-        """A restored hub has forgotten its lines on their way, and must not take them for edits."""
+        """A restored hub no longer knows these lines, and must not take them for others' edits."""
         is_apart, restore = runs_apart(self._tenant), self._restore
         writes = (
             OwnWrite(
@@ -208,7 +208,7 @@ class _Receiver:
         )
         record_own_writes(self._tenant, writes)
 
-    def _note(self, lines: list[_Line]) -> None:
+    def _record_answers(self, lines: list[_Line]) -> None:
         outcomes = list(map(_outcome, lines))
         settled = {}
         for line, outcome in zip(lines, outcomes, strict=True):
@@ -245,7 +245,7 @@ def _choose_due(line: _Line, last: memory.Answered) -> None:
         line.due = [pending for pending in publication.changes if pending.version > applied]
 
 
-def _take(line: _Line, outcome: Outcome) -> None:
+def _add_outcome(line: _Line, outcome: Outcome) -> None:
     line.results.append(outcome.result)
     line.problems += outcome.problems
     if outcome.result is not Result.REFUSED:
@@ -269,7 +269,7 @@ def _outcome(line: _Line) -> Outcome:
 
 
 def _settled_version(line: _Line) -> int:
-    """A product that could not be created is tried again, whole, with its next change."""
+    """Return the version not to load again. A failed creation has none: it is retried."""
     is_refused = line.answer is not None and line.answer.result is Verdict.REFUSED
     if not line.due or (is_refused and not line.is_in_shop):
         return 0

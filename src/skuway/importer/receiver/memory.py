@@ -1,4 +1,4 @@
-"""What the receiver remembers of each SKU: its last version, and a try that has no answer yet."""
+"""The receiver's state for each SKU: its last answered version, and any open attempt."""
 
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
@@ -48,7 +48,7 @@ def note_tries(job: Job, tries: Mapping[str, EarlierTry]) -> None:
 
 
 def note_answered(job: Job, keys: Collection[str], settled: Mapping[str, Answered]) -> None:
-    """`settled` has those whose changes must never be tried again."""
+    """Close the attempts of `keys`. The versions in `settled` are never loaded again."""
     tenant = job.tenant.name
     rows = [
         {"tenant": tenant, "sku_key": key, "version": version, "outcome": to_json(outcome).decode()}

@@ -1,4 +1,4 @@
-"""Which of a line's changes the shop still takes, given what it holds now. No I/O."""
+"""Deciding which of a line's changes to apply, given the shop's current values. No I/O."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -28,7 +28,7 @@ _LINK_FIELDS = ("links.related", "links.crosssell", "links.upsell")
 
 
 class EarlierTry(Struct):
-    """A try at a line that may have been committed, and what the shop held before it."""
+    """An attempt at a line that may have committed, and the product before that attempt."""
 
     version: int
     before: ProductChange | None
@@ -36,7 +36,7 @@ class EarlierTry(Struct):
 
 class Circumstances(Struct):
     in_shop: ProductChange | None
-    """As far as the changes name it."""
+    """The product in the shop, with only the fields that the changes name."""
     earlier_try: EarlierTry | None = None
     restored_at: datetime | None = None
     outdated_before: datetime | None = None
@@ -60,7 +60,7 @@ def plan(due: Iterable[PendingChange], circumstances: Circumstances) -> Plan:
             continue
 
         if product is not None and change.action is Action.UPSERT:
-            change = _still_wanted(pending, product, circumstances, result.problems)
+            change = _without_conflicts(pending, product, circumstances, result.problems)
             change = replace(change, must_exist=True)
         change = replace(change, version=pending.version if names_counts(change) else None)
         result.changes.append(change)
@@ -76,13 +76,13 @@ def joined(changes: list[ProductChange]) -> ProductChange:
 def _join(earlier: ProductChange, later: ProductChange) -> ProductChange:
     both = replace(fold(earlier, later), new_sku=later.new_sku or earlier.new_sku)
     if names_counts(later):
-        # A count that follows another in one line was made on top of it.
+        # The later quantity expects the earlier one, so check against what that one expects.
         first = earlier if names_counts(earlier) and later.expected_quantities else later
         both = replace(both, expected_quantities=first.expected_quantities)
     return both
 
 
-def _still_wanted(
+def _without_conflicts(
     pending: PendingChange,
     product: ProductChange,
     circumstances: Circumstances,
@@ -110,13 +110,15 @@ def _still_wanted(
         change = replace(change, expected_quantities=quantities_of(pending.before) or None)
 
     problems += [
-        _kept(name) for name in dict.fromkeys(changed) if not agrees(named[name], now.get(name))
+        _changed_in_shop(name)
+        for name in dict.fromkeys(changed)
+        if not agrees(named[name], now.get(name))
     ]
     return without(change, changed) if changed else change
 
 
 def _changed_between(before: ProductChange, now: ProductChange, named: Fields) -> list[str]:
-    """Name the fields that the earlier try wrote, or someone after it. Counts are the loader's."""
+    """List the fields changed since the earlier attempt. The loader checks stock itself."""
     first, second = flatten(before), flatten(now)
     return [
         name
@@ -125,6 +127,6 @@ def _changed_between(before: ProductChange, now: ProductChange, named: Fields) -
     ]
 
 
-def _kept(field: str) -> Problem:
+def _changed_in_shop(field: str) -> Problem:
     cause = Message("It has been changed in the shop meanwhile, and that was kept.")
     return Problem("changed_in_shop", cause, field=field, warning=True)

@@ -1,4 +1,4 @@
-"""Reading products and handing them to the hub."""
+"""Reading products from the shop and uploading them as reports for the hub."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -19,7 +19,7 @@ from skuway.runtime.storage.database import upsert
 from skuway.runtime.storage.installation import Tenant
 from skuway.runtime.tables import metadata
 
-# Each product as the hub was last told of it.
+# A digest of each product as it was last reported to the hub.
 reported = Table(
     "reported_product",
     metadata,
@@ -47,11 +47,11 @@ class Reporter:
     def report_changed(self, skus: Sequence[str]) -> None:
         """Report those that differ from what the hub was last told."""
         with with_own_writes(self._tenant, skus, partial(self._observe, skus)) as observations:
-            told = self._told([sku_key(one.sku) for one in observations])
+            digests = self._reported_digests([sku_key(one.sku) for one in observations])
             news = [
                 one
                 for one in observations
-                if one.own_writes or _digest(one) != told.get(sku_key(one.sku))
+                if one.own_writes or _digest(one) != digests.get(sku_key(one.sku))
             ]
             for observation in news:
                 observation.changed_after = self._look.changed_after if self._look else None
@@ -71,7 +71,7 @@ class Reporter:
                     observation.before_version = by_key[sku_key(observation.sku)]
             self._send(observations)
 
-    def _told(self, keys: list[str]) -> dict[str, str]:
+    def _reported_digests(self, keys: list[str]) -> dict[str, str]:
         query = select(reported.c.sku_key, reported.c.digest).filter_by(tenant=self._tenant.name)
         with self._tenant.database.read() as connection:
             return dict(connection.execute(query.where(reported.c.sku_key.in_(keys))).all())

@@ -1,4 +1,4 @@
-"""The shop side's recurring look at the shop, for a hub that runs apart."""
+"""The shop side's periodic scan for changed products, for a hub that runs apart."""
 
 from contextlib import suppress
 from functools import partial
@@ -31,7 +31,7 @@ from skuway.runtime.storage.installation import Tenant
 SCAN = "report-shop"
 
 _UNREAD_REPORTS = 200
-"""With this many waiting, no hub is reading, and looking pauses."""
+"""With this many reports unread, the hub is down, so the scan pauses."""
 
 
 @scan(SCAN, every=lambda settings: settings.drift.follow_seconds, side="shop")
@@ -50,7 +50,7 @@ def report_shop(tenant: Tenant) -> None:
 
         look = stored_look(tenant, "shop", Look)
         if tree.entry(request := f"{folder}/{RESEND_REQUEST}"):
-            look = _start_again(tenant, shop, look)
+            look = _start_full_look(tenant, shop, look)
             with suppress(FileNotFoundError):
                 tree.remove(request)
         elif look is None or not look.due:
@@ -78,7 +78,7 @@ def _publish_structure(tenant: Tenant, tree: Tree, structure: Structure) -> None
         tree.upload(path, BytesIO(content), overwrite=True)
 
 
-def _start_again(tenant: Tenant, shop: Destination, previous: Look | None) -> Look:
+def _start_full_look(tenant: Tenant, shop: Destination, previous: Look | None) -> Look:
     look = shop.start_look(previous, partial(_reported_ids, tenant), everything=True)
     with tenant.database.write() as connection:
         connection.execute(update(reported).filter_by(tenant=tenant.name).values(digest=""))
@@ -99,7 +99,7 @@ def _reported_skus(tenant: Tenant, ids: list[int]) -> list[str]:
 
 
 def _not_indexed(tenant: Tenant) -> list[int]:
-    """Nothing in a product's own rows tells that the indexers have taken it in."""
+    """Read these again: indexing a product changes none of its own rows."""
     query = select(reported.c.magento_id).filter_by(tenant=tenant.name, is_indexed=False)
     with tenant.database.read() as connection:
         return list(connection.scalars(query.limit(SWEEP)))

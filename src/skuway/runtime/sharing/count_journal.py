@@ -1,4 +1,4 @@
-"""The record of each count's first try, kept in our database before the shop commits."""
+"""Recording the first attempt to write each quantity, so that a retry cannot undo a sale."""
 
 import secrets
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from skuway.runtime.tables import now
 
 
 class StoredCountJournal:
-    """One run of a load. Its own tries do not count: it knows which of them were rolled back.
+    """The journal of one run of a load. It ignores that run's own, rolled back, attempts.
 
     With `may_have_run`, a restore has lost the record, so every count may have been written.
     """

@@ -63,7 +63,7 @@ class UploadCheck:
     quiet_seconds: float = 0
 
     def is_complete(self, tree: Tree, folder: str, entry: Entry) -> bool:
-        """True for a whole file, and for a broken one that more bytes will not mend."""
+        """True for a complete file, and for a malformed one whose upload is not cut short."""
         if entry.size > limits.FILE_BYTES:
             return True
         if self.quiet_seconds and not self._is_quiet(tree, folder, entry):
@@ -97,13 +97,13 @@ def take_files(
     """
     pending, processing = f"{folder}/pending", f"{folder}/processing"
     # Read before listing: a job that ends in between has moved its file by then.
-    in_hand = paths_with_open_job(tenant)
+    with_open_job = paths_with_open_job(tenant)
 
     with open_tree(tenant.settings.exchange) as tree:
         tree.make_folder(pending)
         there = [entry.name for entry in tree.files(processing)]
         for name in there:
-            if f"{processing}/{name}" not in in_hand:
+            if f"{processing}/{name}" not in with_open_job:
                 arrived_at = arrival_of(tenant, pending, name)
                 enqueue(Drop(name, folder, f"{processing}/{name}", arrived_at))
 
@@ -113,7 +113,7 @@ def take_files(
         for entry in listing.files:
             name = _shortened(entry.name)
             # A job that is about to end must not find another file in the place of its own.
-            if f"{processing}/{free_name(tree, processing, name)}" in in_hand:
+            if f"{processing}/{free_name(tree, processing, name)}" in with_open_job:
                 continue
             try:
                 if upload_check.is_complete(tree, pending, entry):

@@ -1,4 +1,4 @@
-"""The position that each half has reached in following the shop's changes."""
+"""Storing each half's `Look`: how far its scan for changed products has come."""
 
 from typing import TypeVar
 

@@ -1,4 +1,4 @@
-"""What Skuway's importer has written to the shop. The hub follows it, and it is no drift."""
+"""A log of the importer's writes to the shop, so that the hub does not list them as drift."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -42,7 +42,7 @@ def skus_with_own_writes(tenant: Tenant, limit: int) -> list[str]:
 def with_own_writes(
     tenant: Tenant, skus: Sequence[str], read: Callable[[], list[Observation]]
 ) -> Iterator[list[Observation]]:
-    """Read products, each with our writes that came before. Forget those after the block."""
+    """Read products with their logged writes, and delete those from the log on success."""
     keys = [sku_key(sku) for sku in skus if "\0" not in sku]
     query = select(own_writes).filter_by(tenant=tenant.name).where(own_writes.c.sku_key.in_(keys))
     with tenant.database.read() as connection:

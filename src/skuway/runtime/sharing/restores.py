@@ -13,7 +13,7 @@ from skuway.runtime.storage.installation import Tenant
 from skuway.runtime.tables import now
 
 _VERSIONS_PER_SECOND = 10
-"""More versions than any product will ever have."""
+"""An upper bound on the rate at which one product gets new versions."""
 
 
 class Restore(Struct):

@@ -1,10 +1,10 @@
-"""The tables of looks at the shop, of our own writes there, and of restores."""
+"""Tables for change scans, the importer's writes, stock attempts, restores and arrivals."""
 
 from sqlalchemy import Boolean, Column, Index, Integer, String, Table, Text
 
 from skuway.runtime.tables import RowId, UtcTime, metadata
 
-# Each half's latest look at the shop.
+# The position of each half's scan for changed products.
 looks = Table(
     "shop_look",
     metadata,

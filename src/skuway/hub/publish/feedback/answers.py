@@ -24,7 +24,7 @@ _SHOP_WARNING = "shop_warning"
 _NOT_WRITTEN = (Verdict.REFUSED, Verdict.SUPERSEDED)
 
 
-class _Standing(Struct):
+class _ProductRow(Struct):
     """The columns of a product's row that an answer reads or writes."""
 
     id: int
@@ -50,37 +50,37 @@ def apply_answers(
     """Apply a batch of one file's answers, and return those for SKUs that the hub lacks."""
     lock_catalog(connection, tenant)
     keys = {sku_key(answer.sku) for answer in answers}
-    query = select(*(products.c[name] for name in _Standing.__struct_fields__))
+    query = select(*(products.c[name] for name in _ProductRow.__struct_fields__))
     query = query.filter_by(tenant=tenant.name).where(products.c.sku_key.in_(keys))
-    standings = {row.sku_key: _Standing(*row) for row in connection.execute(query)}
-    earlier_ids = {key: standing.magento_id for key, standing in standings.items()}
+    stored_rows = {row.sku_key: _ProductRow(*row) for row in connection.execute(query)}
+    earlier_ids = {key: stored.magento_id for key, stored in stored_rows.items()}
 
     unversioned = {sku_key(answer.sku) for answer in answers if answer.version is None}
     sent_versions = _versions_in(connection, tenant, export, unversioned)
 
-    receipts, cleanliness = [], {}
+    receipts, is_clean_by_key = [], {}
     for answer in answers:
         key = sku_key(answer.sku)
-        if standing := standings.get(key):
+        if stored := stored_rows.get(key):
             version = answer.version or sent_versions.get(key)
-            _apply(standing, answer, version)
+            _apply(stored, answer, version)
             if version and answer.result is not Verdict.SUPERSEDED:
                 # A receiver without our columns does not tell of warnings.
-                cleanliness[key] = version, bool(answer.version) and not answer.error
+                is_clean_by_key[key] = version, bool(answer.version) and not answer.error
             if version:
                 receipts.append(_receipt(answer, key, version, feedback))
 
-    _store(connection, tenant, list(standings.values()), receipts)
-    settle_early_links(connection, tenant, cleanliness)
+    _store(connection, tenant, list(stored_rows.values()), receipts)
+    settle_early_links(connection, tenant, is_clean_by_key)
     tell_logidav(
         tenant,
         [
             ChangedId(one.sku, one.magento_id, one.new_product_id, one.url)
-            for key, one in standings.items()
+            for key, one in stored_rows.items()
             if one.magento_id and one.magento_id != earlier_ids[key]
         ],
     )
-    return [answer for answer in answers if sku_key(answer.sku) not in standings]
+    return [answer for answer in answers if sku_key(answer.sku) not in stored_rows]
 
 
 def answered_versions(tenant: Tenant, answers: Sequence[Answer], export: str) -> dict[str, int]:
@@ -105,31 +105,31 @@ def answered_versions(tenant: Tenant, answers: Sequence[Answer], export: str) ->
     return versions
 
 
-def _apply(standing: _Standing, answer: Answer, version: int | None) -> None:
+def _apply(stored: _ProductRow, answer: Answer, version: int | None) -> None:
     if version is None:
         # Nothing says which version it answers, so it cannot make one live.
-        standing.magento_id = standing.magento_id or answer.magento_id
+        stored.magento_id = stored.magento_id or answer.magento_id
         return
-    if not (standing.live_version or 0) <= version <= standing.version:
+    if not (stored.live_version or 0) <= version <= stored.version:
         return
 
-    is_current = version >= standing.published_version
+    is_current = version >= stored.published_version
     # Without our columns, a deletion is answered by a row without an id.
-    is_gone = is_current and standing.deleted and answer.version is None and not answer.magento_id
+    is_gone = is_current and stored.deleted and answer.version is None and not answer.magento_id
     # Only after a restore does the shop have a later version than the hub's last.
     is_overtaken = is_current and answer.result is Verdict.SUPERSEDED
     if answer.result in _NOT_WRITTEN and not (is_gone or is_overtaken):
-        if is_current and standing.state != State.LIVE:
-            standing.state = State.REFUSED.value
-            standing.problems = json_text([refusal_of(answer)])
+        if is_current and stored.state != State.LIVE:
+            stored.state = State.REFUSED.value
+            stored.problems = json_text([refusal_of(answer)])
         return
 
-    standing.live_version = standing.version if is_current else version
-    standing.magento_id = answer.magento_id
-    standing.url = answer.page_url or (standing.url if answer.version is None else None)
+    stored.live_version = stored.version if is_current else version
+    stored.magento_id = answer.magento_id
+    stored.url = answer.page_url or (stored.url if answer.version is None else None)
     if is_current:
-        standing.state = State.LIVE.value
-        standing.problems = json_text(_warnings(standing, answer))
+        stored.state = State.LIVE.value
+        stored.problems = json_text(_warnings(stored, answer))
 
 
 def refusal_of(answer: Answer, origin: Origin | None = None) -> Problem:
@@ -137,8 +137,8 @@ def refusal_of(answer: Answer, origin: Origin | None = None) -> Problem:
     return Problem("refused_by_shop", cause, sku=answer.sku, origin=origin)
 
 
-def _warnings(standing: _Standing, answer: Answer) -> list[Problem]:
-    earlier = from_json(standing.problems, list[Problem])
+def _warnings(stored: _ProductRow, answer: Answer) -> list[Problem]:
+    earlier = from_json(stored.problems, list[Problem])
     ours = [one for one in earlier if one.warning and one.code != _SHOP_WARNING]
     return [*ours, Problem(_SHOP_WARNING, answer.error, warning=True)] if answer.error else ours
 
@@ -165,13 +165,13 @@ def _receipt(answer: Answer, key: str, version: int, feedback: str) -> dict[str,
 def _store(
     connection: Connection,
     tenant: Tenant,
-    standings: list[_Standing],
+    stored_rows: list[_ProductRow],
     receipts: list[dict[str, Any]],
 ) -> None:
-    if standings:
+    if stored_rows:
         rows = [
             {"row_id": one.id} | {name: getattr(one, name) for name in _WRITTEN_COLUMNS}
-            for one in standings
+            for one in stored_rows
         ]
         connection.execute(update(products).where(products.c.id == bindparam("row_id")), rows)
 

@@ -49,7 +49,7 @@ def note_answers(tenant: Tenant, answers: Sequence[Answer], export: str) -> None
                 delivery,
                 products[delivery.sku_key],
                 history.get(delivery.sku_key, []),
-                told.get(delivery.sku_key) or [_in_the_answers_words(delivery)],
+                told.get(delivery.sku_key) or [_problems_from_feedback(delivery)],
             )
         ),
     )
@@ -79,7 +79,7 @@ def publishing_jobs(tenant: Tenant, job_id: int) -> list[int]:
 
 
 def _answered(tenant: Tenant, export: str, keys: Collection[str]) -> Sequence[Row[Any]]:
-    """A line holds every version after the one that was answered before it."""
+    """A line carries every version since the product's previous answer."""
     earlier = deliveries.alias("earlier")
     previous = select(func.coalesce(func.max(earlier.c.version), 0)).where(
         earlier.c.tenant == deliveries.c.tenant,
@@ -100,7 +100,7 @@ def _answered(tenant: Tenant, export: str, keys: Collection[str]) -> Sequence[Ro
 def _updates(
     delivery: Row[Any], product: Product, history: list[Version], problems: list[Problem]
 ) -> Iterator[Update]:
-    """A refusal is that of the line's last change, or of all if the product was not created."""
+    """A refusal applies to the line's last change, or to all if creation failed."""
     for version in history:
         job_id, is_last = version.cause.job_id, version.number == delivery.version
         is_in_line = delivery.previous < version.number <= delivery.version
@@ -137,7 +137,7 @@ def _problems_of_load(
     return found
 
 
-def _in_the_answers_words(delivery: Row[Any]) -> Problem:
+def _problems_from_feedback(delivery: Row[Any]) -> Problem:
     if delivery.result == Verdict.REFUSED:
         return Problem("refused_by_shop", delivery.error or Message("The shop gave no id for it."))
     return Problem("shop_warning", delivery.error, warning=True)

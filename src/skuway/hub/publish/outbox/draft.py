@@ -91,8 +91,10 @@ def _publication(product: Product, structure: Structure) -> Publication:
         if field in named or _goes_with_every_line(field, value)
     ]
     for pending in changes:
-        _still_in_shop(pending.change, structure)
-    return Publication(_still_in_shop(only(product.document, whole), structure), version, changes)
+        _without_deleted_structure(pending.change, structure)
+    return Publication(
+        _without_deleted_structure(only(product.document, whole), structure), version, changes
+    )
 
 
 def _goes_with_every_line(field: str, value: object) -> bool:
@@ -102,8 +104,8 @@ def _goes_with_every_line(field: str, value: object) -> bool:
     return not isinstance(value, Members) or bool(value.put)
 
 
-def _still_in_shop(document: ProductChange, structure: Structure) -> ProductChange:
-    """What was deleted from the shop would have the product refused for ever."""
+def _without_deleted_structure(document: ProductChange, structure: Structure) -> ProductChange:
+    """Drop stores, attributes and categories that no longer exist: the shop would refuse them."""
     known = structure.attributes
     for store, values in list(document.values.items()):
         if structure.store(store) is None:

@@ -1,7 +1,7 @@
-"""The export: outbox rows become a JSONL file, and are settled once it is in `pending`.
+"""The export: outbox rows become a JSONL file, and are deleted once it is in `pending`.
 
 The file is stored before it is uploaded. After a crash the same bytes go out under the
-same name, and the shop side knows them again.
+same name, and the shop side recognises the repeat.
 """
 
 from tempfile import TemporaryFile
@@ -139,7 +139,7 @@ def _record(job: Job, connection: Connection, draft: Draft, stored: StoredFile) 
 
 
 def _new_name() -> str:
-    """Where the source has a random number, this has the milliseconds, so none comes twice."""
+    """Menzzo's naming scheme, with milliseconds for its random number so that names differ."""
     moment = now()
     stamp = f"{moment:%Y%m%d%H%M%S}"
     return f"{stamp}_{moment.microsecond // 1000}_export-products-{stamp}.jsonl"
