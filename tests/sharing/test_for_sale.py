@@ -29,7 +29,7 @@ def test_trace_tells_why_not_and_drift_frees_what_is_stranded(skuway, shop, mage
         sofa("STUCK", stock=IN_STOCK),
         only("NEVER", name="Never", price=9, status=2),
     )
-    assert traced("GOOD")["is_indexed"] is False
+    assert traced("GOOD")["is_indexed"] is skuway.product("GOOD")["is_indexed"] is False
     assert "indexers have not yet" in skuway.run("trace", "GOOD")
     run_indexers(magento)
     strand(magento, "STUCK")
@@ -37,6 +37,7 @@ def test_trace_tells_why_not_and_drift_frees_what_is_stranded(skuway, shop, mage
     skuway.settle()
 
     assert (traced("GOOD")["not_for_sale"], traced("GOOD")["is_indexed"]) == ([], True)
+    assert skuway.product("GOOD")["is_indexed"] is True
     assert {"disabled", "no_website"} <= set(traced("NEVER")["not_for_sale"])
     assert "Not for sale: in stock, but stuck" in skuway.run("trace", "STUCK")
     assert skuway.drift() == {"STUCK": "stranded"}

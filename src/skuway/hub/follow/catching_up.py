@@ -12,7 +12,7 @@ from sqlalchemy import select
 from skuway.exchange import ExchangeUnavailable, Tree, open_tree
 from skuway.exchange.inbox import local_copy
 from skuway.formats.shop_reports import PATTERN, read_report
-from skuway.hub.catalog.records import Cause
+from skuway.hub.catalog.records import Cause, Product
 from skuway.hub.catalog.structure import current_structure, reaches_shop
 from skuway.hub.catalog.tables import references
 from skuway.hub.catalog.writing import Catalog
@@ -133,6 +133,13 @@ def observe_now(tenant: Tenant, sku: str) -> Observation | None:
             return shop.observer(current_structure(tenant), asks_indexers=True)([sku])[0]
     except ShopUnavailable:
         return None
+
+
+def is_indexed_now(tenant: Tenant, product: Product) -> bool:
+    """Ask the shop's database. Only a hub that runs apart stores this, from the shop's reports."""
+    can_ask = tenant.settings.shop.database and product.magento_id
+    seen = observe_now(tenant, product.document.sku) if can_ask else None
+    return seen.is_indexed if seen else product.is_indexed
 
 
 def take_reports(catalog: Catalog, pull: Cause | None = None) -> Counter[Result]:

@@ -8,6 +8,7 @@ from msgspec.structs import asdict
 
 from skuway.hub.catalog.completeness import Completeness
 from skuway.hub.catalog.search.finder import Finder, Selection
+from skuway.hub.follow.catching_up import is_indexed_now
 from skuway.hub.follow.renames import pending_rename
 from skuway.product.change import ADMIN, Link, Value
 from skuway.runtime.storage.installation import Tenant
@@ -50,6 +51,7 @@ def product_details(request: Request, tenant: Tenant, sku: str, store: str) -> P
     if found is None:
         raise no_such_product()
 
+    found.product.is_indexed = is_indexed_now(tenant, found.product)
     product = found.product.document
     rename = pending_rename(found.product)
     completeness = Completeness(tenant.settings.completeness, finder.structure)
