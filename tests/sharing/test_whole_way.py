@@ -71,10 +71,13 @@ def test_the_812_sofas_go_the_whole_way_in_a_shop_that_others_write_to(skuway, s
     for sku in sold:
         staff.ship(sku, 1)
     skuway.run("suggestion", "accept", *renamed)
+    skuway.settle()
+    assert shop.changes_since(before)[renamed[0]]["name"] == sofas[renamed[0]]["name"]
+
+    # The accepted names came with the file, so they go back with it. The stock has moved since.
     skuway.undo(skuway.job_of(second_week))
 
     changes = shop.changes_since(before)
     assert {sku: changes[sku] for sku in changes if sku not in deleted} == {
-        **{sku: {"name": sofas[sku]["name"]} for sku in renamed},
-        **{sku: stock_of(4, is_in_stock=1) for sku in sold},
+        sku: stock_of(4, is_in_stock=1) for sku in sold
     }
