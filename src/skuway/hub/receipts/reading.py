@@ -28,6 +28,7 @@ from skuway.product.message import Message
 from skuway.product.outcome import Result
 from skuway.product.problem import Problem
 from skuway.runtime.jobs.records import JobRecord
+from skuway.runtime.jobs.tables import State as JobState
 from skuway.runtime.jobs.tables import jobs
 from skuway.runtime.storage.installation import Tenant
 
@@ -96,6 +97,8 @@ def open_refusals(tenant: Tenant, since: datetime) -> dict[int, int]:
     """Count by file the refused rows whose product nobody has sent or changed since."""
     later = _rows.alias("later")
     files = select(jobs.c.id).filter_by(tenant=tenant.name, kind="intake")
+    # Whoever rejected or cancelled a file has dealt with its rows.
+    files = files.where(jobs.c.state != JobState.CANCELLED)
     is_refused_again = select(later.c.job_id).where(
         later.c.result.op("=")(literal_column("'refused'")),
         later.c.sku_key == _rows.c.sku_key,
