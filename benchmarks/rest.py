@@ -28,6 +28,7 @@ def main() -> None:
     parser.add_argument("--command", required=True, help="what runs bin/magento")
     parser.add_argument("--count", type=int, default=2000)
     parser.add_argument("--new", type=int, default=100, help="products to make through the API")
+    parser.add_argument("--consumed", type=int, help="give the slow consumer only this many")
     arguments = parser.parse_args()
 
     tag, rest = token_hex(3), ("--config", str(arguments.config))
@@ -37,15 +38,16 @@ def main() -> None:
     _import(_new_products(skus), "created", "--shop", arguments.database)
     _import(_new_products(skus[:1]), "unchanged", *rest)
 
-    seconds = {
-        "Price and stock, Skuway": _import(updates, "updated", *rest),
-        "The same file again": _import(updates, "unchanged", *rest),
-        "Price and stock, Magento's consumer": _consume(arguments.config, arguments.command, skus),
-    }
-    for name, taken in seconds.items():
-        print(f"{name}: {taken:.1f} s, {len(skus) / taken:.1f} a second")
-    taken = _import(_new_products(new_skus), "created", *rest)
-    print(f"New products, Skuway: {taken:.1f} s, {len(new_skus) / taken:.1f} a second")
+    _report("Price and stock, Skuway", skus, _import(updates, "updated", *rest))
+    _report("The same file again", skus, _import(updates, "unchanged", *rest))
+    consumed = skus[: arguments.consumed]
+    seconds = _consume(arguments.config, arguments.command, consumed)
+    _report("Price and stock, Magento's consumer", consumed, seconds)
+    _report("New products, Skuway", new_skus, _import(_new_products(new_skus), "created", *rest))
+
+
+def _report(name: str, skus: list[str], seconds: float) -> None:
+    print(f"{name}: {len(skus)} in {seconds:.1f} s, {len(skus) / seconds:.1f} a second", flush=True)
 
 
 def _new_products(skus: Iterable[str]) -> list[str]:

@@ -212,6 +212,22 @@ def test_with_several_sources_a_restock_is_a_save_so_that_the_parent_follows(sho
     assert shop.read("P").stock["is_in_stock"] == 1
 
 
+def test_a_restock_passes_a_tier_price_by_the_price_indexer_and_leaves_none(
+    rest_shop, rest_magento
+):
+    rest_shop.write(product("A", stock={"qty": 0}))
+    routes(rest_magento)
+
+    rest_shop.write(change("A", stock={"qty": 3}))
+
+    assert routes(rest_magento) == [
+        "POST all/products/tier-prices",
+        "POST all/inventory/source-items",
+        "POST all/products/tier-prices-delete",
+    ]
+    assert rest_magento.shop.products["a"].lists["tier_prices"] == []
+
+
 def test_a_shop_without_msi_gets_its_stock_by_the_stock_item(rest_shop, rest_magento):
     rest_magento.shop.has_msi = False
     rest_shop.write(product("A", stock=IN_STOCK))

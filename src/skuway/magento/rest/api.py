@@ -95,7 +95,7 @@ class Api:
         return self._call("GET", path + ending, None, store, is_read=True)
 
     def ask(self, path: str, body: Json) -> Any:
-        """Call a route that only reads, though it takes a POST."""
+        """Call a route that takes a POST and can safely be repeated, as one that only reads."""
         return self._call("POST", path, body, ADMIN, is_read=True)
 
     def write(self, method: str, path: str, body: Json | None = None, store: str = ADMIN) -> Any:

@@ -263,8 +263,7 @@ class Plan:
             # Unless it is told so, Magento takes a new item's stock as not managed.
             named = (*_COUNT, "use_config_manage_stock")
             self.fields["stock_item"] = changes | {name: stock[name] for name in named}
-        elif "is_in_stock" in changes and len(self._structure.sources) != 1:
-            # Only a save then makes the product's parents follow.
+        elif "is_in_stock" in changes and not self._structure.sources:
             self.fields["stock_item"] = changes
         else:
             is_in_list = wanted.get(DEFAULT_SOURCE) == figures != held.get(DEFAULT_SOURCE)
@@ -272,6 +271,14 @@ class Plan:
             if stock.get("is_in_stock"):
                 spared.add("stock_status_changed_auto")
             self.stock_item = {name: one for name, one in changes.items() if name not in spared}
+
+        has_flipped = bool(sources and not self.is_new and "is_in_stock" in changes)
+        comes_back = any(all(wanted[one]) and not all(held.get(one, [0])) for one in wanted)
+        self.is_restocked = not self.is_new and bool(
+            comes_back or ("is_in_stock" in changes and stock["is_in_stock"])
+        )
+        # Parents follow the list of source items only in a shop with one source.
+        self.saves_for_parents = has_flipped and len(sources) > 1
 
         # Magento makes the default source of a stock item that it saves.
         if "stock_item" in self.fields and sources and (any(figures) or DEFAULT_SOURCE in held):

@@ -110,7 +110,7 @@ class ProductWriter:
         fields: Json = {} if links is None else {"product_links": links}
         if plan.is_new and plan.is_configurable:
             fields["stock_item"] = plan.fields["stock_item"]
-        if self._last_values or fields:
+        if self._last_values or fields or plan.saves_for_parents:
             self._save(self._last_values, fields)
         for store in self._views:
             self._bring_view(store, self._enabling(store), set())

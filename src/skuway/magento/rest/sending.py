@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from skuway.magento.database.connection import ShopUnavailable
+from skuway.magento.rest import reindexing
 from skuway.magento.rest.api import AnswerLost, Api, ApiRefused, Json, OverLimit, segment
 from skuway.magento.rest.connection import ErrorReply
 from skuway.magento.rest.payloads import listed
@@ -166,22 +167,19 @@ class Sender:
         for write in writes:
             for route, entries in _writer(write).plan.lists.items():
                 by_route[route].append((write, entries))
+        restocked = [one for one in writes if _writer(one).plan.is_restocked and not one.failure]
+        self._tell_indexer(reindexing.add_marker, restocked)
         for route in sorted(by_route):
             self._send_list(route, by_route[route])
+        self._tell_indexer(reindexing.remove_marker, restocked)
 
         repriced = {one for route in by_route if route.needs_reindex for one, _ in by_route[route]}
-        skus = [_writer(one).plan.after.product.sku for one in writes if one in repriced]
-        size = self._api.list_size
-        self._api.map(self._reindex, [skus[at : at + size] for at in range(0, len(skus), size)])
+        self._tell_indexer(reindexing.reindex_now, [one for one in writes if one in repriced])
 
-    def _reindex(self, skus: list[str]) -> None:
-        """The lists of prices do not tell an indexer that is on "update on save".
-
-        Asked to delete a tier price that cannot exist, Magento deletes nothing, and does tell it.
-        """
-        tier = {"price": -1, "price_type": "fixed", "quantity": 1, "website_id": 0}
-        prices = [tier | {"sku": sku, "customer_group": "ALL GROUPS"} for sku in skus]
-        self._attempt(partial(self._api.ask, "products/tier-prices-delete", {"prices": prices}))
+    def _tell_indexer(self, tell: Callable[[Api, list[str]], None], writes: list[Write]) -> None:
+        if skus := [_writer(one).plan.after.product.sku for one in writes]:
+            self._before_write()
+            self._attempt(partial(tell, self._api, skus))
 
     def _send_list(self, route: Route, entries: _Entries) -> None:
         due = [(write, own) for write, own in entries if not write.failure]

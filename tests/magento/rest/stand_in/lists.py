@@ -74,8 +74,20 @@ def delete_special_prices(shop, request):
 
 @route("POST", "products/tier-prices-delete", CATALOG)
 def delete_tier_prices(shop, request):
-    assert all(one["price"] < 0 for one in _entries(shop, request, "prices"))
-    return [{"message": "Invalid attribute Price = %price.", "parameters": ["-1"]}]
+    def write(product, entry):
+        tiers, named = product.lists.get("tier_prices", ()), (entry["quantity"], entry["price"])
+        product.lists["tier_prices"] = [one for one in tiers if (one["qty"], one["value"]) != named]
+
+    return _each_price(shop, request, write)
+
+
+@route("POST", "products/tier-prices", CATALOG)
+def add_tier_prices(shop, request):
+    def write(product, entry):
+        tier = {"customer_group_id": 32000, "qty": entry["quantity"], "value": entry["price"]}
+        product.lists.setdefault("tier_prices", []).append(tier)
+
+    return _each_price(shop, request, write)
 
 
 @route("PUT", "products/tier-prices", CATALOG)
