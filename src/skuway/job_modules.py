@@ -3,6 +3,7 @@
 # ruff: noqa: F401
 import skuway.hub.editing.bulk_actions
 import skuway.hub.editing.edits
+import skuway.hub.editing.structure_edits
 import skuway.hub.follow.jobs
 import skuway.hub.follow.looking
 import skuway.hub.intake.dry_run

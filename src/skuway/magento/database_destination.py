@@ -11,6 +11,7 @@ from skuway.magento.reader import watching
 from skuway.magento.reader.observing import Observer
 from skuway.magento.salability.tally import NotForSaleCounts, NotForSaleTally
 from skuway.magento.structure.reading import read_structure
+from skuway.magento.structure.reading.details import DetailReader
 from skuway.product.change import ProductChange
 from skuway.product.observation import Observation
 from skuway.product.outcome import Outcome
@@ -38,6 +39,9 @@ class DatabaseDestination:
     def store_codes(self) -> set[str]:
         with self.shop.connect() as connection:
             return {code for (code,) in connection.rows("SELECT code FROM {store}")}
+
+    def detail_reader(self) -> DetailReader:
+        return DetailReader(self.shop)
 
     def write_structure(
         self, changes: Sequence[StructureChange], options: LoadOptions

@@ -11,6 +11,7 @@ from skuway.magento.load_options import LoadOptions
 from skuway.magento.reader import ASPECTS, ShopProduct, named_by
 from skuway.magento.reader.watching import BATCH, BATCHES_PER_TURN, SWEEP, Look
 from skuway.magento.salability.tally import NotForSaleCounts, NotForSaleTally
+from skuway.magento.structure.reading.details import DetailReader
 from skuway.product.change import ProductChange, sku_key
 from skuway.product.observation import Observation
 from skuway.product.outcome import Outcome
@@ -22,6 +23,7 @@ __all__ = [
     "BATCHES_PER_TURN",
     "SWEEP",
     "Destination",
+    "DetailReader",
     "LoadOptions",
     "Look",
     "NotForSaleCounts",
@@ -53,6 +55,9 @@ class Destination(Protocol):
 
     def store_codes(self) -> set[str]:
         """Cheaper than the whole structure."""
+
+    def detail_reader(self) -> DetailReader:
+        """Return a reader of categories and options in full. Raises Refused where none can be."""
 
     def write_structure(
         self, changes: Sequence[StructureChange], options: LoadOptions

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from skuway.product.change import Action, Value
 from skuway.product.problem import Origin, Problem
+from skuway.product.structure_details import SwatchType
 
 PRODUCT = "catalog_product"
 CATEGORY = "catalog_category"
@@ -71,6 +72,29 @@ class AttributeChange(StructureChange, kw_only=True):
     placements: list[Placement] = []
 
 
+class OptionEdit(Struct):
+    id: int | None = None
+    """None adds an option."""
+    labels: dict[str, str | None] = {}
+    """By store view code."""
+    swatches: dict[str, str | None] = {}
+    """By store view code: a text or, for visual swatches, a colour under ADMIN."""
+    place: int | None = None
+    """Among the attribute's options, counted from 1."""
+    is_deleted: bool = False
+
+
+class OptionsChange(StructureChange, kw_only=True):
+    """Changes to the options of a product attribute that exists. `name` is its code."""
+
+    kind = "options"
+
+    swatch_type: SwatchType | None = None
+    edits: list[OptionEdit] = []
+    order: list[int] = []
+    """The ids of the options that come first."""
+
+
 class CategoryChange(StructureChange, kw_only=True):
     kind = "category"
 
@@ -78,7 +102,12 @@ class CategoryChange(StructureChange, kw_only=True):
     id: int | None = None
     """The category to change, which must exist. It outranks `path`, which siblings may share."""
     parent_id: int | None = None
-    """Move it, with all below it, under this category. It comes last unless `position` is given."""
+    """Move it, with all below it, under this category. It comes last unless `position` is given.
+
+    Without `id` and `path`, a new category is made there.
+    """
     position: int | None = None
+    place: int | None = None
+    """Among its siblings, counted from 1. Unlike `position`, it moves them aside."""
     values: dict[str, dict[str, Value]] = {}
     """By store view code, then by attribute code."""

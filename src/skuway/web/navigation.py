@@ -29,6 +29,8 @@ SECTIONS = [
         [
             Link(N_("Overview"), "/", "activity"),
             Link(N_("Products"), "/products", "grid-3x3"),
+            Link(N_("Categories"), "/categories", "diagram-3"),
+            Link(N_("Attributes"), "/attributes", "palette"),
             Link(N_("Jobs"), "/jobs", "list-check"),
         ],
     ),

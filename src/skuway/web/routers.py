@@ -28,6 +28,8 @@ from skuway.web.products import pages as products_pages
 from skuway.web.receipts import api as receipts_api
 from skuway.web.receipts import pages as receipts_pages
 from skuway.web.rest import routes as rest_routes
+from skuway.web.structure import api as structure_api
+from skuway.web.structure import pages as structure_pages
 from skuway.web.suppliers import api as suppliers_api
 from skuway.web.suppliers import pages as suppliers_pages
 from skuway.web.undo import api as undo_api
@@ -48,6 +50,7 @@ API = [
     overview_api.router,
     products_api.router,
     receipts_api.router,
+    structure_api.router,
     suppliers_api.router,
     undo_api.router,
     upload_api.router,
@@ -75,6 +78,7 @@ PAGES = [
     overview_pages.router,
     products_pages.router,
     receipts_pages.router,
+    structure_pages.router,
     suppliers_pages.router,
     undo_pages.router,
     upload_pages.router,

@@ -29,16 +29,19 @@ from skuway.magento.rest.structure_writer import Editor, editing, write_through_
 from skuway.magento.salability import not_for_sale, read_inventory
 from skuway.magento.salability.tally import NotForSaleCounts, NotForSaleTally, counts_of
 from skuway.magento.structure import writing
+from skuway.magento.structure.reading.details import DetailReader
 from skuway.magento.structure.writing.category_images import place_category_images
 from skuway.product.batches import sized_batches
 from skuway.product.change import ProductChange, sku_key
+from skuway.product.message import Message
 from skuway.product.not_for_sale import NotForSale
 from skuway.product.observation import Observation
 from skuway.product.outcome import Outcome
-from skuway.product.problem import Refused
+from skuway.product.problem import Problem, Refused
 from skuway.product.secrets import without_passwords
 from skuway.product.structure import Attribute, Scope, Store, Structure
 from skuway.product.structure_change import StructureChange
+from skuway.product.structure_details import NO_SHOP
 
 _SAME_IN_ALL_VIEWS = {
     "websites",
@@ -72,6 +75,11 @@ class RestDestination:
 
     def store_codes(self) -> set[str]:
         return {one["code"] for one in self._shop.api.get("store/storeViews")}
+
+    def detail_reader(self) -> DetailReader:
+        cause = Message("Magento's API shows neither swatches nor the URLs of categories.")
+        remedy = Message("Set shop.database to edit them here, or upload a structure file.")
+        raise Refused(Problem(NO_SHOP, cause, remedy))
 
     def write_structure(
         self, changes: Sequence[StructureChange], options: LoadOptions

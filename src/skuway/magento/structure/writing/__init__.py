@@ -14,6 +14,7 @@ from skuway.magento.structure.reading.config import read_config
 from skuway.magento.structure.writing import attribute_sets, attributes, categories, invalidation
 from skuway.magento.structure.writing.dry_run import structure_copy
 from skuway.magento.structure.writing.editor import Editor, StructureContext
+from skuway.magento.structure.writing.option_edits import edit_options
 from skuway.magento.structure.writing.options import option_ids, write_options
 from skuway.magento.structure.writing.ordering import in_order
 from skuway.product.change import ADMIN, Action
@@ -26,6 +27,7 @@ from skuway.product.structure_change import (
     AttributeSetChange,
     CategoryChange,
     OptionChange,
+    OptionsChange,
     StructureChange,
 )
 from skuway.product.values import refusal
@@ -160,6 +162,8 @@ class _Run:
             result = attribute_sets.write_set(editor, change)
         elif isinstance(change, AttributeChange):
             result = attributes.write_attribute(editor, change)
+        elif isinstance(change, OptionsChange):
+            result = edit_options(editor, change)
         else:
             assert isinstance(change, CategoryChange)
             result = categories.write_category(editor, change, self._renamed)

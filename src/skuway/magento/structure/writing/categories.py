@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 
 from skuway.magento.schema import VALUE_TYPES
-from skuway.magento.structure.writing import category_product_urls, invalidation
+from skuway.magento.structure.writing import category_product_urls, invalidation, places
 from skuway.magento.structure.writing import category_tree as tree
 from skuway.magento.structure.writing import category_urls as urls
 from skuway.magento.structure.writing.category_images import IMAGE
@@ -28,7 +28,11 @@ def write_category(editor: Editor, change: CategoryChange, renamed: Renamed) -> 
     """Missing parents are made too. A name other than the path's last renames the category."""
     values = _checked_values(editor, change)
     node: Node | None
-    if change.id is None:
+    if change.id is None and change.parent_id is not None and not change.path:
+        node, parent = None, tree.by_id(editor, change.parent_id)
+        name = last = str(values[ADMIN].get("name") or "")
+        _refuse_namesake(editor, node, parent, name)
+    elif change.id is None:
         *above, last = change.path
         parent = find_or_create(editor, tuple(above), renamed)
         name = str(values[ADMIN].get("name") or last)
@@ -56,6 +60,11 @@ def write_category(editor: Editor, change: CategoryChange, renamed: Renamed) -> 
 
     if change.position is not None:
         editor.put(tree.TABLE, {"entity_id": node.id}, {"position": change.position}, field="*")
+    if change.place is not None:
+        siblings = {"parent_id": new_parent.id}
+        ids = list(places.positions(editor, tree.TABLE, "position", siblings))
+        ids = places.placed(ids, node.id, change.place)
+        places.renumber(editor, tree.TABLE, "position", siblings, ids)
     _write(editor, node, values, is_new)
     if node != old:
         _follow_move(editor, old, node)
@@ -107,7 +116,7 @@ def _find(editor: Editor, change: CategoryChange) -> Node | None:
     return node
 
 
-def _refuse_namesake(editor: Editor, node: Node, parent: Node, name: str) -> None:
+def _refuse_namesake(editor: Editor, node: Node | None, parent: Node, name: str) -> None:
     """Files name a category by its path, which must lead to one."""
     if tree.find_child(editor, parent, name) not in (None, node):
         cause = Message("Its parent would have two categories named %(name)s.", name=shown(name))

@@ -73,6 +73,14 @@ def attribute_written(editor: Editor, settings: Collection[str], is_swatch: bool
         stale |= {"block_html", "collections"}
 
 
+def search_texts_changed(editor: Editor, product_ids: Collection[int]) -> None:
+    """The search index holds the labels of these products' options, and no trigger sees those."""
+    if product_ids:
+        states = _indexers(editor)
+        states.invalidate_on_save([indexers.SEARCH])
+        states.add_to_changelog(indexers.SEARCH, product_ids)
+
+
 def _indexers(editor: Editor) -> Indexers:
     # A dry run's copy of the shop has no changelogs.
     return Indexers(editor.connection, () if editor.is_dry else editor.context.tables)

@@ -8,10 +8,11 @@ from skuway.product.structure_change import (
     AttributeChange,
     AttributeSetChange,
     CategoryChange,
+    OptionsChange,
     StructureChange,
 )
 
-_KINDS = [AttributeSetChange, AttributeChange, CategoryChange]
+_KINDS = [AttributeSetChange, AttributeChange, OptionsChange, CategoryChange]
 
 
 def in_order(changes: Iterable[StructureChange]) -> list[StructureChange]:

@@ -1,0 +1,1 @@
+"""The shop's category tree, and the options of its attributes."""
