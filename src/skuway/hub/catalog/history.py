@@ -29,6 +29,13 @@ def history(
         return [_version(row) for row in rows]
 
 
+def job_of_version(tenant: Tenant, key: str, number: int) -> int | None:
+    query = select(versions.c.job_id).filter_by(tenant=tenant.name, sku_key=key, version=number)
+    with tenant.database.read() as connection:
+        job_id: int | None = connection.scalar(query)
+    return job_id
+
+
 def versions_of(
     tenant: Tenant, keys: Collection[str], *conditions: ColumnElement[bool]
 ) -> dict[str, list[Version]]:

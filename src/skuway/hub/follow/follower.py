@@ -12,6 +12,7 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from skuway.hub.catalog.batch import Batch, Sending
+from skuway.hub.catalog.history import job_of_version
 from skuway.hub.catalog.records import (
     MAGENTO,
     Cause,
@@ -230,7 +231,8 @@ class _Follower:
             lost = fields.intersection(pending.only_if_unchanged)
             for field in lost if pending.source else ():
                 source, offer = str(pending.source), only(pending.change, [field])
-                cause = Cause(Kind.FILE, source, arrived_at=pending.arrived_at)
+                job_id = job_of_version(self._batch.tenant, key, pending.version)
+                cause = Cause(Kind.FILE, source, job_id, arrived_at=pending.arrived_at)
                 self._batch.proposals.put(key, Proposal(field, offer, source, cause))
             result.append(
                 replace(pending, change=without(pending.change, lost)) if lost else pending
