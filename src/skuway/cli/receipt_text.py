@@ -9,10 +9,10 @@ from skuway.cli.import_receipt import difference_line
 from skuway.cli.output import print_json, printable
 from skuway.hub.catalog.records import Saved
 from skuway.hub.catalog.writing import Catalog
+from skuway.hub.intake.sources import Contents
 from skuway.hub.receipts.foretelling import foretell
 from skuway.hub.receipts.records import Receipt, Status
 from skuway.product.not_for_sale import LABELS
-from skuway.product.problem import Problem
 from skuway.product.wording import Wording
 from skuway.runtime.storage.installation import Tenant
 
@@ -39,7 +39,7 @@ def receipt_line(receipt: Receipt) -> str:
 
 
 def print_dry_run(
-    tenant: Tenant, results: Iterable[Saved], warnings: Iterable[Problem], as_json: bool
+    tenant: Tenant, contents: Contents, results: Iterable[Saved], as_json: bool
 ) -> Receipt:
     catalog = Catalog(tenant)
     wording, products = Wording(catalog.structure), []
@@ -65,6 +65,8 @@ def print_dry_run(
             for line in (*map(difference_line, differences), *foretold.problems):
                 typer.echo(printable(f"  {line}"))
 
+    warnings = contents.warnings
+    counts.update(contents.counts)
     in_order = {status: statuses[status] for status in Status if statuses[status]}
     receipt = Receipt(in_order, dict(reasons.most_common()))
     if as_json:
@@ -77,5 +79,7 @@ def print_dry_run(
         typer.echo(printable(warning))
     if statuses:
         typer.echo(f"The rows would be: {receipt_line(receipt)}")
+    for name, count in contents.counts.items():
+        typer.echo(f"{name.replace('_', ' ').capitalize()}: {count:,}.")
     typer.echo("This was a dry run: nothing was written.")
     return receipt

@@ -12,11 +12,13 @@ from skuway.cli.options import ConfigOption, JsonOption, TenantOption
 from skuway.cli.output import print_json
 from skuway.cli.receipt_text import print_dry_run
 from skuway.cli.supplier_save import Name, save
-from skuway.cli.supplier_text import print_supplier, print_suppliers
+from skuway.cli.supplier_text import print_offers, print_supplier, print_suppliers
 from skuway.hub.intake.feeds.jobs import NOT_MODIFIED, request_fetch
+from skuway.hub.intake.feeds.sampling import downloaded, saved_access
 from skuway.hub.intake.feeds.store import find_feed
 from skuway.hub.intake.job import submit
 from skuway.hub.intake.suppliers import store
+from skuway.hub.intake.suppliers.product_range import list_offers
 from skuway.hub.intake.suppliers.removal import remove_supplier
 from skuway.hub.intake.taking import preview
 from skuway.runtime.jobs.heartbeat import run_one_job
@@ -29,6 +31,8 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
 )
+
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change. Write nothing.")]
 
 app.command()(save)
 
@@ -61,6 +65,18 @@ def show(
 
 
 @app.command()
+def offers(
+    sku: Annotated[str, typer.Argument(help="The product's SKU.")],
+    config: ConfigOption = None,
+    tenant_name: TenantOption = DEFAULT_TENANT,
+    as_json: JsonOption = False,
+) -> None:
+    """Show what each supplier offers for a product, and whose cost and price it has."""
+    with open_tenant(config, tenant_name) as tenant:
+        (print_json if as_json else print_offers)(list_offers(tenant, sku))
+
+
+@app.command()
 def remove(
     name: Name, config: ConfigOption = None, tenant_name: TenantOption = DEFAULT_TENANT
 ) -> None:
@@ -78,9 +94,7 @@ def remove(
 def upload(
     name: Name,
     file: Annotated[Path, typer.Argument(help="The supplier's file.")],
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Show what would change. Write nothing.")
-    ] = False,
+    dry_run: DryRun = False,
     config: ConfigOption = None,
     tenant_name: TenantOption = DEFAULT_TENANT,
     as_json: JsonOption = False,
@@ -89,9 +103,7 @@ def upload(
     with open_tenant(config, tenant_name) as tenant:
         store.get_supplier(tenant, name)
         if dry_run:
-            with preview(tenant, name, file, file.name) as (contents, results):
-                receipt = print_dry_run(tenant, results, contents.warnings, as_json)
-            raise typer.Exit(int(receipt.needs_a_person))
+            _try(tenant, name, file, file.name, as_json)
 
         with file.open("rb") as content:
             job_id = submit(
@@ -103,12 +115,17 @@ def upload(
 @app.command()
 def fetch(
     name: Name,
+    dry_run: DryRun = False,
     config: ConfigOption = None,
     tenant_name: TenantOption = DEFAULT_TENANT,
     as_json: JsonOption = False,
 ) -> None:
     """Fetch the feed now and take it in. It exits as `upload` does."""
     with open_tenant(config, tenant_name) as tenant:
+        if dry_run:
+            with downloaded(tenant, saved_access(tenant, name)) as (path, file_name):
+                _try(tenant, name, path, file_name, as_json)
+
         job = run_one_job(tenant, request_fetch(tenant, name, command_line_actor()))
         feed = find_feed(tenant, name)
         if job.state == State.FINISHED and not job.counts and feed and feed.last_fetch:
@@ -118,6 +135,12 @@ def fetch(
         if job.counts.get(NOT_MODIFIED) and not as_json:
             typer.echo("The feed has not changed since it was last fetched.")
     raise typer.Exit(0 if job.state == State.FINISHED else 2)
+
+
+def _try(tenant: Tenant, supplier: str, path: Path, name: str, as_json: bool) -> NoReturn:
+    with preview(tenant, supplier, path, name) as (contents, results):
+        receipt = print_dry_run(tenant, contents, results, as_json)
+    raise typer.Exit(int(receipt.needs_a_person))
 
 
 def _see_through(tenant: Tenant, job_id: int, as_json: bool) -> NoReturn:

@@ -1,8 +1,9 @@
 """`skuway supplier save`."""
 
 from collections import defaultdict
+from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import typer
 
@@ -17,12 +18,15 @@ from skuway.formats.table import column_name
 from skuway.hub.intake.feeds.sampling import add_columns_from_url
 from skuway.hub.intake.feeds.store import FeedChange, changed_settings, save_feed
 from skuway.hub.intake.suppliers import store
+from skuway.hub.intake.suppliers.rules import Missing, Only, Rules, Write
 from skuway.product.problem import Unreadable
 from skuway.runtime.settings.root import DEFAULT_TENANT
 
 Name = Annotated[str, typer.Argument(help="The supplier's name, such as acme.")]
+Choice = TypeVar("Choice", bound=StrEnum)
 
 _MAPPING, _FORMAT, _FEED = "What the columns mean", "How the files are written", "Where files are"
+_RULES = "What a delivery may change"
 _ASK = "-"
 
 
@@ -66,6 +70,22 @@ def save(
     ] = None,
     weight_unit: Annotated[
         WeightUnit | None, _option(_MAPPING, None, "The shop's, for a preset.")
+    ] = None,
+    match_by: Annotated[
+        str | None, _option(_RULES, "CODE", "Find products by this attribute, not by SKU.")
+    ] = None,
+    only: Annotated[
+        str | None, _option(_RULES, "|".join(Only), "Pass over the other rows, and count them.")
+    ] = None,
+    missing: Annotated[
+        str | None,
+        _option(_RULES, "|".join(Missing), "For its products that a delivery lacks."),
+    ] = None,
+    write: Annotated[
+        list[str] | None, _option(_RULES, "FIELD=WHEN", "always, unless-edited or new-only.")
+    ] = None,
+    priority: Annotated[
+        str | None, _option(_RULES, "N", "Among one product's suppliers, the lowest wins.")
     ] = None,
     records: Annotated[
         str | None, _option(_FORMAT, "NAME", "The XML element or JSON list that is a product.")
@@ -136,9 +156,12 @@ def save(
         if vary_by is not None:
             layout.vary_by = vary_by.replace(",", " ").split()
         if preset is not None:
-            layout.preset = _preset(preset)
+            layout.preset = _choice("--preset", PresetName, preset)
         if header_row is not None:
-            layout.header_row = _row_number(header_row)
+            layout.header_row = _number("--header-row", "the number of a row", header_row)
+        if match_by is not None:
+            layout.match_by = None if (code := match_by.strip().lower()) in ("", "sku") else code
+        _change_rules(supplier.rules, only, missing, write or [], priority)
 
         if sample:
             is_free = not column and preset is None
@@ -163,15 +186,29 @@ def _secret(name: str, given: str | None) -> str | None:
     return typer.prompt(name, hide_input=True, err=True) if given == _ASK else given
 
 
-def _preset(given: str) -> PresetName | None:
-    if given and given not in list(PresetName):
-        fail(f'--preset takes {", ".join(PresetName)}, not "{given}".')
-    return PresetName(given) if given else None
+def _change_rules(
+    rules: Rules, only: str | None, missing: str | None, write: list[str], priority: str | None
+) -> None:
+    if only is not None:
+        rules.only = _choice("--only", Only, only)
+    if missing is not None:
+        rules.missing = _choice("--missing", Missing, missing) or Missing.KEEP
+    if priority is not None:
+        rules.priority = _number("--priority", "a whole number", priority)
+    written = _with_pairs(dict(rules.write), "--write", write, "name=new-only")
+    chosen = {field: _choice("--write", Write, when) for field, when in written.items()}
+    rules.write = {field: when for field, when in chosen.items() if when}
 
 
-def _row_number(given: str) -> int | None:
+def _choice(option: str, choices: type[Choice], given: str) -> Choice | None:
+    if given and given not in list(choices):
+        fail(f'{option} takes {", ".join(choices)}, not "{given}".')
+    return choices(given) if given else None
+
+
+def _number(option: str, meaning: str, given: str) -> int | None:
     if given and not (given.isascii() and given.isdecimal()):
-        fail(f'--header-row takes the number of a row, not "{given}".')
+        fail(f'{option} takes {meaning}, not "{given}".')
     return int(given[:10]) if given else None
 
 

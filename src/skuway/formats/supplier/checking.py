@@ -16,6 +16,7 @@ from skuway.formats.supplier.layout import (
     PARENT_SKU,
     Column,
     Layout,
+    identifying_attributes,
     is_attribute,
     offered_fields,
     split_target,
@@ -48,6 +49,7 @@ def check_layout(layout: Layout, structure: Structure) -> None:
     _check_formulas(layout, structure)
     _check_options(layout, structure)
     _check_variation(layout, structure)
+    _check_matching(layout, structure)
 
 
 def _check_field(field: str, structure: Structure) -> None:
@@ -105,6 +107,18 @@ def _check_variation(layout: Layout, structure: Structure) -> None:
             "Configurable products need a column for their SKU, and attributes to vary by."
         )
         raise refusal("bad_axis", "vary_by", cause, Message("Give both, or neither."))
+
+
+def _check_matching(layout: Layout, structure: Structure) -> None:
+    if (code := layout.match_by) is None:
+        return
+    if code not in (possible := identifying_attributes(structure)):
+        cause = Message("Products cannot be matched by %(code)s.", code=shown(code))
+        raise refusal("bad_match", "match_by", cause, choices(possible))
+    is_mapped = any(one.field == code and not one.store for one in layout.columns)
+    if not (layout.preset or is_mapped or code in layout.formulas):
+        cause = Message("No column is mapped to %(code)s, to match by.", code=shown(code))
+        raise refusal("bad_match", "match_by", cause, Message("Map one."))
 
 
 def _check_formulas(layout: Layout, structure: Structure) -> None:

@@ -79,6 +79,12 @@ class Layout(Struct):
     sku_prefix: str = ""
     stock_source: str | None = None
     """The inventory source that takes the quantities, in place of the default one."""
+    match_by: str | None = None
+    """The attribute by which a row finds its product, in place of the SKU."""
+
+    @property
+    def gives_skus(self) -> bool:
+        return self.preset is not None or self.gives(columns.SKU)
 
     def header_of(self, field: str) -> str | None:
         return next((column.header for column in self.columns if column.field == field), None)
@@ -111,6 +117,15 @@ def offered_fields(structure: Structure) -> dict[str, str]:
     return {field: field for field in OWN_FIELDS} | {
         one.code: one.label or one.code for one in attributes if one.code not in OWN_FIELDS
     }
+
+
+def identifying_attributes(structure: Structure) -> list[str]:
+    """Name the attributes whose value can tell one product from all others."""
+    return [
+        one.code
+        for one in structure.attributes.values()
+        if one.input in ("text", "textarea") and one.visible and attribute_of(one.code, structure)
+    ]
 
 
 def is_attribute(field: str, structure: Structure) -> bool:

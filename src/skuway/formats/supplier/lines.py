@@ -106,6 +106,9 @@ class LineMaker:
         self._fix_values(line)
         if self._layout.sku_prefix:
             self._add_prefix(line.cells)
+        if self._layout.match_by and not self._layout.gives_skus:
+            # It stands for the SKU until the hub has found the product.
+            line.cells[columns.SKU] = line.cells.get(self._layout.match_by, "")
         return line
 
     def _map_columns(self, item: Item, line: Line) -> None:

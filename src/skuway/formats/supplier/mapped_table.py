@@ -41,7 +41,9 @@ class MappedTable(Table):
     It is worked out once, into a spool, since readers make several passes.
     """
 
-    def __init__(self, source: Table, layout: Layout, structure: Structure) -> None:
+    def __init__(
+        self, source: Table, layout: Layout, structure: Structure, first: int | None = None
+    ) -> None:
         self._source, self._layout = source, layout
         self._indexes = {columns.SKU: 0, columns.STORE: 1}
         self._rows: Spool[Row] = Spool()
@@ -56,6 +58,8 @@ class MappedTable(Table):
             if line := maker.line(item):
                 variants.see(line)
                 lines.append(line)
+            if count - maker.passed_over == first:
+                break
         if not count:
             cause = Message("The file holds no products.")
             raise Unreadable(Problem("no_products", cause, origin=Origin(source.name)))

@@ -30,11 +30,14 @@ from skuway.product.values import shown
 class SupplierFile:
     """Making it checks that the file is whole, and computes its formulas."""
 
-    def __init__(self, path: Path, name: str, layout: Layout, structure: Structure) -> None:
+    def __init__(
+        self, path: Path, name: str, layout: Layout, structure: Structure, first: int | None = None
+    ) -> None:
+        """With `first`, only so many rows become changes."""
         search = PRESETS[layout.preset] if layout.preset else _header_search(layout, name)
         self._opened = open_supplier_table(path, name, layout, search, set(layout.used_headers()))
         self._layout, self._structure = layout, structure
-        self._mapped = MappedTable(self._opened.table, layout, structure)
+        self._mapped = MappedTable(self._opened.table, layout, structure, first)
         options = ReadOptions(
             layout.encoding, layout.decimal_mark, layout.date_order, layout.list_separator
         )
@@ -106,8 +109,8 @@ class SupplierFile:
 
 
 def _header_search(layout: Layout, name: str) -> HeaderSearch:
-    """The header is the row that has the SKU's columns."""
-    headers = layout.headers_for(SKU)
+    """The header is the row that has the columns by which a row finds its product."""
+    headers = layout.headers_for(layout.match_by or SKU)
     if not headers:
         cause = Message("None of the supplier's columns is mapped to the SKU.")
         raise Unreadable(Problem("no_sku_column", cause, Message("Map one."), origin=Origin(name)))

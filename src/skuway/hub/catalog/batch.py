@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from skuway.hub.catalog.completeness import Completeness
+from skuway.hub.catalog.match_index import update_indexes
 from skuway.hub.catalog.proposals import Proposals
 from skuway.hub.catalog.records import Cause, Notes, Pending, Product, Saved, State
 from skuway.hub.catalog.revision import compare
@@ -182,6 +183,7 @@ class Batch:
             wake_scan(self.tenant, EXPORT_SCAN)
 
         self._store_references(connection)
+        update_indexes(connection, self.tenant, {key: self.present(key) for key in self._touched})
         self._end_drift(connection)
         for name in ("proposals", "memories"):
             if name in vars(self):

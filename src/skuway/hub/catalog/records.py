@@ -73,6 +73,10 @@ class Notes(Struct, omit_defaults=True):
     faults: dict[str, list[str]] = {}
     """By source, fingerprints of the bad values for which its lines have been refused."""
     disabled_by_undo: bool = False
+    taken_off_sale: list[str] = []
+    """The fields that were switched off because a supplier's delivery lacked the product."""
+    won_by: dict[str, str] = {}
+    """For a product with several suppliers: by field, the one whose cost or price it has."""
     deleted_at: datetime | None = None
     references: list[ProductChange] = []
     """For a deleted product, the changes that put it back into the products that named it."""

@@ -21,6 +21,7 @@ class Memory:
 
     def __init__(self, arrived_at: datetime, said: str = '{"sku":""}', earlier: str = "{}") -> None:
         self.arrived_at = arrived_at
+        self.missing_since: datetime | None = None
         self._said, self._earlier = said, earlier
 
     @cached_property
@@ -62,6 +63,7 @@ class Memories:
         with tenant.database.read() as connection:
             for row in connection.execute(query.where(source_products.c.sku_key.in_(keys))):
                 memory = Memory(row.arrived_at, row.said, row.earlier)
+                memory.missing_since = row.missing_since
                 self._by_product.setdefault(row.sku_key, {})[row.source] = memory
 
     def of(self, key: str) -> dict[str, Memory]:
@@ -92,6 +94,11 @@ class Memories:
         memory.is_deletion = is_deletion
         self._rewritten.add((key, source))
 
+    def set_missing(self, key: str, source: str, since: datetime | None) -> None:
+        if (memory := self._by_product[key][source]).missing_since != since:
+            memory.missing_since = since
+            self._rewritten.add((key, source))
+
     def store(self, connection: Connection) -> None:
         tenant = self._tenant.name
         for (source, at), keys in self._repeated.items():
@@ -112,6 +119,7 @@ class Memories:
                     "sku_key": key,
                     "source": source,
                     "arrived_at": memory.arrived_at,
+                    "missing_since": memory.missing_since,
                 }
                 | {"said": json_text(said), "earlier": json_text(memory.earlier)}
             )

@@ -157,6 +157,9 @@ source_products = Table(
     Column("said", Text, nullable=False),
     # When each field arrived that the latest delivery did not name.
     Column("earlier", Text, nullable=False),
+    # When the first delivery arrived that lacked the product, until one has it again.
+    Column("missing_since", UtcTime),
+    Index("catalog_source_product_by_source", "tenant", "source", "sku_key"),
 )
 
 # A source's value that waits for a person: a suggestion, or a price that a guard holds.

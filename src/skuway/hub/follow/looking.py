@@ -47,6 +47,23 @@ def follow_shop(tenant: Tenant) -> None:
         store_look(tenant, "hub", look)
 
 
+def catch_up(view: ShopView) -> None:
+    """Follow now all that has changed in the shop, for work that needs the whole catalog."""
+    if (shop := view.shop) is None:
+        return
+
+    tenant = view.catalog.tenant
+
+    def finish(look: Look) -> None:
+        while ids := look.take(BATCH):
+            view.look_at(_skus_of(tenant, shop, ids), look)
+
+    if last := stored_look(tenant, "hub", Look):
+        finish(last)
+    finish(look := shop.start_look(last, partial(_known_ids, tenant)))
+    store_look(tenant, "hub", look)
+
+
 def look_through_shop(job: Job, *, is_pull: bool) -> None:
     """Read every product. A hub that runs apart takes what the shop side has reported."""
     tenant = job.tenant

@@ -1,5 +1,6 @@
 """Which fields of a source's line are written, which wait for a person, and which are no news."""
 
+from collections.abc import Container
 from datetime import datetime
 from hashlib import sha256
 from typing import Any
@@ -11,7 +12,12 @@ from skuway.hub.catalog.records import Cause, Product, Proposal, Saved, State
 from skuway.hub.catalog.revision import compare
 from skuway.hub.catalog.writing import Catalog
 from skuway.hub.intake.guards.prices import PRICES, reason_to_hold
+from skuway.hub.intake.matching import MISSING
 from skuway.hub.intake.sources import LOGIDAV, MAGENTO_FORM
+from skuway.hub.intake.suppliers.offers import is_price
+from skuway.hub.intake.suppliers.rules import Rules, Write
+from skuway.hub.intake.suppliers.sourcing import Settled, Sourcing
+from skuway.hub.intake.suppliers.store import Supplier, list_suppliers
 from skuway.product.change import ADMIN, Action, Compound, Members, ProductChange, sku_key
 from skuway.product.comparing import agrees
 from skuway.product.fields import COUNTS, Fields, flatten, only, split_field, with_fields, without
@@ -45,7 +51,14 @@ class Delivery:
     """One file of one source. One in Magento's form is a person's, and all it says is news."""
 
     def __init__(
-        self, catalog: Catalog, source: str, cause: Cause, arrived_at: datetime, *, is_current: bool
+        self,
+        catalog: Catalog,
+        source: str,
+        cause: Cause,
+        arrived_at: datetime,
+        *,
+        is_current: bool,
+        draft: Supplier | None = None,
     ) -> None:
         self._catalog = catalog
         self._source = source
@@ -55,10 +68,18 @@ class Delivery:
         self._is_current = is_current
         self._by_person = source == MAGENTO_FORM
 
+        suppliers = {one.name: one for one in list_suppliers(catalog.tenant)}
+        suppliers |= {source: draft} if draft else {}
+        self.supplier = suppliers.get(source)
+        self._rules = self.supplier.rules if self.supplier else Rules()
+        self._sourcing = Sourcing(source, suppliers, arrived_at) if self.supplier else None
+
     def take(self, batch: Batch, given: ProductChange) -> Saved:
         """Take a line in the shop's terms."""
         key = sku_key(given.sku)
         product = batch.products.get(key)
+        if any(problem.code == MISSING for problem in given.problems):
+            return self._take_absence(batch, product, given)
         if self._by_person and product and _was_never_created(product):
             # As in a direct import, nothing is left of a line that the shop refused.
             product.deleted, product.pending = True, None
@@ -160,16 +181,25 @@ class Delivery:
     ) -> Saved:
         key, named, now = sku_key(change.sku), flatten(change), flatten(product.document)
         memory = batch.memories.of(key).get(self._source)
-        said = memory.fields if memory else {}
-        later = batch.memories.named_after(key, self._arrived_at)
+        said = memory.fields.copy() if memory else {}
+        later = self._named_later(batch, key)
         if product.notes.disabled_by_undo and "name" in named:
             named.setdefault("status", ENABLED)
 
-        news: Fields = {}
+        remembered = {name: value for name, value in named.items() if name not in later}
+        if self._sourcing:
+            settled = self._sourcing.present(batch, product, now, named, remembered)
+        else:
+            batch.memories.remember(key, self._source, self._arrived_at, remembered)
+            settled = Settled(named)
+
+        news = settled.news
         repeats: Fields = {}
-        for field, value in named.items():
-            if self._by_person or field in COUNTS or not _is_repeat(said, field, value):
-                news[field] = value if self._by_person else _additions(said.get(field), value)
+        for field, value in settled.named.items():
+            if self._by_person or self._rules.write_of(field) is Write.ALWAYS:
+                news[field] = value
+            elif field in COUNTS or not _is_repeat(said, field, value):
+                news[field] = _additions(said.get(field), value)
             elif field in product.notes.unapplied:
                 repeats[field] = value
 
@@ -179,12 +209,29 @@ class Delivery:
             for fields in (news, repeats)
             if fields
         ]
-        if not results:
-            results = [self._unchanged(batch, product, change)]
+        return _joined(results or [self._unchanged(batch, product, change)])
 
-        remembered = {name: value for name, value in named.items() if name not in later}
-        batch.memories.remember(key, self._source, self._arrived_at, remembered)
-        return _joined(results)
+    def _take_absence(self, batch: Batch, product: Product | None, given: ProductChange) -> Saved:
+        key = sku_key(given.sku)
+        memory = batch.memories.of(key).get(self._source)
+        if not (self._sourcing and memory and product and product.present):
+            return Saved(given.sku, Result.UNCHANGED, given.origin, given.problems, product)
+
+        now, later = flatten(product.document), self._named_later(batch, key)
+        fields = self._sourcing.absent(batch, product, now)
+        off_sale = {field for field in fields if not is_price(field)}
+        change = with_fields(given, fields)
+        return self._write(batch, product, change, now, memory.fields, later, given, off_sale)
+
+    def _named_later(self, batch: Batch, key: str) -> set[str]:
+        if self._sourcing:
+            return self._sourcing.delivered_later(batch, key)
+        return batch.memories.named_after(key, self._arrived_at)
+
+    def _overwrites(self, field: str) -> bool:
+        """Whether the source's value is written over a person's."""
+        rule = self._rules.write_of(field)
+        return self._by_person or (rule is Write.ALWAYS if rule else follows_source(field))
 
     def _write(
         self,
@@ -195,6 +242,7 @@ class Delivery:
         said: Fields,
         later: set[str],
         given: ProductChange,
+        overwritten: Container[str] = (),
     ) -> Saved:
         key, notes = sku_key(change.sku), product.notes
         differing = compare(batch.structure, product, change)[0].after
@@ -204,7 +252,7 @@ class Delivery:
 
         for field, value in flatten(change).items():
             edited_at = notes.edited.get(field)
-            overwrites = self._by_person or follows_source(field)
+            overwrites = field in overwritten or self._overwrites(field)
             if field in later or (overwrites and edited_at and edited_at > self._arrived_at):
                 problems += [_located(_OVERTAKEN, change, field)] if field in differing else []
                 continue
@@ -225,9 +273,9 @@ class Delivery:
         sending = Sending(
             self._by_person,
             wanted if not self._is_current else _doubtful_counts(product, wanted, self._by_person),
-            () if self._by_person else [field for field in wanted if not follows_source(field)],
+            [field for field in wanted if not (field in overwritten or self._overwrites(field))],
             self._source_of_changes,
-            replace(given, origin=None, problems=[]) if is_whole else None,
+            self._catalog.canonical.valid_parts(given) if is_whole else None,
         )
         rest = replace(with_fields(change, wanted), problems=problems)
         if sending.even_if_same or not differing.keys().isdisjoint(wanted):

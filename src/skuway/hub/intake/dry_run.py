@@ -104,7 +104,6 @@ def _try_products(job: Job, upload: Upload, write: _WriteRows) -> bool:
                 return False
             raise
 
-        job.report(contents.warnings)
         catalog, done = Catalog(tenant), 0
         wording = Wording(catalog.structure)
         for batch in batches(results):
@@ -113,7 +112,10 @@ def _try_products(job: Job, upload: Upload, write: _WriteRows) -> bool:
                 record_dry_run(tenant, job.id, batch, catalog.completeness)
                 job.count(_counts(batch))
                 job.report(problem for saved in batch for problem in saved.problems)
-                job.progress(done := done + len(batch), contents.count)
+                done += len(batch)
+                job.progress(min(done, contents.count), contents.count)
+        job.report(contents.warnings)
+        job.count(contents.counts)
     return True
 
 

@@ -1,5 +1,7 @@
 """One supplier file, from the exchange or an upload, into the catalog."""
 
+from collections import Counter
+from collections.abc import Iterable
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -16,13 +18,23 @@ from skuway.hub.follow.looking import FOLLOW_SCAN
 from skuway.hub.intake.guards.files import hold_if_harmful
 from skuway.hub.intake.guards.names import unknown_guards
 from skuway.hub.intake.mapping.translation import Translator
+from skuway.hub.intake.matching import MISSING, Matching
 from skuway.hub.intake.new_categories import create_missing
 from skuway.hub.intake.sources import LOGIDAV, MAGENTO_FORM, Source, all_sources
-from skuway.hub.intake.taking import Taker, batches_of, counts_of
+from skuway.hub.intake.taking import (
+    PASSED_OVER,
+    Taker,
+    batches_of,
+    counts_of,
+    start_matching,
+    trial_of,
+)
+from skuway.hub.intake.untaken_rows import refuse_untaken_rows
 from skuway.hub.intake.uploads import source_for
 from skuway.hub.receipts.recording import record_rows
-from skuway.product.change import Action
+from skuway.product.change import Action, ProductChange
 from skuway.product.message import Message
+from skuway.product.outcome import Result
 from skuway.product.problem import Refused
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import SYSTEM, job_kind
@@ -104,6 +116,7 @@ def _enqueue(
 
 
 def _fail(job: Job, payload: Intake) -> None:
+    refuse_untaken_rows(job, payload.source, payload.drop)
     file_away(job, payload.drop, "failed", write_report)
 
 
@@ -123,12 +136,14 @@ def intake(job: Job, payload: Intake) -> None:
         who = source if job.actor == SYSTEM else job.actor
         cause = Cause(Kind.FILE, who, job.id, contents.new_product_id)
         arrived_at = drop.arrived_at or get_job(tenant, job.id).created_at
-        done = job.checkpoint(int)
+        with ShopView(catalog) as view:
+            matching = start_matching(view, source, contents, drop.name, arrived_at)
+            done = job.checkpoint(int)
+            if done is None and not job.approved_by:
+                taker = Taker(view, translator, source, cause, arrived_at)
+                hold_if_harmful(job, trial_of(view, source, matching, taker, arrived_at))
+
         if done is None:
-            if not job.approved_by:
-                with ShopView(catalog) as view:
-                    dry_run = Taker(view, translator, source, cause, arrived_at).dry_run
-                    hold_if_harmful(job, source, contents.count, contents.changes, dry_run)
             if source == MAGENTO_FORM:
                 forget_unknown_targets(tenant, source)
                 if create_missing(catalog, translator, contents.changes()):
@@ -141,24 +156,58 @@ def intake(job: Job, payload: Intake) -> None:
 
         with ShopView(catalog) as view:
             taker = Taker(view, translator, source, cause, arrived_at)
-            for changes in batches_of(islice(contents.changes(), done, None)):
-                lines = taker.prepare(changes)
-                # A batch commits with the note that it is done, so that none is done twice.
-                with job.write():
-                    results = taker.take(lines)
-                    record_rows(
-                        tenant,
-                        job.id,
-                        results,
-                        catalog.completeness,
-                        reports_to_logidav=source == LOGIDAV,
-                    )
-                    job.report(problem for saved in results for problem in saved.problems)
-                    job.count(counts_of(results))
-                    job.progress(done := done + len(changes))
-                    job.save_checkpoint(done)
+            writing = _Writing(job, taker, catalog, source, done)
+            writing.take(matching.changes())
+            if matching.supplier and all(one.warning for one in contents.warnings):
+                writing.take_missing(matching)
 
     notify_of_held_values(tenant, job.id)
     fail_if_incomplete(job, contents.warnings)
     fail_if_all_refused(job)
     file_away(job, drop, "complete", write_report)
+
+
+class _Writing:
+    """The checkpoint counts steps: each row, the note of what is missing, each missing product."""
+
+    def __init__(self, job: Job, taker: Taker, catalog: Catalog, source: str, done: int) -> None:
+        self._job, self._taker, self._catalog, self._source = job, taker, catalog, source
+        self._done_before, self._step = done, 0
+
+    def take(self, changes: Iterable[ProductChange], *, are_rows: bool = True) -> None:
+        job, remaining = self._job, iter(changes)
+        self._step += sum(1 for _ in islice(remaining, max(self._done_before - self._step, 0)))
+        for some in batches_of(remaining):
+            lines = self._taker.prepare(some)
+            self._step += len(some)
+            # A batch commits with the note that it is done, so that none is done twice.
+            with job.write():
+                results = self._taker.take(lines)
+                record_rows(
+                    job.tenant,
+                    job.id,
+                    results,
+                    self._catalog.completeness,
+                    reports_to_logidav=self._source == LOGIDAV,
+                )
+                job.report(problem for saved in results for problem in saved.problems)
+                job.count(counts_of(results) + Counter({PASSED_OVER: len(some) - len(lines)}))
+                if are_rows:
+                    job.progress(self._step)
+                job.save_checkpoint(self._step)
+
+    def take_missing(self, matching: Matching) -> None:
+        """A file of which every row was refused says nothing of what the supplier lacks."""
+        job = self._job
+        if set(+Counter(get_job(job.tenant, job.id).counts)) == {Result.REFUSED}:
+            return
+
+        self._step += 1
+        if self._step > self._done_before:
+            missing, warnings = len(matching.missing()), matching.warnings()
+            with job.write():
+                matching.mark()
+                job.report(warnings)
+                job.count(+Counter({MISSING: missing}))
+                job.save_checkpoint(self._step)
+        self.take(matching.absences(), are_rows=False)

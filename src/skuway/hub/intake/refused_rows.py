@@ -3,23 +3,22 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
 
 from msgspec.structs import replace
 from sqlalchemy import select
 
 from skuway.formats.inputs import open_input
-from skuway.formats.json_items import read_items
 from skuway.formats.options import ReadOptions
-from skuway.formats.table import Table, column_name, open_table
+from skuway.formats.table import Table
+from skuway.hub.catalog.structure import current_structure
 from skuway.hub.intake.dry_run import dry_run
 from skuway.hub.intake.job import Intake, intake
-from skuway.hub.intake.sources import LOGIDAV, MAGENTO_FORM
+from skuway.hub.intake.mapping.translation import Translator
+from skuway.hub.intake.sources import MAGENTO_FORM, find_source
 from skuway.hub.intake.structure_file import structure_file
-from skuway.hub.intake.suppliers.store import get_supplier
 from skuway.hub.intake.uploads import Upload
 from skuway.hub.receipts.recording import UNMAPPED
-from skuway.product.encoding import from_json, to_json
+from skuway.product.encoding import from_json
 from skuway.product.message import Message
 from skuway.product.problem import NotFound, Problem
 from skuway.runtime.jobs.records import JobRecord, iter_problems, list_files
@@ -65,17 +64,11 @@ def _upload_of(tenant: Tenant, job: JobRecord) -> Upload:
 def _write(
     tenant: Tenant, upload: Upload, path: Path, reasons: Mapping[int, str], target: Path
 ) -> None:
-    if upload.source == LOGIDAV:
-        _write_logidav_items(path, upload.name, tenant.settings.logidav.encoding, reasons, target)
-    elif upload.source != MAGENTO_FORM:
-        layout = get_supplier(tenant, upload.source).layout
-        sku = column_name(layout.header_of("sku") or "")
-        table = open_table(
-            path, name=upload.name, encoding=layout.encoding, is_header=lambda names: sku in names
-        )
-        table.write_copy(
-            target, ((row, reasons[row.number]) for row in table.rows() if row.number in reasons)
-        )
+    if upload.source != MAGENTO_FORM:
+        translator = Translator(tenant, upload.source, current_structure(tenant))
+        contents = find_source(tenant, upload.source).read(path, upload.name, translator)
+        assert contents.write_refused
+        contents.write_refused(reasons, target)
     elif isinstance(
         file := open_input(path, upload.name, ReadOptions(action=upload.action)), Table
     ):
@@ -83,21 +76,3 @@ def _write(
         file.write_copy(target, ((row, reasons.get(row.number, "")) for row in file.rows()))
     else:
         file.write_refused(reasons, target)
-
-
-def _write_logidav_items(
-    path: Path, name: str, encoding: str, numbers: Mapping[int, str], target: Path
-) -> None:
-    envelope: dict[str, Any] = {}
-    with path.open("rb") as source, target.open("w", encoding=encoding) as file:
-        items = read_items(source, name, encoding=encoding, within="products", others=envelope)
-        refused = (item for number, item in enumerate(items, 1) if number in numbers)
-        file.write('{"products": [')
-        for index, item in enumerate(refused):
-            file.write(f"{',' if index else ''}\n{to_json(item).decode()}")
-        file.write("\n]")
-        # The other members are all known only once the products have been read.
-        for member, value in envelope.items():
-            if member != "products":
-                file.write(f",\n{to_json(member).decode()}: {to_json(value).decode()}")
-        file.write("}\n")

@@ -1,7 +1,8 @@
 """Where changes come from: Logidav, and whatever else a module registers."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -34,6 +35,8 @@ class Contents:
     new_product_id: str | None = None
     write_refused: Callable[[Mapping[int, str], Path], None] | None = None
     """Given the reasons by `origin.row`, writes those products as a file of the input's form."""
+    counts: Counter[str] = field(default_factory=Counter)
+    """In a preview: what has no result of its own, such as the rows that are passed over."""
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,8 @@ from sqlalchemy import (
 from sqlalchemy.dialects.postgresql import JSONB
 
 from skuway.hub.catalog.search import stock
-from skuway.hub.catalog.search.fields import NUMBER_KINDS, Field
-from skuway.hub.catalog.tables import products, proposals
+from skuway.hub.catalog.search.fields import MISSING_FROM, NUMBER_KINDS, OF_SUPPLIERS, Field
+from skuway.hub.catalog.tables import products, proposals, source_products
 from skuway.product.change import ADMIN, Reference
 from skuway.product.encoding import to_json
 from skuway.product.pending import DISABLED
@@ -54,10 +54,23 @@ _INDEXED = (
 )
 _TRUTHS = ("status", "is_indexed", "has_suggestions", stock.IN_STOCK)
 
+BY_SUPPLIER = source_products.c.source != "magento"
+"""An upload in Magento's form is a person's work, and no supplier's."""
+
 
 def is_truth(field: Field) -> bool:
     """Tell whether a field is always yes or no, where other yes/no fields may be empty."""
     return field.code in _TRUTHS and field.store is None
+
+
+def _is_delivered(field: Field, by_whom: Expression) -> Expression:
+    theirs = exists().where(
+        source_products.c.tenant == products.c.tenant,
+        source_products.c.sku_key == products.c.sku_key,
+        by_whom,
+    )
+    is_missing = source_products.c.missing_since.is_not(None)
+    return theirs.where(is_missing) if field.code == MISSING_FROM else theirs
 
 
 class Expressions:
@@ -107,12 +120,16 @@ class Expressions:
     def is_empty_list(self, field: Field) -> Expression:
         if field.code == "not_for_sale":
             return products.c.not_for_sale == ""
+        if field.code in OF_SUPPLIERS:
+            return ~_is_delivered(field, BY_SUPPLIER)
         return func.coalesce(self._list(field), "[]") == "[]"
 
     def includes(self, field: Field, references: Collection[Reference]) -> Expression:
         """Test whether a list holds any of these."""
         if field.code == "not_for_sale":
             return or_(*(products.c.not_for_sale.contains(f",{one},") for one in references))
+        if field.code in OF_SUPPLIERS:
+            return _is_delivered(field, source_products.c.source.in_(references))
 
         members = func.coalesce(self._list(field), "[]")
         is_category = field.code == "category_ids"

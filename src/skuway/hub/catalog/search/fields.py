@@ -35,7 +35,12 @@ class FieldKind(StrEnum):
 NUMBER_KINDS = (FieldKind.PRICE, FieldKind.NUMBER, FieldKind.INTEGER, FieldKind.PERCENT)
 DATE_KINDS = (FieldKind.DATE, FieldKind.DATETIME, FieldKind.MOMENT)
 
+SUPPLIER, MISSING_FROM = "supplier", "missing_from"
+OF_SUPPLIERS = (SUPPLIER, MISSING_FROM)
+"""Their options are a tenant's sources, which the shop's structure does not know."""
+
 HUB_ONLY = (
+    *OF_SUPPLIERS,
     "publication",
     "not_for_sale",
     "is_indexed",
@@ -179,6 +184,8 @@ def _own_fields(structure: Structure) -> list[Field]:
         unsorted("not_for_sale", "Why not for sale", reasons),
         Field("is_indexed", "Indexed by Magento", FieldKind.BOOLEAN, sortable=False),
         Field("has_suggestions", "Has suggestions", FieldKind.BOOLEAN, sortable=False),
+        unsorted(SUPPLIER, Message("Supplier"), []),
+        unsorted(MISSING_FROM, Message("Missing from supplier"), []),
         Field("completeness", "Completeness", FieldKind.PERCENT),
         Field("updated_at", "Last change", FieldKind.MOMENT),
         Field("attribute_set_id", "Attribute set", FieldKind.SELECT, sets),

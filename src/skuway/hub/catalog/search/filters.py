@@ -4,6 +4,7 @@ price>=100   price<=100    numbers and dates
 color=Red    color!=Red    an option by label or id; `Red|Blue` is either
 name~sofa    name!~sofa    the text contains this, or does not
 category_ids~Sale          in this category or one below it
+supplier=acme              delivered by this supplier; `missing_from=acme` if no longer
 name@fr=                   a store view has no value of its own
 color=       color!=       is empty, is not empty
 """
@@ -20,6 +21,7 @@ from skuway.hub.catalog.search.expressions import BELOW_ALL, Expression, Express
 from skuway.hub.catalog.search.fields import (
     DATE_KINDS,
     NUMBER_KINDS,
+    OF_SUPPLIERS,
     Field,
     FieldKind,
     fields_of,
@@ -96,6 +98,10 @@ class Filters:
         return value.regexp_match(f"(?i){pattern}")
 
     def _has_option(self, field: Field, text: str) -> Expression:
+        if field.code in OF_SUPPLIERS:
+            names = [name.strip().lower() for name in text.split("|")]
+            return self._expressions.includes(field, names)
+
         chosen = [known_option(field, name.strip()) for name in text.split("|")]
         if field.kind is FieldKind.MULTISELECT:
             return self._expressions.includes(field, chosen)

@@ -9,13 +9,13 @@ from sqlalchemy import Connection, Row, Select, func, select
 
 from skuway.hub.catalog.records import Product
 from skuway.hub.catalog.rows import PRODUCT_COLUMNS, all_products, product_of
-from skuway.hub.catalog.search.expressions import Expression, Expressions
+from skuway.hub.catalog.search.expressions import BY_SUPPLIER, Expression, Expressions
 from skuway.hub.catalog.search.fields import known_field
 from skuway.hub.catalog.search.filters import Filters
 from skuway.hub.catalog.search.order import Order, Stretch
 from skuway.hub.catalog.search.words import Words
 from skuway.hub.catalog.structure import current_structure
-from skuway.hub.catalog.tables import products, proposals
+from skuway.hub.catalog.tables import products, proposals, source_products
 from skuway.product import values
 from skuway.product.change import ADMIN, sku_key
 from skuway.product.encoding import from_json
@@ -44,6 +44,8 @@ class Found(Struct):
     updated_at: datetime
     completeness: int
     has_suggestions: bool
+    suppliers: dict[str, bool] = {}
+    """Those that have delivered it, and whether it is missing from their last delivery."""
 
 
 class Page(Struct):
@@ -181,7 +183,13 @@ class Finder:
         )
         waiting = waiting.where(proposals.c.sku_key.in_([row.sku_key for row in rows.values()]))
         suggested = {key for key, is_held in connection.execute(waiting) if not is_held}
-        return [self._found(rows[row_id], suggested) for row_id in ids]
+        found = {row.sku_key: self._found(row, suggested) for row in rows.values()}
+
+        delivered = select(*source_products.c["sku_key", "source", "missing_since"])
+        delivered = delivered.filter_by(tenant=self._tenant.name).where(BY_SUPPLIER)
+        for one in connection.execute(delivered.where(source_products.c.sku_key.in_(found))):
+            found[one.sku_key].suppliers[one.source] = one.missing_since is not None
+        return [found[rows[row_id].sku_key] for row_id in ids]
 
     def _found(self, row: Row[Any], suggested: set[str]) -> Found:
         by_store = from_json(row.store_completeness, dict[str, int])

@@ -80,7 +80,8 @@ def fetch(job: Job, supplier: str) -> None:
     if job.checkpoint(int) is not None or feed is None or feed.settings.access is None:
         return
 
-    layout = sha256(to_json(get_supplier(tenant, supplier).layout)).hexdigest()
+    saved = get_supplier(tenant, supplier)
+    layout = sha256(to_json((saved.layout, saved.rules))).hexdigest()
     known = _known(job, feed.last_fetch, layout)
     try:
         with download(feed.settings.access, tenant.settings.feeds.allowed_hosts, known) as got:

@@ -194,8 +194,11 @@ def _changed_access(old: Access | None, change: FeedChange) -> Access | None:
     if change.url is not None and (old is None or change.url != old.shown_url):
         access = Access.of_url(change.url.strip()) if change.url.strip() else None
         if access and old and _server(access) == _server(old):
-            login = access if access.password or access.user not in ("", old.user) else old
-            access = replace(old, url=access.url, user=login.user, password=login.password)
+            # What `shown_url` masks may come back in a URL whose path was edited.
+            login = access if access.password or access.user not in ("", "***", old.user) else old
+            url = urlsplit(access.url)
+            url = url._replace(query=urlsplit(old.url).query) if url.query == "***" else url
+            access = replace(old, url=url.geturl(), user=login.user, password=login.password)
 
     given = {
         name: value

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from msgspec import Struct
 from sqlalchemy import func, select
@@ -17,9 +18,10 @@ from skuway.hub.catalog.tables import products
 from skuway.hub.intake.guards import off_sale
 from skuway.hub.intake.guards.off_sale import OFF_SALE
 from skuway.hub.intake.guards.prices import PRICE_CUT, PRICES, ZERO_PRICE, is_cut, price_in_force
-from skuway.product.change import ProductChange
+from skuway.hub.intake.guards.renaming import RENAMING
+from skuway.product.change import ProductChange, sku_key
 from skuway.product.fields import FieldChange, flatten, split_field
-from skuway.product.message import Message
+from skuway.product.message import Message, joined
 from skuway.product.outcome import Result
 from skuway.product.pending import DISABLED
 from skuway.product.problem import Problem
@@ -53,17 +55,29 @@ Changes = Callable[[], Iterable[ProductChange]]
 DryRun = Callable[[Iterable[ProductChange]], Iterable[Saved]]
 
 
-def hold_if_harmful(job: Job, source: str, count: int, changes: Changes, dry_run: DryRun) -> None:
+class Trial(NamedTuple):
+    """A file as the guards try it."""
+
+    source: str
+    most_changes: int
+    changes: Changes
+    dry_run: DryRun
+    renamings: list[Problem]
+
+
+def hold_if_harmful(job: Job, trial: Trial) -> None:
     """Raise Hold, with all of the file's differences attached to the job, if a guard trips."""
-    guard = job.tenant.settings.guards.of(source)
-    too_many = _too_many_off_sale(job.tenant, source, count, changes, dry_run)
-    if not (too_many or guard.judges_whole_files):
+    guard = job.tenant.settings.guards.of(trial.source)
+    too_many = _too_many_off_sale(job.tenant, trial)
+    if not (too_many or trial.renamings or guard.judges_whole_files):
         return
 
-    watch = _Watch(guard, Wording(current_structure(job.tenant)), counts_off_sale=bool(too_many))
+    wording = Wording(current_structure(job.tenant))
+    watch = _Watch(guard, wording, trial.renamings, counts_off_sale=bool(too_many))
     with TemporaryDirectory(prefix="skuway-") as folder:
         path = Path(folder, DIFFERENCES)
-        write_rows(path, HeldDifference.__struct_fields__, watch.differences(dry_run(changes())))
+        differences = watch.differences(trial.dry_run(trial.changes()))
+        write_rows(path, HeldDifference.__struct_fields__, differences)
 
         reasons = watch.reasons(_count_enabled(job.tenant)) | (
             {OFF_SALE: too_many} if too_many else {}
@@ -74,31 +88,29 @@ def hold_if_harmful(job: Job, source: str, count: int, changes: Changes, dry_run
             job.attach(DIFFERENCES, file)
 
     job.report(problem for code in reasons for problem in watch.problems[code])
-    raise Hold(" ".join(reasons.values()))
+    raise Hold(joined(reasons.values()))
 
 
-def warnings_of_hold(
-    tenant: Tenant, source: str, count: int, changes: Changes, dry_run: DryRun
-) -> list[Problem]:
+def warnings_of_hold(tenant: Tenant, trial: Trial) -> list[Problem]:
     """For a dry run: why the file would be held whole."""
-    guard = tenant.settings.guards.of(source)
-    reasons = {OFF_SALE: _too_many_off_sale(tenant, source, count, changes, dry_run)}
-    if guard.judges_whole_files:
-        watch = _Watch(guard, Wording(current_structure(tenant)), counts_off_sale=False)
-        deque(watch.differences(dry_run(changes())), maxlen=0)
+    guard = tenant.settings.guards.of(trial.source)
+    reasons = {OFF_SALE: _too_many_off_sale(tenant, trial)}
+    if guard.judges_whole_files or trial.renamings:
+        wording = Wording(current_structure(tenant))
+        watch = _Watch(guard, wording, trial.renamings, counts_off_sale=False)
+        if guard.judges_whole_files:
+            deque(watch.differences(trial.dry_run(trial.changes())), maxlen=0)
         reasons |= watch.reasons(_count_enabled(tenant))
     remedy = Message("The file would be held until someone approves it.")
     return [Problem(code, cause, remedy, warning=True) for code, cause in reasons.items() if cause]
 
 
-def _too_many_off_sale(
-    tenant: Tenant, source: str, count: int, changes: Changes, dry_run: DryRun
-) -> str | None:
-    guard = tenant.settings.guards.of(source)
-    if not off_sale.can_trip(tenant, guard, count):
+def _too_many_off_sale(tenant: Tenant, trial: Trial) -> str | None:
+    guard = tenant.settings.guards.of(trial.source)
+    if not off_sale.can_trip(tenant, guard, trial.most_changes):
         return None
-    results = dry_run(filter(off_sale.may_take_off_sale, changes()))
-    return off_sale.reason_to_hold(tenant, source, guard, results)
+    results = trial.dry_run(filter(off_sale.may_take_off_sale, trial.changes()))
+    return off_sale.reason_to_hold(tenant, trial.source, guard, results)
 
 
 def held_differences(tenant: Tenant, job_id: int, limit: int) -> list[HeldDifference]:
@@ -112,12 +124,16 @@ def held_differences(tenant: Tenant, job_id: int, limit: int) -> list[HeldDiffer
 
 
 class _Watch:
-    def __init__(self, guard: Guard, wording: Wording, *, counts_off_sale: bool) -> None:
+    def __init__(
+        self, guard: Guard, wording: Wording, renamings: list[Problem], *, counts_off_sale: bool
+    ) -> None:
         self._counts_off_sale = counts_off_sale
         self._wording = wording
         self._guard = guard
         self._products: Counter[str] = Counter()
         self.problems: dict[str, list[Problem]] = defaultdict(list)
+        self.problems[RENAMING] = renamings[:_PROBLEMS_LISTED]
+        self._renamed = {(sku_key(one.sku or ""), one.field) for one in renamings}
 
     def differences(self, dry_run: Iterable[Saved]) -> Iterator[tuple[str, ...]]:
         for saved in dry_run:
@@ -126,6 +142,7 @@ class _Watch:
                 problem = self._harm(saved, change)
                 if problem:
                     harms.setdefault(problem.code, problem)
+                is_renamed = (sku_key(saved.sku), change.field) in self._renamed
                 worded = self._wording.difference(change)
                 before, after = _written(worded.before), _written(worded.after)
                 yield (
@@ -133,7 +150,7 @@ class _Watch:
                     change.field.removeprefix("product."),
                     before,
                     after,
-                    problem.code if problem else "",
+                    problem.code if problem else RENAMING if is_renamed else "",
                 )
 
             for code, problem in harms.items():
@@ -143,6 +160,12 @@ class _Watch:
 
     def reasons(self, enabled: int) -> dict[str, str]:
         guard, counts, reasons = self._guard, self._products, dict[str, str]()
+        if self._renamed:
+            reasons[RENAMING] = Message(
+                "It is the supplier's first delivery, and would rename products of another origin"
+                " (products: %(count)s).",
+                count=len(self._renamed),
+            )
         if counts[PRICE_CUT]:
             reasons[PRICE_CUT] = Message(
                 "It cuts prices by more than %(max_price_cut_percent)s%% (products: %(counts)s).",

@@ -12,6 +12,7 @@ from skuway.formats.supplier.layout import Layout
 from skuway.formats.table import column_name
 from skuway.hub.catalog.structure import current_structure
 from skuway.hub.intake.sources import LOGIDAV
+from skuway.hub.intake.suppliers.rules import Rules, check_rules
 from skuway.product.encoding import from_json, to_json
 from skuway.product.message import Message
 from skuway.product.problem import NotFound, Problem
@@ -34,11 +35,21 @@ suppliers = Table(
 )
 
 
+class Sample(Struct):
+    """A file in the file store."""
+
+    digest: str
+    name: str
+
+
 class Supplier(Struct):
     name: str
     """Also that of its source, under which value mappings and guards are kept."""
     layout: Layout = field(default_factory=Layout)
     uses_folder: bool = False
+    rules: Rules = field(default_factory=Rules)
+    sample: Sample | None = None
+    """The file on which its page previews the mapping."""
 
     @property
     def folder(self) -> str:
@@ -64,6 +75,12 @@ def get_supplier(tenant: Tenant, name: str) -> Supplier:
     )
 
 
+def check_supplier(tenant: Tenant, supplier: Supplier) -> None:
+    structure = current_structure(tenant)
+    check_layout(supplier.layout, structure)
+    check_rules(supplier.rules, structure)
+
+
 def save_supplier(tenant: Tenant, supplier: Supplier) -> None:
     if not _NAME.fullmatch(supplier.name) or supplier.name in (LOGIDAV, MAGENTO):
         cause = Message("%(name)s cannot be a supplier's name.", name=shown(supplier.name))
@@ -71,7 +88,7 @@ def save_supplier(tenant: Tenant, supplier: Supplier) -> None:
             "Use up to 40 small letters, digits and hyphens, other than logidav and magento."
         )
         raise refusal("bad_name", None, cause, remedy)
-    check_layout(supplier.layout, current_structure(tenant))
+    check_supplier(tenant, supplier)
 
     row = {"tenant": tenant.name, "name": supplier.name, "document": to_json(supplier).decode()}
     with tenant.database.write() as connection:
