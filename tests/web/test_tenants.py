@@ -3,6 +3,7 @@
 import base64
 import itertools
 import re
+from hashlib import sha256
 
 from sqlalchemy import select
 
@@ -30,6 +31,7 @@ CSV_IMPORT = {
     "csvData": base64.b64encode(SHEET[1].encode()).decode(),
     "okFile": True,
 }
+SAMPLE = {"digest": sha256(SHEET[1].encode()).hexdigest(), "name": SHEET[0]}
 
 # What a route must be sent to get past its checks of form.
 REQUESTS = {
@@ -59,10 +61,21 @@ REQUESTS = {
     "POST /api/bulk-actions/preview": {"json": EVERYTHING},
     "POST /api/bulk-actions": {"json": EVERYTHING},
     "POST /api/images": {"files": {"file": ("a.png", image_bytes("blue", "PNG"))}},
+    "POST /api/categories": {"json": {"parent_id": 2, "values": {"admin": {"name": "Mine"}}}},
+    "PATCH /api/categories/{category_id}": {"json": {"values": {"fr": {"name": "Mienne"}}}},
+    "PATCH /api/attributes/{code}": {"json": {"order": "alphabetical"}},
+    "POST /api/attributes/{code}/options": {"json": {"labels": {"admin": "Mine"}}},
+    "PATCH /api/attributes/{code}/options/{option_id}": {"json": {"labels": {"fr": "Mien"}}},
     "POST /api/views": {"json": {"name": "mine", "query": ""}},
     "POST /api/suppliers": {"data": {"name": "mine"}, "files": {"sample": SHEET}},
     "PUT /api/suppliers/{name}": {"json": {"layout": {"columns": []}}},
     "POST /api/suppliers/{name}/columns": {"files": {"sample": SHEET}},
+    "PATCH /api/suppliers/{name}/feed": {"json": {"late_after_hours": 1}},
+    "POST /api/suppliers/{name}/deliveries": {"json": SAMPLE},
+    "POST /api/supplier-samples": {"files": {"file": SHEET}},
+    "POST /api/supplier-samples/fetch": {"json": {"supplier": NAME, "feed": {}}},
+    "POST /api/supplier-samples/guess": {"json": {"layout": {}, "sample": SAMPLE}},
+    "POST /api/supplier-samples/preview": {"json": {"layout": {}, "sample": SAMPLE}},
     "POST /api/dry-runs": {"files": {"file": SHEET}},
     "POST /api/pipelines": {"json": {}},
     "POST /api/pipeline-uploads": {"files": {"files": SHEET}},
@@ -81,6 +94,8 @@ ANSWERS_ANYONE = {
     # It makes the caller a supplier of their own.
     "PUT /api/suppliers/{name}",
 }
+# Each tenant's shop has a category, an attribute and an option of these ids.
+OF_THE_CALLERS_SHOP = ("{category_id}", "{code}")
 
 
 def fill(owner, client):
@@ -114,6 +129,8 @@ def fill(owner, client):
         **REQUESTS["POST /api/bulk-update-products-excel"],
     )
     dry_run = sent("POST", "/api/dry-runs", files={"file": sheet})
+    sent("PATCH", "/api/categories/7", json={"values": {"admin": {"name": SECRET}}})
+    sent("PATCH", "/api/attributes/warranty/options/15", json={"labels": {"admin": SECRET}})
     sent("POST", "/api/views", json={"name": SECRET, "query": ""})
     sent(
         "POST",
@@ -140,6 +157,9 @@ def fill(owner, client):
         "source": [image["source"]],
         "uuid": [bulk["bulk_uuid"]],
         "status": [1],
+        "category_id": [7],
+        "code": ["warranty"],
+        "option_id": [15],
         "command": ["cancel", "retry"],
         **dict.fromkeys(["token_id", "view_id", "pipeline_id", "step_id"], (1,)),
         "upload_id": [1, 2],
@@ -161,6 +181,8 @@ def replies(client, route, owned):
 
 
 def names_a_thing(route):
+    if any(name in route.path for name in OF_THE_CALLERS_SHOP):
+        return False
     return str(route) not in ANSWERS_ANYONE and (
         "{" in route.path or str(route) == "GET /api/images"
     )
@@ -184,7 +206,11 @@ def rows_of(tenant):
 
 def shop_of(tenant):
     site = Site(tenant.installation)
-    return [site.in_shop(sku) for sku in (SKU, f"{SECRET}-2", "NEW")]
+    tables = ("catalog_category_entity_varchar", "eav_attribute_option_value")
+    return [
+        *(site.in_shop(sku) for sku in (SKU, f"{SECRET}-2", "NEW")),
+        *(site.sql(f"SELECT * FROM {{{table}}}") for table in tables),
+    ]
 
 
 def test_a_tenants_token_and_login_see_and_change_nothing_of_another(

@@ -40,31 +40,52 @@ def test_a_tenant_sees_only_its_own_suppliers(make_installation, make_client):
     assert other.delete("/api/suppliers/acme").status_code == 404
 
 
-def test_someone_maps_a_sample_and_sees_what_a_file_would_change(open_page, tenant):
-    file = {"name": "tarif.csv", "mimeType": "text/csv", "buffer": SHEET}
+def test_a_program_that_knows_no_rules_keeps_them(client):
+    layout = add(client).json()["layout"]
+    client.put("/api/suppliers/acme", json={"layout": layout, "rules": {"missing": "disable"}})
+
+    saved = client.put("/api/suppliers/acme", json={"layout": layout}).json()
+
+    assert saved["rules"]["missing"] == "disable"
+
+
+def test_a_supplier_is_saved_with_its_feed_or_not_at_all(client):
+    body = {"layout": {}, "feed": {"url": "https://example.com/a.csv", "schedule": "often"}}
+
+    assert client.put("/api/suppliers/acme", json=body).json()["code"] == "bad_schedule"
+    assert client.get("/api/suppliers").json() == []
+
+    add(client)
+    assert client.put("/api/suppliers/acme?only_new=true", json={"layout": {}}).status_code == 409
+
+
+def test_someone_changes_a_mapping_and_sees_what_a_file_would_change(open_page, tenant, client):
+    supplier = add(client).json()
+    supplier["layout"]["columns"][3]["field"] = "additional_attributes"
+    supplier["layout"]["formulas"] = {"weight": "2", "cost": "[weight] * 3", "name@fr": "[Réf]"}
+    supplier["rules"] |= {"write": {"name@fr": "always"}, "priority": 0}
+    assert client.put("/api/suppliers/acme", json=supplier).status_code == 200
     page = open_page(tenant, "editor")
     page.goto("/suppliers")
-    page.get_by_role("button", name="Add a supplier").click()
-    page.get_by_label("Short name").fill("acme")
-    page.get_by_label("Sample file").set_input_files(file)
     assert accessibility_faults(page) == []
-    page.get_by_role("button", name="Map its columns").click()
+    page.get_by_role("link", name="acme").click()
 
     expect(page.get_by_role("rowheader", name="<b>Notes</b>")).to_be_visible()
     page.get_by_label("Field for Tarif").select_option("name")
-    page.get_by_role("button", name="Save").click()
+    page.get_by_role("button", name="Save", exact=True).click()
     expect(page.get_by_role("alert")).to_contain_text('2 columns are mapped to "name"')
 
     page.get_by_label("Field for Tarif").select_option("price")
-    page.get_by_role("button", name="Add a value").click()
-    page.get_by_label("Field", exact=True).last.select_option("attribute_set_code")
-    page.get_by_label("Value", exact=True).last.fill("Furniture")
     with page.expect_event("load"):
-        page.get_by_role("button", name="Save").click()
-    expect(page.get_by_label("Value", exact=True).first).to_have_value("Furniture")
+        page.get_by_role("button", name="Save", exact=True).click()
+    supplier["layout"]["columns"][2]["field"] = "price"
+    saved = client.get("/api/suppliers/acme").json()
+    assert (saved, list(saved["layout"]["formulas"])) == (supplier, ["weight", "cost", "name@fr"])
     assert accessibility_faults(page) == []
 
+    file = {"name": "tarif.csv", "mimeType": "text/csv", "buffer": SHEET.replace(b";x", b";")}
     page.get_by_role("button", name="Upload a file").click()
     page.get_by_label("The supplier's file").set_input_files(file)
     page.get_by_role("button", name="See what would change").click()
+    page.wait_for_url("**/jobs/*")
     expect(page.get_by_role("main")).to_contain_text("Canapé")

@@ -7,8 +7,9 @@ from msgspec.structs import replace
 from skuway.formats import numbers
 from skuway.formats.currencies import currency_marks, price_currencies
 from skuway.formats.options import DecimalMark
-from skuway.hub.catalog.search.fields import Field, fields_of
+from skuway.hub.catalog.search.fields import OF_SUPPLIERS, Field, fields_of
 from skuway.hub.catalog.structure import current_structure
+from skuway.hub.intake.sources import MAGENTO_FORM, all_sources
 from skuway.product.change import ADMIN
 from skuway.product.structure import AttributeGroup, Option, Structure
 from skuway.product.validation.fixed_taxes import tax_attributes
@@ -59,13 +60,16 @@ def layout_for(request: Request, caller: Caller) -> Layout:
     """The shop gives Magento's own labels in English. The merchant's options stay as written."""
     structure = current_structure(caller.tenant)
     language = language_of(request)
+    sources = [source.name for source in all_sources(caller.tenant)]
 
     def say(text: str) -> str:
         return translate_sentence(text, language)
 
     def translated(field: Field) -> Field:
         options = field.options
-        if not _has_merchants_options(field, structure):
+        if field.code in OF_SUPPLIERS:
+            options = [Option(name, name) for name in sources if name != MAGENTO_FORM]
+        elif not _has_merchants_options(field, structure):
             options = [Option(option.value, say(option.label)) for option in options]
         return replace(field, label=say(field.label), options=options)
 

@@ -32,6 +32,10 @@ class ProductRow(Struct):
     is_indexed: bool
     """False while Magento's indexers have yet to take its last change in."""
     has_suggestions: bool
+    supplier: list[str]
+    """The suppliers that have delivered it."""
+    missing_from: list[str]
+    """Those of them whose last delivery lacked it."""
     magento_id: int | None
     url: str | None
     type_id: str
@@ -68,6 +72,8 @@ def product_row(
         not_for_sale=product.not_for_sale,
         is_indexed=product.is_indexed,
         has_suggestions=found.has_suggestions,
+        supplier=sorted(found.suppliers),
+        missing_from=sorted(name for name, is_missing in found.suppliers.items() if is_missing),
         magento_id=product.magento_id,
         url=product.url,
         type_id=document.type_id or "simple",

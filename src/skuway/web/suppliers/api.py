@@ -5,62 +5,23 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Annotated
 
-from fastapi import APIRouter, Form, Response, UploadFile
-from msgspec import convert, to_builtins
-from pydantic import Field
+from fastapi import APIRouter, Form, Query, Response, UploadFile
 
-from skuway.formats.options import DateOrder, DecimalMark
-from skuway.formats.supplier.layout import Layout, PresetName, WeightUnit
+from skuway.formats.supplier.layout import Layout
+from skuway.hub.intake.feeds.store import save_feed
 from skuway.hub.intake.suppliers import removal, store
+from skuway.hub.intake.suppliers.product_range import RangeSize, ShownOffer, list_offers, range_size
 from skuway.hub.intake.suppliers.store import Supplier
-from skuway.product import limits
 from skuway.web.caller import Editor, Viewer
 from skuway.web.errors import ApiError
-from skuway.web.parameters import Body
 from skuway.web.replies import documented, json_reply
-from skuway.web.suppliers import feed_api
+from skuway.web.suppliers import feed_api, set_up_api
+from skuway.web.suppliers.bodies import SupplierBody
 from skuway.web.translation import N_
 
 router = APIRouter(tags=["Suppliers"])
 router.include_router(feed_api.router)
-
-Text = Annotated[str, Field(max_length=1000)]
-
-
-class ColumnBody(Body):
-    header: Text
-    field: Text | None = Field(None, description="Without one, the column is left out.")
-    store: Text | None = None
-    example: Text = ""
-
-
-class LayoutBody(Body):
-    columns: list[ColumnBody] = Field([], max_length=limits.COLUMNS)
-    fixed: dict[Text, Text] = Field({}, description="By field, the value for rows that give none.")
-    vary_by: list[Text] = []
-    encoding: Text = "utf-8"
-    decimal_mark: DecimalMark | None = None
-    date_order: DateOrder | None = None
-    list_separator: Text = ","
-    preset: PresetName | None = None
-    weight_unit: WeightUnit | None = Field(None, description="The shop's, for a preset.")
-    records: Text | None = Field(None, description="The XML element or JSON list of products.")
-    sheets: list[Text] = Field([], max_length=limits.SHEETS)
-    header_row: int | None = Field(None, description="0 for a file without a header.")
-    formulas: dict[Text, str] = Field({}, description="By `field` or `field@view`, in order.")
-    filter: str | None = Field(None, description="A formula: rows for which it is false are left.")
-    sku_prefix: Text = ""
-    stock_source: Text | None = None
-
-
-_MEMBERS = list(LayoutBody.model_fields)
-_KEPT_UNLESS_SENT = set(_MEMBERS[_MEMBERS.index("preset") :])
-
-
-class SupplierBody(Body):
-    name: Text | None = Field(None, description="Ignored: the address gives the name.")
-    layout: LayoutBody
-    uses_folder: bool = False
+router.include_router(set_up_api.router)
 
 
 @router.get("/suppliers", responses=documented(list[Supplier]))
@@ -76,8 +37,7 @@ def add_supplier(
     encoding: Annotated[str, Form(max_length=100)] = "utf-8",
 ) -> Response:
     """Guesses the mapping from the headers of a sample file. No product is taken in."""
-    if store.find_supplier(caller.tenant, name):
-        raise ApiError(409, "name_taken", N_("There is already a supplier of that name."))
+    _refuse_taken_name(caller, name)
     return json_reply(
         _with_columns_of(sample, Supplier(name, Layout(encoding=encoding)), caller), 201
     )
@@ -89,17 +49,26 @@ def get_supplier(caller: Viewer, name: str) -> Response:
 
 
 @router.put("/suppliers/{name}", responses=documented(Supplier))
-def save_supplier(caller: Editor, name: str, body: SupplierBody) -> Response:
+def save_supplier(
+    caller: Editor,
+    name: str,
+    body: SupplierBody,
+    only_new: Annotated[bool, Query(description="Refuse if the name is taken.")] = False,
+) -> Response:
     """Adds the supplier, or replaces its mapping.
 
-    Members of `layout` from `preset` on keep their values unless they are sent.
+    Members of `rules`, and those of `layout` from `preset` on, keep their values unless sent.
     """
-    given = body.model_dump()
-    if saved := store.find_supplier(caller.tenant, name):
-        unsent = _KEPT_UNLESS_SENT - body.layout.model_fields_set
-        given["layout"] |= {one: to_builtins(getattr(saved.layout, one)) for one in unsent}
-    supplier = convert(given | {"name": name}, Supplier)
-    store.save_supplier(caller.tenant, supplier)
+    tenant = caller.tenant
+    if only_new:
+        _refuse_taken_name(caller, name)
+    supplier = body.as_supplier(tenant, name)
+    # Reading the shop's structure for the first time must not wait inside a transaction.
+    store.check_supplier(tenant, supplier)
+    with tenant.database.write():
+        store.save_supplier(tenant, supplier)
+        if body.feed:
+            save_feed(tenant, name, body.feed.as_change(tenant, name))
     return json_reply(supplier)
 
 
@@ -119,6 +88,23 @@ def remove_supplier(caller: Editor, name: str) -> None:
 def show_waiting(caller: Viewer, name: str) -> Response:
     """What removing the supplier would drop."""
     return json_reply(removal.what_waits(caller.tenant, store.get_supplier(caller.tenant, name)))
+
+
+@router.get("/suppliers/{name}/range", responses=documented(RangeSize))
+def show_range(caller: Viewer, name: str) -> Response:
+    """Counts what `/api/products` lists with `filter=supplier=NAME` and `missing_from=NAME`."""
+    return json_reply(range_size(caller.tenant, store.get_supplier(caller.tenant, name).name))
+
+
+@router.get("/product-offers/{sku:path}", responses=documented(list[ShownOffer]))
+def show_offers(caller: Viewer, sku: str) -> Response:
+    """What each supplier last said of a product's stock, cost and price. The best comes first."""
+    return json_reply(list_offers(caller.tenant, sku))
+
+
+def _refuse_taken_name(caller: Editor, name: str) -> None:
+    if store.find_supplier(caller.tenant, name):
+        raise ApiError(409, "name_taken", N_("There is already a supplier of that name."))
 
 
 def _with_columns_of(sample: UploadFile, supplier: Supplier, caller: Editor) -> Supplier:

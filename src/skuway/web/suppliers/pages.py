@@ -1,13 +1,24 @@
-"""The list of suppliers, and the page on which one's columns are mapped."""
+"""The list of suppliers, the page on which one is set up, and a product's offers."""
+
+from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from skuway.formats.supplier.layout import offered_fields
+from skuway.formats.supplier.layout import identifying_attributes, offered_fields
 from skuway.hub.catalog.structure import current_structure
+from skuway.hub.intake.feeds.jobs import last_deliveries
+from skuway.hub.intake.feeds.store import view_feed
+from skuway.hub.intake.set_up import sample_of
+from skuway.hub.intake.suppliers.product_range import list_offers, range_size
 from skuway.hub.intake.suppliers.removal import what_waits
-from skuway.hub.intake.suppliers.store import get_supplier, list_suppliers
+from skuway.hub.intake.suppliers.rules import ruled_fields
+from skuway.hub.intake.suppliers.store import Supplier, get_supplier, list_suppliers
 from skuway.product.change import ADMIN
-from skuway.web.caller import Viewer
+from skuway.product.encoding import to_json
+from skuway.runtime.jobs.records import list_jobs
+from skuway.runtime.jobs.tables import State
+from skuway.runtime.storage.installation import Tenant
+from skuway.web.caller import Editor, Viewer
 from skuway.web.rendering import render
 from skuway.web.translation import N_
 
@@ -22,6 +33,7 @@ OWN_LABELS = {
     "additional_images": N_("Images"),
     "qty": N_("Quantity in stock"),
     "is_in_stock": N_("In stock"),
+    "currency": N_("Currency of the prices"),
     "related_skus": N_("Related products"),
     "crosssell_skus": N_("Cross-sells"),
     "upsell_skus": N_("Up-sells"),
@@ -32,30 +44,71 @@ OWN_LABELS = {
 
 @router.get("/suppliers")
 def suppliers_page(request: Request, caller: Viewer) -> Response:
-    return render(request, "suppliers/list.html", suppliers=list_suppliers(caller.tenant))
+    tenant = caller.tenant
+    listed = [
+        (
+            one,
+            view_feed(tenant, one.name),
+            range_size(tenant, one.name),
+            next(iter(last_deliveries(tenant, one.name, 1)), None),
+        )
+        for one in list_suppliers(tenant)
+    ]
+    return render(request, "suppliers/list.html", suppliers=listed)
+
+
+# No supplier's name starts with an underscore.
+@router.get("/suppliers/_new")
+def new_supplier_page(request: Request, caller: Editor) -> Response:
+    return _set_up_page(request, caller.tenant, Supplier(""), feed=None)
 
 
 @router.get("/suppliers/{name}")
 def supplier_page(request: Request, caller: Viewer, name: str) -> Response:
-    supplier = get_supplier(caller.tenant, name)
-    structure = current_structure(caller.tenant)
-    layout = supplier.layout
+    tenant = caller.tenant
+    supplier = get_supplier(tenant, name)
+    supplier.sample = sample_of(tenant, supplier)
+    under_way = (State.QUEUED, State.RUNNING)
+    return _set_up_page(
+        request,
+        tenant,
+        supplier,
+        feed=view_feed(tenant, name),
+        waiting=what_waits(tenant, supplier),
+        size=range_size(tenant, name),
+        deliveries=last_deliveries(tenant, name, 5),
+        is_fetching=bool(list_jobs(tenant, states=under_way, lane=f"fetch-{name}", limit=1)),
+    )
 
-    # The command line can map fields that are not offered here. Saving must not lose them.
-    in_use = [*filter(None, (column.field for column in layout.columns)), *layout.fixed]
-    labels = {field: field for field in in_use} | offered_fields(structure)
+
+@router.get("/product-offers/{sku:path}")
+def offers_panel(request: Request, caller: Viewer, sku: str) -> Response:
+    return render(request, "suppliers/offers.html", offers=list_offers(caller.tenant, sku))
+
+
+def _set_up_page(request: Request, tenant: Tenant, supplier: Supplier, **context: Any) -> Response:
+    structure, layout = current_structure(tenant), supplier.layout
+    offered = offered_fields(structure)
     return render(
         request,
         "suppliers/supplier.html",
         supplier=supplier,
-        waiting=what_waits(caller.tenant, supplier),
+        saved=to_json(supplier).decode(),
         own_labels=OWN_LABELS,
-        labels={field: label for field, label in labels.items() if field not in OWN_LABELS},
+        attributes=[field for field in offered if field not in OWN_LABELS],
+        ruled=ruled_fields(structure),
+        identifying=[one for one in offered if one in identifying_attributes(structure)],
         stores=[store for store in structure.stores if store.code != ADMIN],
+        sources=structure.sources,
+        choices={
+            "attribute_set_code": [one.name for one in structure.attribute_sets],
+            "product_websites": [one.code for one in structure.websites if one.code != ADMIN],
+        },
         axes=[
             one
             for one in structure.attributes.values()
-            if one.code in supplier.layout.vary_by
+            if one.code in layout.vary_by
             or (one.input == "select" and one.user_defined and one.scope == "global")
         ],
+        **context,
     )
