@@ -19,6 +19,7 @@ def test_the_demo_prints_receipts_and_ignores_a_shop_in_the_environment(tmp_path
     assert (result.returncode, result.stderr) == (0, "")
     assert len(re.findall(r"(?m)^\S+ +\d+ +\d+ +(created|updated) +https://", result.stdout)) == 53
     assert '(SKU GAR-GREEN-LTD), price: "on request" is not a number' in result.stdout
+    assert re.search(r"(?m)^nordlager +2 +20 +45.65 +109.9 +yes .* cost, price", result.stdout)
     assert list(tmp_path.iterdir()) == []
 
 

@@ -11,6 +11,9 @@ from skuway.cli.heartbeat import print_report
 from skuway.cli.opening import errors_as_sentences
 from skuway.cli.output import fail, print_table
 from skuway.cli.stopping import treat_sigterm_as_ctrl_c, wait_for_stop_signal
+from skuway.cli.supplier_text import print_offers, print_suppliers
+from skuway.hub.intake.suppliers.product_range import list_offers
+from skuway.hub.intake.suppliers.store import list_suppliers
 from skuway.runtime.jobs.heartbeat import run_heartbeat
 from skuway.runtime.jobs.logs import start_logging
 from skuway.runtime.jobs.records import iter_problems, list_jobs
@@ -19,6 +22,8 @@ from skuway.runtime.storage.installation import Tenant
 
 app = typer.Typer(add_completion=False)
 
+_SHARED_SKU = "AM-SEV-BLEU"
+
 
 @app.command()
 def demo(
@@ -26,6 +31,7 @@ def demo(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 0,
 ) -> None:
     """Send a sample catalog over FTP into a sandbox shop, then open the web app on it."""
+    from skuway.demo.feeds import add_suppliers
     from skuway.demo.installation import demo_tenant
 
     # A SKUWAY_ environment variable could point the demo at a real shop.
@@ -35,16 +41,26 @@ def demo(
     treat_sigterm_as_ctrl_c()
 
     _heading("A furniture supplier puts three files on an FTP server")
-    with errors_as_sentences(), demo_tenant() as tenant:
-        report = run_heartbeat(tenant.installation)
-        print_report(report)
-        if report.left or any(job.state is State.FAILED for job in report.ended):
-            fail("The demo did not run to its end.", 1)
-
+    with errors_as_sentences(), demo_tenant() as (tenant, server):
+        _run_due_work(tenant)
         _print_receipts(tenant)
         _print_problems(tenant)
+
+        _heading("Two more suppliers: a French price list, and an hourly stock feed by EAN")
+        add_suppliers(tenant, server)
+        _run_due_work(tenant)
+        print_suppliers(tenant, list_suppliers(tenant))
+        _heading(f"The workshop has run out of {_SHARED_SKU}, so the wholesaler sets its price")
+        print_offers(list_offers(tenant, _SHARED_SKU))
         if not once:
             _serve(tenant, port)
+
+
+def _run_due_work(tenant: Tenant) -> None:
+    report = run_heartbeat(tenant.installation)
+    print_report(report)
+    if report.left or list_jobs(tenant, states=[State.FAILED]):
+        fail("The demo did not run to its end.", 1)
 
 
 def _print_receipts(tenant: Tenant) -> None:

@@ -7,7 +7,8 @@ from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from skuway.demo.servers import LOOPBACK, ftp_server, photo_server
+from skuway.demo.feeds import STOCK_FEED, stock_feed
+from skuway.demo.servers import LOOPBACK, ftp_server, web_server
 from skuway.demo.supplier import photographs, supplier_files
 from skuway.exchange import open_tree
 from skuway.runtime.storage.installation import Installation, Tenant
@@ -18,26 +19,30 @@ exchange = "{exchange}"
 [images]
 allowed_hosts = ["{host}"]
 
+[feeds]
+allowed_hosts = ["{host}"]
+
 [logidav]
 interval_seconds = 5
 """
 
 
 @contextmanager
-def demo_tenant() -> Iterator[Tenant]:
+def demo_tenant() -> Iterator[tuple[Tenant, str]]:
+    """Lend the tenant, and the address of the suppliers' web server."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="skuway-demo-")))
         exchange = stack.enter_context(ftp_server(folder / "ftp"))
-        photos = stack.enter_context(photo_server(photographs()))
+        server = stack.enter_context(web_server(photographs() | {STOCK_FEED: stock_feed()}))
 
         config = folder / "skuway.toml"
         config.write_text(_SETTINGS.format(exchange=exchange, host=LOOPBACK))
         tenant = stack.enter_context(Installation.open(config)).tenant()
 
         with open_tree(exchange) as tree:
-            for name, content in supplier_files(photos).items():
+            for name, content in supplier_files(server).items():
                 tree.upload(f"{tenant.settings.logidav.folder}/pending/{name}", BytesIO(content))
-        yield tenant
+        yield tenant, server
 
 
 def receipts(tenant: Tenant) -> dict[str, dict[str, str]]:
@@ -49,4 +54,6 @@ def receipts(tenant: Tenant) -> dict[str, dict[str, str]]:
             content = BytesIO()
             tree.download(f"{finished}/{entry.name}", content)
             rows += csv.DictReader(content.getvalue().decode("utf-8-sig").splitlines())
-    return {row["sku"]: row for row in sorted(rows, key=lambda row: int(row["version"]))}
+    # A row that never went to the shop has no version.
+    answered = (row for row in rows if row["version"])
+    return {row["sku"]: row for row in sorted(answered, key=lambda row: int(row["version"]))}

@@ -1,5 +1,6 @@
-"""The supplier's two servers, on loopback: FTP for its files, HTTP for its photographs."""
+"""The suppliers' two servers, on loopback: FTP for its files, HTTP for photographs and a feed."""
 
+import mimetypes
 import secrets
 import threading
 from collections.abc import Iterator
@@ -42,18 +43,18 @@ def ftp_server(root: Path) -> Iterator[str]:
 
 
 @contextmanager
-def photo_server(photographs: dict[str, bytes]) -> Iterator[str]:
+def web_server(files: dict[str, bytes]) -> Iterator[str]:
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
-            photograph = photographs.get(self.path.lstrip("/"))
-            if photograph is None:
+            content = files.get(self.path.lstrip("/"))
+            if content is None:
                 self.send_error(HTTPStatus.NOT_FOUND)
                 return
             self.send_response(HTTPStatus.OK)
-            self.send_header("Content-Type", "image/jpeg")
-            self.send_header("Content-Length", str(len(photograph)))
+            self.send_header("Content-Type", mimetypes.guess_type(self.path)[0] or "text/plain")
+            self.send_header("Content-Length", str(len(content)))
             self.end_headers()
-            self.wfile.write(photograph)
+            self.wfile.write(content)
 
         def log_message(self, *_: object) -> None:
             """Log nothing."""
