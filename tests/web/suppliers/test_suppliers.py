@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from skuway.hub.intake.feeds.store import find_feed
 from tests.support.browser import accessibility_faults
 
 SHEET = "Réf;Désignation;Tarif;<b>Notes</b>\nA;Canapé;12,50;x\n".encode()
@@ -89,3 +90,14 @@ def test_someone_changes_a_mapping_and_sees_what_a_file_would_change(open_page, 
     page.get_by_role("button", name="See what would change").click()
     page.wait_for_url("**/jobs/*")
     expect(page.get_by_role("main")).to_contain_text("Canapé")
+
+
+def test_editing_the_path_of_a_shown_url_keeps_its_masked_secrets(client, tenant):
+    add(client)
+    route = "/api/suppliers/acme/feed"
+    shown = client.patch(route, json={"url": "https://t0ken@example.com/a.csv?key=s3cret"}).json()
+
+    client.patch(route, json={"url": shown["url"].replace("a.csv", "b.csv")})
+
+    access = find_feed(tenant, "acme").settings.access
+    assert (access.url, access.user) == ("https://example.com/b.csv?key=s3cret", "t0ken")
