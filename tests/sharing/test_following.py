@@ -134,11 +134,13 @@ def test_a_lost_product_is_not_live_and_only_a_whole_line_makes_it_again(skuway,
 
 
 def test_a_whole_line_makes_a_product_again_that_was_deleted_a_moment_ago(skuway, shop, staff):
-    skuway.deliver(sofa("SAME"), sofa("CHEAPER"), sofa("PART"))
+    attributes = {"color": "7", "width_cm": "92"}
+    skuway.deliver(sofa("SAME"), sofa("CHEAPER", attributes), sofa("PART"))
     for sku in shop.catalog():
         staff.delete(sku)
 
-    skuway.deliver(sofa("SAME"), sofa("CHEAPER", price=90), only("PART", price=90))
+    skuway.deliver(sofa("SAME"), sofa("CHEAPER", attributes, price=90), only("PART", price=90))
 
     assert shop.field("price") == {"SAME": 100, "CHEAPER": 90}
     assert skuway.publications().get("PART") != "live"
+    assert "CHEAPER" not in skuway.drift()
