@@ -94,11 +94,8 @@ class Model:
 
     def unfinished(self):
         jobs = self._jobs("queued", "running", "waiting", "held")
-        return [
-            *self.files_on_their_way(),
-            *(f"job {job['id']}: {job['title']}" for job in jobs),
-            *self._disagreements(),
-        ]
+        work = [*self.files_on_their_way(), *(f"job {job['id']}: {job['title']}" for job in jobs)]
+        return work or list(self._disagreements())
 
     def allow_for_restore(self):
         """What was unfinished since the last rest may be lost. None of it may go in twice."""

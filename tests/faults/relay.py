@@ -1,5 +1,9 @@
-"""A wire to a database that the harness can cut, and on which it sees each commit."""
+"""A wire to a database that the harness can cut, and on which it sees each commit.
 
+On PostgreSQL it passes over commits that changed no row, since idle workers poll with many.
+"""
+
+import re
 import select
 import socket
 import threading
@@ -7,7 +11,9 @@ from contextlib import suppress
 from socketserver import BaseRequestHandler, ThreadingTCPServer
 
 # How MySQL's and PostgreSQL's protocols spell a plain COMMIT.
-_COMMITS = (b"\x03COMMIT", b"COMMIT\x00")
+_MYSQL_COMMIT, _POSTGRESQL_COMMIT = b"\x03COMMIT", b"COMMIT\x00"
+# How PostgreSQL answers a statement that has changed rows.
+_ROWS_CHANGED = re.compile(rb"(INSERT 0|UPDATE|DELETE) [1-9]\d*\x00")
 
 
 class Relay(ThreadingTCPServer):
@@ -51,21 +57,25 @@ class _Wire(BaseRequestHandler):
         for end in (client, database):
             end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
-        is_committing, statements = False, bytearray()
+        is_committing, has_written, statements = False, False, bytearray()
         while True:
             source = select.select([client, database], [], [])[0][0]
             if not (data := source.recv(256 * 1024)):
                 return
             if source is client:
                 statements += data
-                is_committing = any(commit in data for commit in _COMMITS)
+                is_committing = _MYSQL_COMMIT in data or (
+                    has_written and _POSTGRESQL_COMMIT in data
+                )
                 if is_committing and self.server.before_commit(statements):
                     return
                 database.sendall(data)
             elif is_committing and self.server.on_commit(statements):
                 return
             else:
-                if is_committing:
+                if is_committing or _POSTGRESQL_COMMIT in data:
+                    has_written = False
                     statements.clear()
+                has_written = has_written or bool(_ROWS_CHANGED.search(data))
                 is_committing = False
                 client.sendall(data)

@@ -38,9 +38,16 @@ def soak(part, faults, seed):
     print(*(f"  {count:4} {name}" for name, count in storm.struck.most_common()), sep="\n")
 
 
+def announced(places):
+    for place in places:
+        if place % 10 == 1 and place > 1:
+            print(f"boundaries: {place - 1} crashes, nothing lost", flush=True)
+        yield place
+
+
 def crash_everywhere():
     with open_world("postgresql") as world:
-        crashes = crash_at_boundaries(world, itertools.count(1))
+        crashes = crash_at_boundaries(world, announced(itertools.count(1)))
     print(f"{crashes} crashes, one at each boundary between two effects: nothing lost")
 
 
