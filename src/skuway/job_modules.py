@@ -4,6 +4,7 @@
 import skuway.hub.editing.bulk_actions
 import skuway.hub.editing.edits
 import skuway.hub.editing.structure_edits
+import skuway.hub.follow.index_lag
 import skuway.hub.follow.jobs
 import skuway.hub.follow.looking
 import skuway.hub.intake.dry_run

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Self
 
 from skuway.magento import loader, reader, salability
+from skuway.magento.database.indexers import not_yet_indexed
 from skuway.magento.database.shop import Shop
 from skuway.magento.load_options import LoadOptions
 from skuway.magento.reader import watching
@@ -108,6 +109,11 @@ class DatabaseDestination:
         everything: bool = False,
     ) -> watching.Look:
         return watching.start_look(self.shop, previous, known_ids, also, everything=everything)
+
+    def unindexed_ids(self) -> set[int]:
+        tables = self.shop.tables
+        with self.shop.connect() as connection:
+            return set(not_yet_indexed(connection, tables, None))
 
     def skus_updated_since(self, moment: datetime) -> list[str]:
         return watching.skus_updated_since(self.shop, moment)

@@ -116,6 +116,9 @@ class Destination(Protocol):
         `known_ids` lists the products above an id that the caller believes the shop to have.
         """
 
+    def unindexed_ids(self) -> set[int]:
+        """Return the products whose last change Magento's indexers have yet to take in."""
+
     def skus_updated_since(self, moment: datetime) -> list[str]: ...
 
 

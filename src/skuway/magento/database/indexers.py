@@ -71,16 +71,19 @@ def has_active_rules(connection: Connection, tables: Collection[str]) -> bool:
 
 
 def not_yet_indexed(
-    connection: Connection, tables: Collection[str], product_ids: Collection[int]
+    connection: Connection, tables: Collection[str], product_ids: Collection[int] | None
 ) -> dict[int, list[str]]:
-    """Return the indexers that have yet to take in a change, for the products that have any."""
-    ids = list(product_ids)
+    """Return the indexers that have yet to take in a change, for the products that have any.
+
+    Without `product_ids`, it looks at all products.
+    """
+    ids = None if product_ids is None else list(product_ids)
     waiting: dict[int, set[str]] = defaultdict(set)
     for indexer, status, since, mode, version in connection.rows(
         "SELECT indexer_id, state.status, state.updated, mode, version_id"
         " FROM {indexer_state} state LEFT JOIN {mview_state} ON view_id = indexer_id"
         " WHERE indexer_id IN ?",
-        _OF_PRODUCTS if ids else (),
+        () if ids == [] else _OF_PRODUCTS,
     ):
         found: list[int] = []
         if status != "valid":
@@ -92,26 +95,29 @@ def not_yet_indexed(
     return {id_: sorted(indexers) for id_, indexers in waiting.items()}
 
 
-def _changed_since(connection: Connection, ids: list[int], since: str | None) -> list[int]:
-    rows = connection.rows(
-        "SELECT entity_id FROM {catalog_product_entity} WHERE entity_id IN ? AND updated_at >= ?",
-        ids,
-        since or "1971-01-01",
-    )
-    return [id_ for (id_,) in rows]
+def _changed_since(connection: Connection, ids: list[int] | None, since: str | None) -> list[int]:
+    statement = "SELECT entity_id FROM {catalog_product_entity} product WHERE updated_at >= ?"
+    return _among(connection, ids, statement, since or "1971-01-01")
 
 
-def _in_changelog(connection: Connection, ids: list[int], indexer: str, version: int) -> list[int]:
+def _in_changelog(
+    connection: Connection, ids: list[int] | None, indexer: str, version: int
+) -> list[int]:
     if indexer == SOURCES:
         statement = (
             "SELECT DISTINCT product.entity_id FROM {inventory_cl} log"
             " JOIN {inventory_source_item} ON source_item_id = log.entity_id"
-            " JOIN {catalog_product_entity} product USING (sku)"
-            " WHERE version_id > ? AND product.entity_id IN ?"
+            " JOIN {catalog_product_entity} product USING (sku) WHERE version_id > ?"
         )
     else:
-        statement = (
-            f"SELECT DISTINCT entity_id FROM {{{indexer}_cl}}"
-            " WHERE version_id > ? AND entity_id IN ?"
-        )
-    return [id_ for (id_,) in connection.rows(statement, version, ids)]
+        statement = f"SELECT DISTINCT entity_id FROM {{{indexer}_cl}} product WHERE version_id > ?"
+    return _among(connection, ids, statement, version)
+
+
+def _among(
+    connection: Connection, ids: list[int] | None, statement: str, parameter: object
+) -> list[int]:
+    if ids is None:
+        return [id_ for (id_,) in connection.rows(statement, parameter)]
+    rows = connection.rows(f"{statement} AND product.entity_id IN ?", parameter, ids)
+    return [id_ for (id_,) in rows]

@@ -203,6 +203,10 @@ class RestDestination:
     ) -> Look:
         return watching.start_look(self._fetcher, previous, known_ids, also, everything)
 
+    def unindexed_ids(self) -> set[int]:
+        """Magento's REST API does not tell."""
+        return set()
+
     def skus_updated_since(self, moment: datetime) -> list[str]:
         return [one["sku"] for one in watching.saved_since(self._shop.api, moment)]
 

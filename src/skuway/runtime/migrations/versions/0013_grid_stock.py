@@ -6,8 +6,6 @@ from alembic import op
 revision = "0013_grid_stock"
 down_revision = "0012_stopped_jobs"
 
-SORT_KEYS = {"qty": "coalesce(qty, -1e15)", "stock": "is_in_stock"}
-
 
 def upgrade() -> None:
     is_sqlite = op.get_bind().dialect.name == "sqlite"
@@ -29,9 +27,18 @@ def upgrade() -> None:
         """
     )
 
+    def index(name: str, key: str, condition: str | None) -> None:
+        where = f" WHERE {condition}" if condition else ""
+        op.execute(f"CREATE INDEX {name} ON catalog_product (tenant, {key}, id){where}")
+
     # SQLite uses a partial index only for a query that spells its condition the same way.
     is_listed = "deleted = 0" if is_sqlite else "NOT deleted"
-    for name, key in SORT_KEYS.items():
-        op.execute(
-            f"CREATE INDEX grid_by_{name} ON catalog_product (tenant, {key}, id) WHERE {is_listed}"
-        )
+    index("grid_by_stock", "is_in_stock", is_listed)
+    index("grid_by_index_lag", "magento_id", "is_indexed = 0" if is_sqlite else "NOT is_indexed")
+
+    # PostgreSQL takes no statistics of an expression from a partial index, and filters need them.
+    index("grid_by_qty", "coalesce(qty, -1e15)", is_listed if is_sqlite else None)
+    if not is_sqlite:
+        op.drop_index("grid_by_price")
+        index("grid_by_price", "coalesce(price, -1e15)", None)
+        op.execute("ANALYZE catalog_product")
