@@ -14,6 +14,7 @@ from skuway.product.change import ADMIN
 from skuway.product.structure import AttributeGroup, Option, Structure
 from skuway.product.validation.fixed_taxes import tax_attributes
 from skuway.web.caller import Caller
+from skuway.web.catalogs import translations
 from skuway.web.translation import N_, language_of, translate_sentence
 
 _NAMED_BY_THE_MERCHANT = ("attribute_set_id", "category_ids", "website_ids")
@@ -63,7 +64,9 @@ def layout_for(request: Request, caller: Caller) -> Layout:
     sources = [source.name for source in all_sources(caller.tenant)]
 
     def say(text: str) -> str:
-        return translate_sentence(text, language)
+        # Ours come first: "Enabled" is one word for a product and another for a category.
+        ours = translations(language, "products").gettext(str(text)) if text else text
+        return ours if ours != text else translate_sentence(text, language)
 
     def translated(field: Field) -> Field:
         options = field.options
