@@ -14,7 +14,7 @@ from skuway.exchange.inbox import local_copy
 from skuway.formats.shop_reports import PATTERN, read_report
 from skuway.hub.catalog.records import Cause, Product
 from skuway.hub.catalog.structure import current_structure, reaches_shop
-from skuway.hub.catalog.tables import references
+from skuway.hub.catalog.tables import products, references
 from skuway.hub.catalog.writing import Catalog
 from skuway.hub.follow.after_restore import catch_up_with_restore, request_every_product
 from skuway.hub.follow.follower import follow
@@ -106,8 +106,15 @@ class ShopView:
         query = select(references.c.sku_key, references.c.target_key)
         query = query.filter_by(tenant=self._tenant.name).where(references.c.sku_key.in_(present))
         targets = cache(lambda key: referenced_keys(present[key]))
+        lagging = select(products.c.sku_key).filter_by(tenant=self._tenant.name)
+        lagging = lagging.where(products.c.sku_key.in_(present), ~products.c.is_indexed)
         with self._tenant.database.read() as connection:
             dropped = {one for key, one in connection.execute(query) if one not in targets(key)}
+            unindexed = set(connection.scalars(lagging))
+
+        # The indexers were not asked: `skuway.hub.follow.index_lag` does that.
+        for observation in observations:
+            observation.is_indexed = sku_key(observation.sku) not in unindexed
         dropped -= {sku_key(one.sku) for one in observations}
         return [*observations, *(one for one in read(dropped) if one.product is None)]
 

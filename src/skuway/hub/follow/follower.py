@@ -79,10 +79,6 @@ class _Follower:
         if product is None:
             return self._adopt(None, seen) if seen.product else Result.UNCHANGED
 
-        if not product.is_indexed and reaches_shop(self._batch.tenant):
-            # The indexers were not asked: `skuway.hub.follow.index_lag` does that.
-            seen = replace(seen, is_indexed=False)
-
         answered = [one for one in product.pending_changes if one.version <= seen.answered_version]
         if product.seen_at and seen.read_at < product.seen_at:
             if seen.before_version:
