@@ -23,7 +23,7 @@ async def refuse_unknown_parameters(request: Request) -> None:
             remedy = (
                 Message("It takes %(known)s.", known=", ".join(known))
                 if known
-                else "It takes none."
+                else Message("It takes none.")
             )
             raise Refused(Problem("unknown_parameter", cause, remedy, field=name))
 
