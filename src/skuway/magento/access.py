@@ -23,6 +23,9 @@ class ApiAccess(Protocol):
     @property
     def connections(self) -> int: ...
 
+    @property
+    def indexers_on_schedule(self) -> bool: ...
+
 
 class ShopAccess(Protocol):
     """`Tenant.shop` is one. Pass it to `open_shop`, so that all code sees the same settings."""

@@ -228,6 +228,30 @@ def test_a_restock_passes_a_tier_price_by_the_price_indexer_and_leaves_none(
     assert rest_magento.shop.products["a"].lists["tier_prices"] == []
 
 
+def test_many_prices_and_quantities_are_written_without_reading_whole_products(
+    rest_shop, rest_magento
+):
+    skus = [f"SKU-{number}" for number in range(60)]
+    others = product("OFF", stock=IN_STOCK, status=2), product("SOLD", stock={"qty": 0})
+    rest_shop.write(*(product(sku, stock=IN_STOCK) for sku in skus), *others)
+    changes = [change(sku, price=4, stock={"qty": 7}) for sku in (*skus, "OFF", "SOLD", "NONE")]
+
+    outcomes = {one.sku: one for one in rest_shop.load(*changes)}
+
+    assert [sku for sku, one in outcomes.items() if one.product_id] == ["OFF", "SOLD"]
+    assert [sku for sku, one in outcomes.items() if one.result != "updated"] == ["NONE"]
+    assert [sku for sku, one in outcomes.items() if one.not_for_sale] == ["OFF"]
+    for found in map(rest_shop.read, ("SKU-7", "SOLD")):
+        assert (found.values["admin"]["price"], found.stock["qty"], found.stock["is_in_stock"]) == (
+            4,
+            7,
+            1,
+        )
+    routes(rest_magento)
+    rest_shop.load(*changes)
+    assert routes(rest_magento) == []
+
+
 def test_a_shop_without_msi_gets_its_stock_by_the_stock_item(rest_shop, rest_magento):
     rest_magento.shop.has_msi = False
     rest_shop.write(product("A", stock=IN_STOCK))

@@ -81,6 +81,7 @@ class Api:
 
     def __init__(self, access: ApiAccess) -> None:
         self.list_size = LIST_SIZE
+        self.indexers_on_schedule = access.indexers_on_schedule
         self._page_size = PAGE_SIZE
         self._http = connect(access.url, **access.keys)
         self._connections = access.connections

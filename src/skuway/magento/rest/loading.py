@@ -20,6 +20,7 @@ from skuway.magento.rest.counts import BatchJournal
 from skuway.magento.rest.mirror import Mirror
 from skuway.magento.rest.sending import Write
 from skuway.magento.rest.shop import RestShop
+from skuway.magento.rest.sketches import add_sketches
 from skuway.product.batches import BATCH_BYTES, change_bytes, sized_batches
 from skuway.product.change import ProductChange
 from skuway.product.message import Message
@@ -133,6 +134,7 @@ class Load:
     def _attempt(self, changes: list[ProductChange], options: LoadOptions) -> list[Write]:
         template = self._shop.template
         with self._shop.mirror() as mirror:
+            add_sketches(mirror, changes)
             needs.fetch_for(
                 mirror, changes, needs.views_for(template.structure, template.views, changes)
             )
@@ -187,6 +189,10 @@ def _outcome(write: Write, earlier: Write | None) -> Outcome:
         is_done = outcome.result is Result.UNCHANGED
         problems = earlier.outcome.problems if is_done else outcome.problems
         outcome = replace(outcome, result=earlier.outcome.result, problems=problems)
+
+    if (outcome.product_id or 0) < 0:
+        # Only a sketch of the product was read.
+        outcome = replace(outcome, product_id=None, type_id=None)
 
     place = {"sku": outcome.sku, "origin": outcome.origin}
     problems = [one if one.sku or one.origin else replace(one, **place) for one in outcome.problems]

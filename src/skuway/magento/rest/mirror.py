@@ -100,6 +100,16 @@ class Mirror:
         self.insert(rows)
         self._replace_made_up_ids(products)
 
+    def assume(self, products: list[Fetched], source_items: list[Json]) -> None:
+        """Add products that are not to be read, with those of the source items that are theirs."""
+        keys = {shop_key(one.sku): one for one in products}
+        self.products.update(keys)
+        self._asked.update(keys)
+        own = [item for item in source_items if shop_key(item["sku"]) in keys]
+        for item in own:
+            self.source_items.setdefault(shop_key(item["sku"]), []).append(item)
+        self.insert([*self._rows(products), *(row("inventory_source_item", one) for one in own)])
+
     def insert(self, rows: Iterable[Row]) -> None:
         _insert(self.shop, rows)
 

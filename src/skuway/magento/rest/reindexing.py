@@ -11,7 +11,8 @@ def reindex_now(api: Api, skus: list[str]) -> None:
 
     Asked to delete a tier price that cannot exist, Magento deletes nothing, and does tell it.
     """
-    _send(api, "products/tier-prices-delete", skus, -1)
+    if not api.indexers_on_schedule:
+        _send(api, "products/tier-prices-delete", skus, -1)
 
 
 def add_marker(api: Api, skus: list[str]) -> None:

@@ -128,7 +128,7 @@ class Sender:
         if waiting:
             self._waiting[write] = links
         writer.start(self._ids, waiting)
-        if writer.held:
+        if writer.plan.is_new and writer.held:
             self._ids[write.key] = write.outcome.product_id = writer.held["id"]
 
     def _refuse_for_child(self, sku: str) -> None:

@@ -28,6 +28,7 @@ class ShopApi:
     url: str
     keys: dict[str, str] = field(repr=False)
     connections: int
+    indexers_on_schedule: bool
 
 
 class ShopSettings(Section):
@@ -53,6 +54,8 @@ class ShopSettings(Section):
     """`rest` uses the API although there is a database."""
     connections: int = Field(default=4, ge=1, le=32)
     """How many calls a job makes to the API at once."""
+    indexers_on_schedule: bool = False
+    """Magento's price indexer is on schedule, which the API cannot show. Prices then go faster."""
     token: SecretStr | None = Field(default=None, examples=["..."])
     """The Access Token of a Magento integration. Alone it is sent as a bearer token, which
     Magento refuses by default."""
@@ -73,7 +76,7 @@ class ShopSettings(Section):
     def api(self) -> ShopApi | None:
         """Set if the shop is read and written through its REST API."""
         if self.url and (self.database is None or self.write_through == "rest"):
-            return ShopApi(self.url, self.api_keys, self.connections)
+            return ShopApi(self.url, self.api_keys, self.connections, self.indexers_on_schedule)
         return None
 
     @field_validator("config", mode="before")
