@@ -15,7 +15,7 @@ from skuway.formats.rest.scalars import (
     text,
     whole_number,
 )
-from skuway.formats.rest.shapes import Product
+from skuway.formats.rest.shapes import RestProduct
 from skuway.product import values
 from skuway.product.change import (
     Axis,
@@ -47,7 +47,7 @@ _STOCK_FIELDS = [one for one in shapes.StockItem.__struct_fields__ if one not in
 _NO_EXTENSIONS = shapes.Extensions()
 
 
-def _read_placement(product: Product, change: ProductChange) -> None:
+def _read_placement(product: RestProduct, change: ProductChange) -> None:
     extensions = product.extension_attributes or _NO_EXTENSIONS
     if extensions.website_ids is not None:
         ids: list[Reference] = [identifier("website_ids", one) for one in extensions.website_ids]
@@ -69,7 +69,7 @@ def _read_placement(product: Product, change: ProductChange) -> None:
         )
 
 
-def _read_stock(product: Product, change: ProductChange) -> None:
+def _read_stock(product: RestProduct, change: ProductChange) -> None:
     stock_item = (product.extension_attributes or _NO_EXTENSIONS).stock_item
     for field in _STOCK_FIELDS if stock_item else ():
         value = getattr(stock_item, field)
@@ -85,7 +85,7 @@ def _read_stock(product: Product, change: ProductChange) -> None:
             change.stock[field] = number(field, value)
 
 
-def _read_links(product: Product, change: ProductChange) -> None:
+def _read_links(product: RestProduct, change: ProductChange) -> None:
     if product.product_links is None:
         return
     change.links = {kind: Members(exact=True) for kind in (*_LINK_TYPES, "associated")}
@@ -105,7 +105,7 @@ def _read_links(product: Product, change: ProductChange) -> None:
         )
 
 
-def _read_tier_prices(product: Product, change: ProductChange) -> None:
+def _read_tier_prices(product: RestProduct, change: ProductChange) -> None:
     if product.tier_prices is not None:
         change.tier_prices = Members(list(map(_tier_price, product.tier_prices)), exact=True)
 
@@ -122,7 +122,7 @@ def _tier_price(given: shapes.TierPrice) -> TierPrice:
     return tier
 
 
-def _read_gallery(product: Product, change: ProductChange) -> None:
+def _read_gallery(product: RestProduct, change: ProductChange) -> None:
     entries = product.media_gallery_entries
     if entries is None:
         return
@@ -157,7 +157,7 @@ def _image(entry: shapes.MediaEntry) -> Image:
     return image
 
 
-def _read_variants(product: Product, change: ProductChange) -> None:
+def _read_variants(product: RestProduct, change: ProductChange) -> None:
     extensions = product.extension_attributes or _NO_EXTENSIONS
     if extensions.configurable_product_options is not None:
         axes = [
@@ -174,7 +174,7 @@ def _read_variants(product: Product, change: ProductChange) -> None:
         change.variants = Members(variants, exact=True)
 
 
-def _read_bundle(product: Product, change: ProductChange) -> None:
+def _read_bundle(product: RestProduct, change: ProductChange) -> None:
     given = (product.extension_attributes or _NO_EXTENSIONS).bundle_product_options
     if given is not None:
         options = [
@@ -205,7 +205,7 @@ def _selection(link: shapes.BundleLink) -> BundleSelection:
     )
 
 
-def _read_custom_options(product: Product, change: ProductChange) -> None:
+def _read_custom_options(product: RestProduct, change: ProductChange) -> None:
     if product.options is not None:
         options = list(map(_custom_option, product.options))
         change.custom_options = Members(options, exact=True)
@@ -239,7 +239,7 @@ def _custom_option(option: shapes.Option) -> CustomOption:
     )
 
 
-def _read_downloads(product: Product, change: ProductChange) -> None:
+def _read_downloads(product: RestProduct, change: ProductChange) -> None:
     extensions = product.extension_attributes or _NO_EXTENSIONS
     if (links := extensions.downloadable_product_links) is not None:
         change.download_links = Members(list(map(_download_link, links)), exact=True)

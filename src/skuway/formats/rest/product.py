@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from skuway.formats.rest import lists, scalars, store_view
 from skuway.formats.rest.fixed_taxes import fixed_tax
-from skuway.formats.rest.shapes import Product, RestItem
+from skuway.formats.rest.shapes import RestItem, RestProduct
 from skuway.product.change import ADMIN, Category, Members, ProductChange, Reference, Value
 from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem, Refused
@@ -57,13 +57,15 @@ def to_change(
     return change
 
 
-def _read_identity(route_sku: Any, product: Product, change: ProductChange) -> None:
+def _read_identity(route_sku: Any, product: RestProduct, change: ProductChange) -> None:
     change.sku = (scalars.text("sku", route_sku) or scalars.text("sku", product.sku) or "").strip()
     change.type_id = (scalars.text("type_id", product.type_id) or "").strip().lower() or None
     change.attribute_set = scalars.whole_number("attribute_set_id", product.attribute_set_id)
 
 
-def _read_values(scope: str, structure: Structure, product: Product, change: ProductChange) -> None:
+def _read_values(
+    scope: str, structure: Structure, product: RestProduct, change: ProductChange
+) -> None:
     values: dict[str, Value] = {}
     for code, value in _named_values(product, scope):
         attribute = structure.attributes.get(code) or structure.attribute(code)
@@ -90,7 +92,7 @@ def _read_values(scope: str, structure: Structure, product: Product, change: Pro
         change.values[scope] = values
 
 
-def _named_values(product: Product, scope: str) -> Iterator[tuple[str, Any]]:
+def _named_values(product: RestProduct, scope: str) -> Iterator[tuple[str, Any]]:
     custom = product.custom_attributes or {}
     if isinstance(custom, dict):
         yield from custom.items()

@@ -191,7 +191,7 @@ class CustomAttribute(Shape):
     value: Any
 
 
-class Product(Shape):
+class RestProduct(Shape):
     id: Any = None
     sku: Any = None
     attribute_set_id: Any = None
@@ -212,7 +212,7 @@ class Product(Shape):
 
 
 class RestItem(Shape):
-    product: Product
+    product: RestProduct
     sku: Any = None
     """The `:sku` of the route, which a bulk request moves into each item."""
     save_options: Any = None

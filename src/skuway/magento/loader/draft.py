@@ -5,7 +5,7 @@ from msgspec import Struct
 from skuway.product.change import ProductChange
 from skuway.product.outcome import Outcome
 from skuway.product.problem import Problem
-from skuway.product.validation.slots import Place, SharedValue, Stored
+from skuway.product.validation.places import Place, SharedValue, Stored
 
 __all__ = ["Deferred", "Draft", "Entity", "Place", "Stored"]
 

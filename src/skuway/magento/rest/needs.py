@@ -14,7 +14,7 @@ from skuway.product.fields import flatten, split_field
 from skuway.product.skus import shop_key
 from skuway.product.slug import slug
 from skuway.product.structure import Store, Structure
-from skuway.product.validation.slots import places_of
+from skuway.product.validation.places import places_of
 
 _LISTED = {
     *PRICE_ROUTES,

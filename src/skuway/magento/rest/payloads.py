@@ -17,7 +17,7 @@ from skuway.product.change import (
 )
 from skuway.product.compounds import parts
 from skuway.product.structure import Structure
-from skuway.product.validation.slots import Stored
+from skuway.product.validation.places import Stored
 
 PART_FIELDS = {
     "custom_options": "options",

@@ -16,7 +16,7 @@ from skuway.product.skus import shop_key
 from skuway.product.stock_fields import NEW_ITEM
 from skuway.product.structure import Scope, Store, Structure
 from skuway.product.types import PARENT_TYPES
-from skuway.product.validation.slots import Stored
+from skuway.product.validation.places import Stored
 
 _MAGENTOS_OWN = ("url_path", "quantity_and_stock_status")
 _DATES = {"special_from_date": "price_from", "special_to_date": "price_to"}

@@ -13,7 +13,7 @@ from skuway.magento.rest.structure_rows import custom_attributes, extensions, ro
 from skuway.magento.sandbox.rows import Row
 from skuway.product.structure import Scope, Structure
 from skuway.product.validation.fixed_taxes import tax_attributes
-from skuway.product.validation.slots import VALUE_BACKENDS, Stored, stored_default
+from skuway.product.validation.places import VALUE_BACKENDS, Stored, stored_default
 
 ALL_GROUPS = 32000
 OWN_FIELDS = ("name", "price", "status", "visibility", "weight")

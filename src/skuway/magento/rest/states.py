@@ -14,7 +14,7 @@ from skuway.magento.rest.fetching import listed_prices
 from skuway.magento.rest.mirror import Mirror
 from skuway.product.change import ADMIN, ProductChange
 from skuway.product.structure import Store, Structure
-from skuway.product.validation.slots import VALUE_BACKENDS, Stored
+from skuway.product.validation.places import VALUE_BACKENDS, Stored
 
 _PARTS: dict[str, Callable[[Scopes, list[int]], dict[int, Any]]] = {
     "custom_options": extras.custom_options,

@@ -14,15 +14,15 @@ from skuway.product.structure import Attribute, Structure
 from skuway.product.types import PARENT_TYPES
 from skuway.product.validation.candidate import Candidate
 from skuway.product.validation.fixed_taxes import drop_foreign_taxes
-from skuway.product.validation.prices import PriceWarnings
-from skuway.product.validation.scopes import Scopes
-from skuway.product.validation.slots import (
+from skuway.product.validation.places import (
     VALUE_BACKENDS,
     Place,
     SharedValue,
     Stored,
     stored_default,
 )
+from skuway.product.validation.prices import PriceWarnings
+from skuway.product.validation.scopes import Scopes
 from skuway.product.values import refusal
 
 _TYPE_OF_PART = {

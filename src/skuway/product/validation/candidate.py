@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from skuway.product.change import ProductChange
-from skuway.product.validation.slots import Place, Stored
+from skuway.product.validation.places import Place, Stored
 
 
 class Candidate(Protocol):

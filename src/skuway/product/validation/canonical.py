@@ -19,7 +19,7 @@ from skuway.product.slug import url_key
 from skuway.product.structure import Scope, Structure
 from skuway.product.validation.admission import Admission, unknown_sku
 from skuway.product.validation.completion import check_against
-from skuway.product.validation.slots import Place, Stored
+from skuway.product.validation.places import Place, Stored
 from skuway.product.validation.spelling import Spelling
 from skuway.product.validation.validator import Checked, Validator
 

@@ -7,7 +7,7 @@ from skuway.product.message import Message
 from skuway.product.structure import Structure
 from skuway.product.validation.amounts import optional_count
 from skuway.product.validation.members import mapped
-from skuway.product.validation.slots import Place, Stored, find_store
+from skuway.product.validation.places import Place, Stored, find_store
 from skuway.product.validation.text import storable_text
 from skuway.product.values import choices, refusal, shown
 

@@ -7,7 +7,7 @@ from skuway.product.change import StoreTitles, WebsitePrice, WebsitePrices
 from skuway.product.message import Message
 from skuway.product.structure import Structure
 from skuway.product.validation.placement import website_id
-from skuway.product.validation.slots import find_store
+from skuway.product.validation.places import find_store
 from skuway.product.validation.text import storable_text
 from skuway.product.values import refusal
 

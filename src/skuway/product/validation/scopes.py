@@ -6,7 +6,7 @@ from typing import NamedTuple
 from skuway.product.message import Message
 from skuway.product.structure import Attribute, Scope, Store, Structure
 from skuway.product.validation.candidate import Candidate
-from skuway.product.validation.slots import SharedValue, Stored, places_of
+from skuway.product.validation.places import SharedValue, Stored, places_of
 from skuway.product.values import refusal, shown
 from skuway.product.wording import option_label
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from skuway.product.change import ProductChange, Reference, Value
 from skuway.product.structure import Attribute, Structure
 from skuway.product.validation.members import mapped
-from skuway.product.validation.slots import Place, Stored
+from skuway.product.validation.places import Place, Stored
 
 
 class Spelling:

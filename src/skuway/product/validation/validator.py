@@ -12,7 +12,7 @@ from skuway.product.types import LINK_TYPES, PRODUCT_TYPES
 from skuway.product.validation import option_lists, relations, stock, tier_prices
 from skuway.product.validation.images import ImageRules
 from skuway.product.validation.placement import PlaceNames
-from skuway.product.validation.slots import Place, SharedValue, Slots, Stored
+from skuway.product.validation.places import Place, SharedValue, Stored, ValuePlacer
 from skuway.product.validation.text import storable_sku
 from skuway.product.values import choices, refusal, shown
 
@@ -30,7 +30,7 @@ class Checked(NamedTuple):
 class Validator:
     def __init__(self, structure: Structure) -> None:
         self._structure = structure
-        self._slots = Slots(structure)
+        self._placer = ValuePlacer(structure)
         self._places = PlaceNames(structure)
         self._images = ImageRules(structure)
         websites: list[Reference] = [website.id for website in structure.websites if website.id]
@@ -51,7 +51,7 @@ class Validator:
             change.websites_if_new = self._only_website
 
         self._check_type_and_set(change)
-        values, shared = self._slots.fill(given.values, warnings)
+        values, shared = self._placer.fill(given.values, warnings)
         if change.action is Action.REPLACE:
             _make_exact(change)
         self._check_parts(change, values, warnings)

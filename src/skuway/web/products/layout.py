@@ -45,7 +45,7 @@ class NumberSpelling(Struct):
     space_between_thousands: str
 
 
-class Layout(Struct):
+class EditorSetup(Struct):
     fields: list[Field]
     families: list[AttributeSet]
     stores: list[StoreView]
@@ -57,7 +57,7 @@ class Layout(Struct):
     can_write: bool
 
 
-def layout_for(request: Request, caller: Caller) -> Layout:
+def layout_for(request: Request, caller: Caller) -> EditorSetup:
     """The shop gives Magento's own labels in English. The merchant's options stay as written."""
     structure = current_structure(caller.tenant)
     language = language_of(request)
@@ -107,7 +107,7 @@ def layout_for(request: Request, caller: Caller) -> Layout:
         numbers.NO_CENTS.pattern,
         numbers.SPACE_BETWEEN_THOUSANDS.pattern,
     )
-    return Layout(fields, families, stores, roles, groups, taxes, spelling, caller.can_write)
+    return EditorSetup(fields, families, stores, roles, groups, taxes, spelling, caller.can_write)
 
 
 def _has_merchants_options(field: Field, structure: Structure) -> bool:

@@ -12,7 +12,7 @@ from skuway.product.change import ADMIN
 from skuway.web.caller import Viewer
 from skuway.web.parameters import PageSize
 from skuway.web.products.bodies import Name
-from skuway.web.products.layout import Layout, layout_for
+from skuway.web.products.layout import EditorSetup, layout_for
 from skuway.web.products.rows import ProductRow, product_row, shown_fields
 from skuway.web.replies import documented, json_reply
 
@@ -77,7 +77,7 @@ def count_products(caller: Viewer, selection: Selected) -> Count:
     return Count(count=Finder(caller.tenant, selection).count())
 
 
-@router.get("/product-fields", responses=documented(Layout))
+@router.get("/product-fields", responses=documented(EditorSetup))
 def list_fields(request: Request, caller: Viewer) -> Response:
     """List the fields with their options, the attribute sets and the store views."""
     return json_reply(layout_for(request, caller))

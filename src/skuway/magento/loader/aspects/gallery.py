@@ -9,7 +9,7 @@ from skuway.magento.loader.batch import Batch, PendingProduct, existing_ids
 from skuway.magento.loader.rows import OwnedRows, RowsByKey, TableSpec
 from skuway.product.change import Action, Image, Members, Reference
 from skuway.product.problem import Problem
-from skuway.product.validation.slots import find_store
+from skuway.product.validation.places import find_store
 
 FILES = "catalog_product_entity_media_gallery"
 OWNERS = "catalog_product_entity_media_gallery_value_to_entity"

@@ -5,7 +5,7 @@ from skuway.magento.loader.batch import PendingProduct
 from skuway.magento.loader.draft import Place
 from skuway.product.change import Image
 from skuway.product.structure import Structure
-from skuway.product.validation.slots import places_of
+from skuway.product.validation.places import places_of
 
 
 class Roles:

@@ -33,7 +33,7 @@ _FREE_TEXT = {"varchar": limits.VARCHAR_CHARACTERS, "text": limits.CELL_CHARACTE
 _REMEMBERED = 4096
 
 
-class Slot(NamedTuple):
+class Placement(NamedTuple):
     """How one attribute is stored for one store view."""
 
     place: Place
@@ -46,14 +46,14 @@ class Slot(NamedTuple):
     """Other store views have the same value: those of the website, or all."""
 
 
-class Slots:
-    """Works out each slot once, since a large file has millions of values and few columns."""
+class ValuePlacer:
+    """Works out each placement once, since a large file has millions of values and few columns."""
 
     def __init__(self, structure: Structure) -> None:
         self._structure = structure
         self._attributes = {one.id: one for one in structure.attributes.values()}
         self._stores = {store.id: store for store in structure.stores}
-        self._slots: dict[str, dict[str, Slot]] = {}
+        self._placements: dict[str, dict[str, Placement]] = {}
 
     def fill(
         self, given: dict[str, dict[str, Value]], warnings: list[Problem]
@@ -85,12 +85,12 @@ class Slots:
         shared: list[SharedValue],
         warnings: list[Problem],
     ) -> None:
-        slots = self._slots.setdefault(store_code, {})
+        placements = self._placements.setdefault(store_code, {})
         for code, value in given.items():
-            slot = slots.get(code) or self._new_slot(warnings, store_code, code)
-            if slot is None:
+            placement = placements.get(code) or self._new_placement(warnings, store_code, code)
+            if placement is None:
                 continue
-            place, store, plain_length, known, is_shared = slot
+            place, store, plain_length, known, is_shared = placement
             if type(value) is str:
                 if not (0 < len(value) <= plain_length and value.isascii()) or "\0" in value:
                     value = known[value] if value in known else store(value)
@@ -120,7 +120,9 @@ class Slots:
                 stored.setdefault((attribute_id, 0), value)
         shared += [(attribute_id, 0, value) for attribute_id, value in defaults.items()]
 
-    def _new_slot(self, warnings: list[Problem], store_code: str, code: str) -> Slot | None:
+    def _new_placement(
+        self, warnings: list[Problem], store_code: str, code: str
+    ) -> Placement | None:
         store = find_store(self._structure, store_code)
         attribute = self._structure.attribute(code)
         if code in _DERIVED:
@@ -132,14 +134,14 @@ class Slots:
             return None
 
         known: dict[str | int, Stored] = {"": None}
-        slot = self._slots[store_code][code] = Slot(
+        placement = self._placements[store_code][code] = Placement(
             (attribute.id, store.id),
             self._storer(attribute, known),
             _FREE_TEXT[attribute.backend] if _is_free_text(attribute) else 0,
             known,
             store.id != 0 and attribute.scope is not Scope.STORE,
         )
-        return slot
+        return placement
 
     def _storer(
         self, attribute: Attribute, known: dict[str | int, Stored]
