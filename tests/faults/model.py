@@ -66,6 +66,8 @@ class Model:
         """The failures and receipts that were there once a restore had settled."""
         self._restored = set()
         """The stamps of work from a backup. It may have run already, so its counts are left out."""
+        self._is_restoring = False
+        """Until the next rest, a file's texts may follow its price in a second line."""
         self._answered = set()
         self._checked = 0
 
@@ -99,6 +101,7 @@ class Model:
 
     def allow_for_restore(self):
         """What was unfinished since the last rest may be lost. None of it may go in twice."""
+        self._is_restoring = True
         for change in self._traffic.changes[self._checked :]:
             change.receipt = None
             self._restored.add(change.stamp)
@@ -106,6 +109,7 @@ class Model:
 
     def check_at_rest(self):
         """Check what must hold once the faults have ended and the work is done."""
+        self._is_restoring = False
         self._read_shop()
         write_log = read_write_log(self._world.shop)
         check_writes(write_log, self._traffic.changes)
@@ -143,7 +147,8 @@ class Model:
             channel = sku.partition("-")[0].lower()
             require(channel != "bad", f"{sku} is in the shop")
             has_count = channel == "bulk" and price not in self._restored
-            together = {price, title, text, *([qty] if has_count else [])}
+            may_lag = channel == "file" and self._is_restoring
+            together = {title, text, *([] if may_lag else [price]), *([qty] if has_count else [])}
             is_whole = len(together) == 1 and price and (weight, qty) == (summary, source)
             require(is_whole and (websites, urls) == (1, 2), f"Half written: {row}")
 

@@ -134,3 +134,21 @@ def test_one_sources_repeat_does_not_undo_another_sources_change(skuway, shop):
 
     product = shop.product("A")
     assert (product["name"], product["price"], product["designer"]) == ("Acme's sofa", 90, "Aalto")
+
+
+def test_an_edit_stays_that_is_made_before_the_hub_has_heard_of_the_creation(skuway, shop, staff):
+    skuway.drop(sofa("A", name="First"))
+    skuway.run_hub_alone()
+    skuway.drop(sofa("A", name="Second"))
+    skuway.run_hub_alone()
+    second = skuway.exports()[-1]
+    held_back = second.rename(skuway.hub.folder / second.name)
+    skuway.heartbeat(skuway.shop_side, SKUWAY_WORKER__SIDES='["shop"]')
+    staff.edit("A", name="Ours")
+    held_back.rename(second)
+
+    skuway.settle()
+    skuway.deliver(sofa("A", name="Third"))
+
+    assert shop.field("name") == {"A": "Ours"}
+    assert [(one["sku"], one["field"]) for one in skuway.suggestions()] == [("A", "name")]

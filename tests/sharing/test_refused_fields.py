@@ -106,3 +106,17 @@ def test_a_bad_value_that_is_sent_again_holds_back_nothing(skuway, shop):
     assert shop.changes_since(before) == {sku: SOLD_OUT | {"price": 90} for sku in before}
     told = skuway.problems(skuway.job_of(name))
     assert {(one["sku"], one["warning"]) for one in told} == {(sku, True) for sku in before}
+
+
+def test_a_value_arrives_that_set_out_before_the_one_before_it_was_refused(skuway, shop, staff):
+    skuway.deliver(sofa("A"))
+    for product in (only("A", {"url_key": "nora"}, name="First"), only("A", name="Second")):
+        skuway.drop(product)
+        skuway.run_hub_alone()
+    staff.create("NORA")
+
+    skuway.settle()
+
+    assert shop.field("name")["A"] == "Second"
+    assert (skuway.publications()["A"], skuway.suggestions()) == ("live", [])
+    assert "A" not in skuway.drift()

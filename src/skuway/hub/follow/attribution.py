@@ -42,6 +42,19 @@ def plain_contradictions(partial: ProductChange, now: ProductChange) -> list[Fie
     ]
 
 
+def edited_since_creation(now: ProductChange, ours: Sequence[PendingChange]) -> set[str]:
+    """List the single values that `ours` created a product with, and that match none of them."""
+    held, sent = flatten(now), [flatten(one.change) for one in ours]
+    return {
+        field
+        for field, value in sent[0].items()
+        # The shop may make a URL key unique.
+        if field != "url_key"
+        and not isinstance(value, Members)
+        and not any(agrees(one[field], held.get(field)) for one in sent if field in one)
+    }
+
+
 def not_taken(
     expected: ProductChange, now: ProductChange, answered: Sequence[PendingChange]
 ) -> list[FieldChange]:
@@ -53,6 +66,19 @@ def not_taken(
         for field in sorted(named - COUNTS)
         if not agrees(wanted.get(field), held.get(field))
     ]
+
+
+def skipped_values(pending: PendingChange, now: ProductChange) -> set[str]:
+    """List the single values that the shop holds neither as a change expected nor as it set."""
+    expected, held = flatten(pending.before) if pending.before else {}, flatten(now)
+    return {
+        field
+        for field, value in flatten(for_existing(pending.change)).items()
+        if field in expected
+        and field not in COUNTS
+        and not isinstance(value, Members)
+        and not any(agrees(one, held.get(field)) for one in (value, expected[field]))
+    }
 
 
 def reshapes(pending: PendingChange) -> bool:

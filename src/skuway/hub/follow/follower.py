@@ -120,7 +120,7 @@ class _Follower:
             return Result.UNCHANGED
 
         others = self._others_changes(product, seen, answered)
-        unanswered = self._without_edited_fields(others, product, changes)[len(answered) :]
+        unanswered = self._without_edited_fields(others, product, seen)[len(answered) :]
         expected = after_changes(earlier, answered)
         self._store(product, seen, unanswered, is_ours=bool(answered))
         self._record_others(product, seen, others)
@@ -129,6 +129,7 @@ class _Follower:
             theirs = {change.field for change in others}
             missed = attribution.not_taken(expected, seen.product, answered)
             self._record_not_taken(product, [one for one in missed if one.field not in theirs])
+            self._resend_skipped(product, seen.product, answered)
         return Result.UPDATED if others else Result.UNCHANGED
 
     def _follow_missing(
@@ -218,17 +219,26 @@ class _Follower:
         }
         # Of several changes, the shop may have refused any but the first.
         unsure = named if earlier or len(product.pending_changes) > 1 else set()
+        if earlier is None:
+            unsure -= attribution.edited_since_creation(seen.product, product.pending_changes)
         found = attribution.plain_contradictions(expected, seen.product)
         return [change for change in found if change.field not in unsure]
 
     def _without_edited_fields(
-        self, others: list[FieldChange], product: Product, changes: list[PendingChange]
+        self, others: list[FieldChange], product: Product, seen: Observation
     ) -> list[PendingChange]:
         """Drop pending values for fields that others edited. A source's become suggestions."""
         fields, key = {change.field for change in others}, sku_key(product.document.sku)
+        # Lines that a restored hub has forgotten are older than any that came after the restore.
+        forgotten = {
+            change.field
+            for change in others
+            if (own := attribution.own_write_of(change, seen.own_writes)) and own.from_source
+        }
         result = []
-        for pending in changes:
-            lost = fields.intersection(pending.only_if_unchanged)
+        for pending in product.pending_changes:
+            edited = fields if self._is_from_before_restore(pending) else fields - forgotten
+            lost = edited.intersection(pending.only_if_unchanged)
             for field in lost if pending.source else ():
                 source, offer = str(pending.source), only(pending.change, [field])
                 job_id = job_of_version(self._batch.tenant, key, pending.version)
@@ -294,6 +304,35 @@ class _Follower:
             saved = _updated(product.document.sku, missed)
             self._add_version(product, saved, Cause(Kind.NOT_TAKEN, MAGENTO))
             product.notes.unapplied = sorted({*product.notes.unapplied, *saved.after})
+
+    def _resend_skipped(
+        self, product: Product, in_shop: ProductChange, answered: list[PendingChange]
+    ) -> None:
+        """Send a source's values again that the receiver left out although nobody edited them.
+
+        A change expects the values of the one before it. If that one was refused, or lost in a
+        restore, the receiver finds other values and takes them for somebody's edit.
+        """
+        if product.state is State.REFUSED:
+            return
+
+        key, tenant = sku_key(in_shop.sku), self._batch.tenant
+        overtaken = set(product.notes.edited)
+        overtaken.update(
+            field for one in product.pending_changes for field in flatten(for_existing(one.change))
+        )
+        for pending in reversed(answered):
+            fields = attribution.skipped_values(pending, in_shop) - overtaken
+            overtaken.update(flatten(for_existing(pending.change)))
+            if fields and pending.source and not self._is_from_before_restore(pending):
+                job_id = job_of_version(tenant, key, pending.version)
+                cause = Cause(Kind.FILE, pending.source, job_id, arrived_at=pending.arrived_at)
+                sending = Sending(only_if_unchanged=fields, source=pending.source)
+                self._batch.apply(only(for_existing(pending.change), fields), cause, sending)
+
+    def _is_from_before_restore(self, pending: PendingChange) -> bool:
+        restore = self._batch.restore
+        return restore is not None and pending.arrived_at < restore.restored_at
 
     def _clear_drift_of_own_writes(self, seen: Observation) -> None:
         """The importer records a write after its commit, so it may already be listed as drift."""
