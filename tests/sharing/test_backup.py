@@ -2,6 +2,7 @@
 
 import pytest
 
+from skuway.hub.intake.job import look_for_files
 from tests.support.hub import only, sofa
 from tests.support.plain_shop import stock_of
 
@@ -124,6 +125,29 @@ def test_a_line_that_a_restore_has_made_the_hub_forget_is_nobodys_edit(skuway, s
     skuway.deliver(only("A", {"designer": "Three"}))
 
     assert (shop.product("A")["designer"], skuway.drift()) == ("Three", {})
+
+
+@pytest.mark.parametrize("layout", ["together", "apart-hub", "apart-both"])
+def test_a_file_from_the_backup_does_not_overwrite_lines_that_were_published_after_it(
+    skuway, shop, backups
+):
+    skuway.deliver(sofa("OLD"))
+    skuway.drop(sofa("OLD", price=110), sofa("NEW", price=110))
+    look_for_files.look(skuway.hub.tenant())
+    taken = {path: path.read_bytes() for path in skuway.logidav.glob("processing/*")}
+    backups.make()
+    skuway.run_hub_alone()
+    skuway.drop(sofa("OLD", price=120), sofa("NEW", price=120))
+    skuway.run_hub_alone()
+    backups.restore()
+    # As if its job had kept a copy before the backup.
+    for path, content in taken.items():
+        path.write_bytes(content)
+
+    skuway.settle()
+    skuway.settle()
+
+    assert shop.field("price") == {"OLD": 120, "NEW": 120}
 
 
 def with_shop_away(skuway):

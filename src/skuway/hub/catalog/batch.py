@@ -19,13 +19,14 @@ from skuway.hub.catalog.source_memory import Memories
 from skuway.hub.catalog.tables import findings, outbox, products, references, versions, waiting
 from skuway.hub.catalog.waiting import nudge_waiting
 from skuway.product.change import Action, ProductChange, sku_key
+from skuway.product.counts import OUTDATED
 from skuway.product.fields import COUNTS, flatten, only, unflatten
 from skuway.product.outcome import Result
 from skuway.product.pending import PendingChange, for_existing
 from skuway.product.references import referenced_keys, references_to
 from skuway.product.structure import Structure
 from skuway.runtime.jobs.scans import wake_scan
-from skuway.runtime.sharing.restores import last_restore
+from skuway.runtime.sharing.restores import forgotten_arrivals, last_restore
 from skuway.runtime.storage.database import upsert
 from skuway.runtime.storage.installation import Tenant
 from skuway.runtime.tables import now
@@ -101,6 +102,9 @@ class Batch:
         """Make a version of a valid, canonical change, and put it on its way to the shop."""
         key = sku_key(change.sku)
         current = self.products.get(key)
+        if self._is_already_published(key, cause.arrived_at):
+            return self._leave_out(current, change)
+
         saved, document = compare(self.structure, current, change)
         # Saving a product that the shop refused means trying it again, changed or not.
         is_retry = current and current.state is State.REFUSED and document is not None
@@ -190,6 +194,24 @@ class Batch:
                 getattr(self, name).store(connection)
         if versioned or "memories" in vars(self):
             nudge_waiting(self.tenant, waiting.c.sku_key.in_(self._keys))
+
+    @cached_property
+    def _forgotten_arrivals(self) -> dict[str, datetime]:
+        return forgotten_arrivals(self.tenant, self._keys)
+
+    def _is_already_published(self, key: str, arrived_at: datetime | None) -> bool:
+        """Tell whether this change, or a later one, was published between backup and restore."""
+        if not (self.restore and arrived_at and arrived_at < self.restore.restored_at):
+            return False
+        return key in self._forgotten_arrivals and arrived_at <= self._forgotten_arrivals[key]
+
+    def _leave_out(self, product: Product | None, change: ProductChange) -> Saved:
+        if product:
+            product.notes.unapplied = sorted({*product.notes.unapplied, *flatten(change)} - COUNTS)
+            self.touch(product)
+        problem = replace(OUTDATED, sku=change.sku, origin=change.origin, warning=True)
+        problems = [*change.problems, problem]
+        return Saved(change.sku, Result.UNCHANGED, change.origin, problems, product)
 
     def _next_version(self, product: Product) -> int:
         return max(product.version + 1, self.restore.first_version if self.restore else 0)

@@ -121,9 +121,10 @@ class ShopView:
 
 def refresh_if_possible(catalog: Catalog, skus: Sequence[str]) -> bool:
     """For a person's change, which must not wait for the shop. Say if the products are current."""
-    if not reaches_shop(catalog.tenant):
-        return False
     try:
+        if not reaches_shop(catalog.tenant):
+            catch_up_with_restore(catalog.tenant)
+            return False
         with ShopView(catalog) as view:
             view.refresh(skus)
     except (ShopUnavailable, ExchangeUnavailable):

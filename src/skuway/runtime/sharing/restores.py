@@ -7,7 +7,7 @@ from msgspec import Struct
 from sqlalchemy import delete, insert, select, update
 
 from skuway.product.change import sku_key
-from skuway.runtime.sharing.tables import changed_since_backup, restores
+from skuway.runtime.sharing.tables import changed_since_backup, forgotten_changes, restores
 from skuway.runtime.storage.database import lock, upsert
 from skuway.runtime.storage.installation import Tenant
 from skuway.runtime.tables import now
@@ -72,6 +72,13 @@ def changed_after_backup(tenant: Tenant, skus: Collection[str]) -> set[str]:
         return set(
             connection.scalars(select(key).filter_by(tenant=tenant.name).where(key.in_(keys)))
         )
+
+
+def forgotten_arrivals(tenant: Tenant, keys: Collection[str]) -> dict[str, datetime]:
+    """Return by `sku_key` the arrival of the last change that was published after the backup."""
+    query = select(*forgotten_changes.c["sku_key", "arrived_at"]).filter_by(tenant=tenant.name)
+    with tenant.database.read() as connection:
+        return dict(connection.execute(query.where(forgotten_changes.c.sku_key.in_(keys))).all())
 
 
 def has_shop_gone_on(tenant: Tenant) -> bool:

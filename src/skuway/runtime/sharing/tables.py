@@ -58,6 +58,15 @@ changed_since_backup = Table(
     Column("sku_key", String, primary_key=True),
 )
 
+# For each product that the hub published after the backup, when its last such change arrived.
+forgotten_changes = Table(
+    "restore_forgotten_change",
+    metadata,
+    Column("tenant", String, primary_key=True),
+    Column("sku_key", String, primary_key=True),
+    Column("arrived_at", UtcTime, nullable=False),
+)
+
 # In a backup, when it was taken.
 backup_moments = Table("backup_moment", metadata, Column("at", UtcTime, primary_key=True))
 
