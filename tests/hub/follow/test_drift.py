@@ -2,6 +2,7 @@ import json
 
 from skuway.hub.follow.findings import DriftSelection, list_drift
 from skuway.hub.follow.jobs import start_settling
+from skuway.hub.follow.looking import follow_shop
 from skuway.hub.follow.settling import Winner
 from skuway.product.change import Action, Category, Image
 from tests.support.drift import in_the_shop
@@ -146,6 +147,7 @@ def test_a_deletion_after_the_listing_is_not_settled_with_it(drifted):
     in_the_shop(drifted, change("KIT", action=Action.DELETE))
 
     start_settling(drifted.tenant, "anna", Winner.THEIRS, DriftSelection(["KIT"]))
+    follow_shop.look(drifted.tenant)
     drifted.beat()
 
     [kit] = list_drift(drifted.tenant, DriftSelection(["KIT"]), limit=10)

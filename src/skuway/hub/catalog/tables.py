@@ -193,4 +193,5 @@ findings = Table(
     Column("theirs", Text, nullable=False),
     # The change that puts ours back.
     Column("earlier", Text),
+    Column("found_at", UtcTime),
 )

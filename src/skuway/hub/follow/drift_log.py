@@ -1,6 +1,7 @@
 """Keeping the list of drift up to date as a batch of products is followed."""
 
 from collections.abc import Collection
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import Connection, delete, insert, select
@@ -15,6 +16,7 @@ from skuway.product.fields import FieldChange, flatten, reverting
 from skuway.product.structure import Structure
 from skuway.product.wording import Wording
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.tables import now
 
 _WHOLE_PRODUCT = ""
 
@@ -25,11 +27,13 @@ class DriftLog:
         self._wording = Wording(structure)
         self._rows: dict[str, dict[str, dict[str, Any]]] = {}
         self._touched: set[str] = set()
+        self._found_at: dict[tuple[str, str, str], datetime | None] = {}
 
         query = select(findings).filter_by(tenant=tenant.name).where(findings.c.sku_key.in_(keys))
         with tenant.database.read() as connection:
             for row in connection.execute(query):
                 self._rows.setdefault(row.sku_key, {})[row.field] = row._asdict()
+                self._found_at[row.sku_key, row.field, row.kind] = row.found_at
 
     def kind_of(self, sku: str) -> str | None:
         """Return the product's own kind of drift, such as being missing, if it has any."""
@@ -96,4 +100,5 @@ class DriftLog:
             "ours": json_text(ours),
             "theirs": json_text(theirs),
             "earlier": back and json_text(back),
+            "found_at": self._found_at.get((key, field, kind.value), now()),
         }

@@ -1,6 +1,7 @@
 """Drift: what others have changed in the shop, listed until someone settles it."""
 
 from collections.abc import Collection, Iterator
+from datetime import datetime
 from enum import StrEnum
 from itertools import groupby
 from typing import Any, TypeVar
@@ -45,6 +46,7 @@ class DriftSelection(Struct, frozen=True, omit_defaults=True):
     skus: list[str] | None = None
     fields: list[str] | None = None
     kind: DriftKind | None = None
+    found_by: datetime | None = None
 
 
 def forget(tenant: Tenant, keys: Collection[str], selection: DriftSelection) -> None:
@@ -139,3 +141,5 @@ def _conditions(tenant: Tenant, selection: DriftSelection) -> Iterator[ColumnEle
         yield findings.c.field.in_(selection.fields)
     if selection.kind is not None:
         yield findings.c.kind == selection.kind.value
+    if selection.found_by is not None:
+        yield findings.c.found_at.is_(None) | (findings.c.found_at <= selection.found_by)

@@ -29,6 +29,7 @@ from skuway.product.message import Message
 from skuway.product.outcome import Result
 from skuway.product.problem import Problem
 from skuway.runtime.jobs.job import Job
+from skuway.runtime.jobs.records import get_job
 
 SENT_AGAIN = "sent_again"
 
@@ -55,7 +56,9 @@ class _Progress(Struct):
 
 
 def settle(job: Job, settlement: Settlement) -> None:
-    tenant, selection = job.tenant, settlement.selection
+    tenant = job.tenant
+    # The decision covers only the drift that was listed when it was made.
+    selection = replace(settlement.selection, found_by=get_job(tenant, job.id).created_at)
     progress = job.checkpoint(_Progress) or _Progress()
     if not progress.done:
         job.progress(0, sum(count_drift(tenant, selection).values()))
@@ -68,10 +71,7 @@ def settle(job: Job, settlement: Settlement) -> None:
             view.refresh(skus)
 
             with job.write(), catalog.batch(skus) as batch:
-                # The decision covers only the drift that was listed when it was made.
-                kinds = {(drift.sku, drift.kind) for drift in listed}
-                now = list_drift(tenant, replace(selection, skus=skus), limit=len(skus))
-                chosen = [drift for drift in now if (drift.sku, drift.kind) in kinds]
+                chosen = list_drift(tenant, replace(selection, skus=skus), limit=len(skus))
                 if settlement.winner is Winner.OURS:
                     counts = _publish_ours(job, catalog, batch, chosen, selection)
                 else:
