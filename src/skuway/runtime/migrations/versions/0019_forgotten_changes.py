@@ -3,8 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0018_forgotten_changes"
-down_revision = "0017_supplier_ranges"
+revision = "0019_forgotten_changes"
+down_revision = "0018_drift_found_at"
 
 
 def upgrade() -> None:
