@@ -150,6 +150,21 @@ def test_a_file_from_the_backup_does_not_overwrite_lines_that_were_published_aft
     assert shop.field("price") == {"OLD": 120, "NEW": 120}
 
 
+@pytest.mark.parametrize("layout", ["together"])
+def test_the_first_of_two_forgotten_lines_is_nobodys_edit_either(skuway, staff, backups):
+    skuway.deliver(sofa("A", {"designer": "One"}))
+    backups.make()
+    for designer in ("Two", "Three"):
+        skuway.drop(only("A", {"designer": designer}))
+        skuway.run_hub_alone()
+    backups.restore()
+    skuway.run_hub_alone()
+    # The hub reads the shop after the receiver's commit, and before it has logged that write.
+    staff.edit("A", designer="Two")
+
+    assert skuway.drift() == {}
+
+
 def with_shop_away(skuway):
     """Let the receiver take the export and fail to open the shop, so that its load waits."""
     report = skuway.run_json(

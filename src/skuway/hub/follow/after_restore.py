@@ -13,7 +13,7 @@ from skuway.formats.jsonl import read_lines
 from skuway.formats.shop_reports import RESEND_REQUEST
 from skuway.hub.catalog.batch import EXPORT_SCAN
 from skuway.hub.catalog.outbox_tables import exports
-from skuway.hub.catalog.rows import batches, lock_catalog
+from skuway.hub.catalog.rows import batches, json_text, lock_catalog
 from skuway.hub.catalog.structure import reaches_shop
 from skuway.magento.destination import Look
 from skuway.product.change import Action, ProductChange, sku_key
@@ -26,7 +26,7 @@ from skuway.runtime.jobs.scans import wake_scan
 from skuway.runtime.sharing.looks import store_look, stored_look
 from skuway.runtime.sharing.own_writes import record_own_writes
 from skuway.runtime.sharing.restores import Restore, last_restore
-from skuway.runtime.sharing.tables import forgotten_changes, restores
+from skuway.runtime.sharing.tables import forgotten_changes, forgotten_writes, restores
 from skuway.runtime.storage.database import upsert
 from skuway.runtime.storage.installation import Tenant
 
@@ -42,6 +42,7 @@ def catch_up_with_restore(tenant: Tenant) -> None:
     with open_tree(tenant.settings.exchange) as tree:
         for changes in batches(_published_since(tenant, tree, restore)):
             record_own_writes(tenant, map(_own_write, changes))
+            _keep_values(tenant, changes)
             for pending in changes:
                 key, at = sku_key(pending.change.sku), pending.arrived_at
                 arrivals[key] = max(at, arrivals.get(key, at))
@@ -94,6 +95,18 @@ def _changes_in(tree: Tree, folders: list[str], name: str) -> Iterator[PendingCh
             for line in read_lines(file, name):
                 yield from line.changes
             return
+
+
+def _keep_values(tenant: Tenant, changes: list[PendingChange]) -> None:
+    """The log of own writes ends at a product's next reading, which may precede these lines."""
+    writes = {(sku_key(one.change.sku), one.version): _own_write(one) for one in changes}
+    rows = [
+        {"tenant": tenant.name, "sku_key": key, "version": version, "written": json_text(write)}
+        for (key, version), write in writes.items()
+    ]
+    with tenant.database.write() as connection:
+        lock_catalog(connection, tenant)
+        upsert(connection, forgotten_writes, rows)
 
 
 def _own_write(pending: PendingChange) -> OwnWrite:

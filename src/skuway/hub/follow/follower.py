@@ -34,11 +34,12 @@ from skuway.hub.follow.renames import follow_renames
 from skuway.product.change import Action, ProductChange, sku_key
 from skuway.product.fields import COUNTS, FieldChange, flatten, only, unflatten, without
 from skuway.product.not_for_sale import NotForSale
-from skuway.product.observation import Observation
+from skuway.product.observation import Observation, OwnWrite
 from skuway.product.outcome import Result
 from skuway.product.pending import PendingChange, after_changes, for_existing
 from skuway.product.references import without_references
 from skuway.runtime.notify.ids import ChangedId, tell_logidav
+from skuway.runtime.sharing.restores import forgotten_writes_of
 
 _BY_MAGENTO = Cause(Kind.SHOP, MAGENTO)
 _LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
@@ -72,6 +73,7 @@ class _Follower:
         self._batch = batch
         self._drift = drift
         self._pull = pull
+        self._forgotten = forgotten_writes_of(batch.tenant, batch.restore, list(batch.products))
         self.new_ids: list[ChangedId] = []
 
     def take_in(self, seen: Observation) -> Result:
@@ -233,7 +235,7 @@ class _Follower:
         forgotten = {
             change.field
             for change in others
-            if (own := attribution.own_write_of(change, seen.own_writes)) and own.from_source
+            if (own := self._own_write_of(change, seen)) and own.from_source
         }
         result = []
         for pending in product.pending_changes:
@@ -276,7 +278,7 @@ class _Follower:
         self, product: Product, seen: Observation, others: list[FieldChange]
     ) -> None:
         key, notes = sku_key(seen.sku), product.notes
-        authors = [(attribution.own_write_of(one, seen.own_writes), one) for one in others]
+        authors = [(self._own_write_of(one, seen), one) for one in others]
         for own, group in groupby(sorted(authors, key=lambda one: id(one[0])), lambda one: one[0]):
             changes = [change for _, change in group]
             cause = Cause(Kind.IMPORT, own.who) if own else self._pull or _BY_MAGENTO
@@ -329,6 +331,14 @@ class _Follower:
                 cause = Cause(Kind.FILE, pending.source, job_id, arrived_at=pending.arrived_at)
                 sending = Sending(only_if_unchanged=fields, source=pending.source)
                 self._batch.apply(only(for_existing(pending.change), fields), cause, sending)
+
+    def _own_write_of(self, change: FieldChange, seen: Observation) -> OwnWrite | None:
+        forgotten = (
+            write
+            for write in self._forgotten.get(sku_key(seen.sku), ())
+            if change.after is not None and flatten(write.values).get(change.field) == change.after
+        )
+        return attribution.own_write_of(change, seen.own_writes) or next(forgotten, None)
 
     def _is_from_before_restore(self, pending: PendingChange) -> bool:
         restore = self._batch.restore

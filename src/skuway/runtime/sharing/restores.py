@@ -1,19 +1,27 @@
 """After a restore, jobs from the backup must not overwrite what the shop changed since."""
 
 from collections.abc import Callable, Collection, Iterable
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from msgspec import Struct
 from sqlalchemy import delete, insert, select, update
 
 from skuway.product.change import sku_key
-from skuway.runtime.sharing.tables import changed_since_backup, forgotten_changes, restores
+from skuway.product.encoding import from_json
+from skuway.product.observation import OwnWrite
+from skuway.runtime.sharing.tables import (
+    changed_since_backup,
+    forgotten_changes,
+    forgotten_writes,
+    restores,
+)
 from skuway.runtime.storage.database import lock, upsert
 from skuway.runtime.storage.installation import Tenant
 from skuway.runtime.tables import now
 
 _VERSIONS_PER_SECOND = 10
 """An upper bound on the rate at which one product gets new versions."""
+_FORGOTTEN_LINES_LAND_WITHIN = timedelta(days=1)
 
 
 class Restore(Struct):
@@ -39,6 +47,7 @@ def note_restore(tenant: Tenant, backup_at: datetime, last_version: int) -> None
     }
     with tenant.database.write() as connection:
         upsert(connection, restores, [row])
+        connection.execute(delete(forgotten_writes).filter_by(tenant=tenant.name))
 
 
 def last_restore(tenant: Tenant) -> Restore | None:
@@ -79,6 +88,19 @@ def forgotten_arrivals(tenant: Tenant, keys: Collection[str]) -> dict[str, datet
     query = select(*forgotten_changes.c["sku_key", "arrived_at"]).filter_by(tenant=tenant.name)
     with tenant.database.read() as connection:
         return dict(connection.execute(query.where(forgotten_changes.c.sku_key.in_(keys))).all())
+
+
+def forgotten_writes_of(
+    tenant: Tenant, restore: Restore | None, keys: Collection[str]
+) -> dict[str, list[OwnWrite]]:
+    """Return by `sku_key` what was published after the backup, while it may still be loading."""
+    found: dict[str, list[OwnWrite]] = {}
+    if restore and now() < restore.restored_at + _FORGOTTEN_LINES_LAND_WITHIN:
+        query = select(forgotten_writes).filter_by(tenant=tenant.name)
+        with tenant.database.read() as connection:
+            for row in connection.execute(query.where(forgotten_writes.c.sku_key.in_(keys))):
+                found.setdefault(row.sku_key, []).append(from_json(row.written, OwnWrite))
+    return found
 
 
 def has_shop_gone_on(tenant: Tenant) -> bool:

@@ -67,6 +67,16 @@ forgotten_changes = Table(
     Column("arrived_at", UtcTime, nullable=False),
 )
 
+# The values of those changes. Some reach the shop only after the restore.
+forgotten_writes = Table(
+    "restore_forgotten_write",
+    metadata,
+    Column("tenant", String, primary_key=True),
+    Column("sku_key", String, primary_key=True),
+    Column("version", Integer, primary_key=True),
+    Column("written", Text, nullable=False),
+)
+
 # In a backup, when it was taken.
 backup_moments = Table("backup_moment", metadata, Column("at", UtcTime, primary_key=True))
 
