@@ -14,10 +14,9 @@ STORMS = {
     "sqlite": ("sqlite", False, 2),
     "apart": ("postgresql", True, 3),
 }
-ROUND = 50
 
 
-def soak(part, faults, seed):
+def soak(part, faults, restore_every, seed):
     database, is_apart, processes = STORMS[part]
     start = time.monotonic()
     with open_world(database, is_apart) as world:
@@ -26,7 +25,7 @@ def soak(part, faults, seed):
         while (left := faults - storm.struck.total()) > 0:
             if storm.struck:
                 storm.restore_backup()
-            storm.blow(min(ROUND, left))
+            storm.blow(min(restore_every, left))
             changes = storm.traffic.changes
             accepted = sum(len(change.skus) for change in changes if change.receipt)
             print(
@@ -55,13 +54,14 @@ def main():
     parts = [*STORMS, "boundaries"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--faults", type=int, default=350, help="for each storm")
+    parser.add_argument("--restore-every", type=int, default=50, metavar="FAULTS")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--only", choices=parts, action="append")
     arguments = parser.parse_args()
 
     for part in arguments.only or parts:
         if part in STORMS:
-            soak(part, arguments.faults, arguments.seed)
+            soak(part, arguments.faults, arguments.restore_every, arguments.seed)
         else:
             crash_everywhere()
 
