@@ -245,7 +245,13 @@ class Model:
             last = max(step["version"] for step in saved if step["kind"] in ("file", "edit"))
             has_receipt = any((sku, one) in counts for one in range(last, trace["version"] + 1))
             require(has_receipt, f"{sku} has no receipt for its last change")
-            versions = Counter(step.get("file") or step.get("job_id") for step in saved)
+            # A value that did not arrive before is sent again in a version of its own.
+            stamped = (
+                step
+                for step in saved
+                if step["result"] == "created" or {"price", "weight"} & {*step.get("fields", ())}
+            )
+            versions = Counter(step.get("file") or step.get("job_id") for step in stamped)
             for change in changes:
                 if sku in change.skus:
                     count = versions[change.receipt]

@@ -88,8 +88,8 @@ class Storm:
         try:
             yield
         except Violation as violation:
-            if sku := re.search(r"(FILE|BULK)-\d+", str(violation)):
-                violation.add_note(self.model.story_of(sku[0]))
+            if skus := re.findall(r"(?:FILE|BULK)-\d+", str(violation)):
+                violation.add_note(self.model.story_of(skus[-1]))
             raise
 
     @contextmanager
