@@ -1,5 +1,8 @@
 """The hub follows the shop."""
 
+from skuway.importer.receiver import job as receiver
+from skuway.runtime.jobs.heartbeat import run_one_job
+from skuway.runtime.jobs.records import list_jobs
 from tests.support.hub import only, read_csv, sofa
 from tests.support.plain_shop import stock_of
 
@@ -144,3 +147,21 @@ def test_a_whole_line_makes_a_product_again_that_was_deleted_a_moment_ago(skuway
     assert shop.field("price") == {"SAME": 100, "CHEAPER": 90}
     assert skuway.publications().get("PART") != "live"
     assert "CHEAPER" not in skuway.drift()
+
+
+def test_a_product_stays_deleted_that_the_shop_still_had_after_its_last_delivery(
+    skuway, shop, staff
+):
+    skuway.deliver(sofa("A"))
+    skuway.drop(sofa("A", price=90))
+    skuway.run_hub_alone()
+    receiver.look_for_files.look(skuway.shop_side.tenant())
+    [load] = list_jobs(skuway.shop_side.tenant(), kinds=["receive"], limit=1)
+    run_one_job(skuway.shop_side.tenant(), load.id)
+    assert shop.field("price") == {"A": 90}
+
+    staff.delete("A")
+    skuway.settle()
+    skuway.settle()
+
+    assert shop.catalog() == {}

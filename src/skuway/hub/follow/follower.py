@@ -141,6 +141,10 @@ class _Follower:
         if earlier is None and not answered:
             return Result.UNCHANGED
 
+        if earlier and seen.changed_after and product.seen_at:
+            # It was deleted after it was last read, which may be later than the last scan.
+            seen = replace(seen, changed_after=max(seen.changed_after, product.seen_at))
+
         key, last = sku_key(seen.sku), product.document
         unanswered = changes[len(answered) :]
         while (
