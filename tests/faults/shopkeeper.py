@@ -21,7 +21,8 @@ _RECENT_PRODUCTS = f"""
 class Shopkeeper:
     """What took effect is in the shop's write log, so an act that a fault stops is just lost."""
 
-    def __init__(self, world, seed):
+    def __init__(self, world, seed, only_sells=False):
+        self._only_sells = only_sells
         self._world = world
         self._random = random.Random(f"{seed} shopkeeper")
         self._numbers = itertools.count(1)
@@ -30,7 +31,7 @@ class Shopkeeper:
         """Do one thing to one of the products that files are changing."""
         acts = {self.sell: 8, self.edit: 5, self.put_on_sale: 1, self.delete: 1}
         [act] = self._random.choices(list(acts), list(acts.values()))
-        self.do(act, count=1)
+        self.do(self.sell if self._only_sells else act, count=1)
 
     def do(self, act, count=RECENT):
         errors = (*self._world.shop.errors, pymysql.IntegrityError)

@@ -26,11 +26,11 @@ BACKLOG = 12
 
 
 class Storm:
-    def __init__(self, world, seed):
+    def __init__(self, world, seed, only_sales=False):
         self.struck = Counter()
         self.restores = 0
         self.traffic = Traffic(world, seed)
-        self.shopkeeper = Shopkeeper(world, seed)
+        self.shopkeeper = Shopkeeper(world, seed, only_sales)
         self.model = Model(world, self.traffic)
         self._world = world
         self._random = random.Random(seed)
