@@ -202,3 +202,18 @@ def test_a_file_that_vanishes_before_its_job_has_run_is_only_a_warning(site):
 
     [problem] = list_problems(site.tenant, job.id)
     assert (job.state, problem.code, problem.warning) == ("finished", "file_gone", True)
+
+
+def test_an_edit_that_is_saved_between_the_plan_and_the_load_stays(site, monkeypatch):
+    site.send(sofa(name="First"))
+    edits = ["UPDATE {catalog_product_entity_varchar} SET value = 'Ours' WHERE value = 'First'"]
+
+    def edit_once(*_):
+        while edits:
+            site.sql(edits.pop())
+
+    monkeypatch.setattr("skuway.importer.receiver.loading.fetch_images", edit_once)
+
+    site.send(sofa(name="Second", price=90))
+
+    assert (site.value("name"), site.value("price"), site.product().state) == ("Ours", 90, "live")

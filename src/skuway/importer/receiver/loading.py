@@ -1,5 +1,6 @@
 """Loading the hub's lines: each change once and in order, skipping any that is refused."""
 
+import dataclasses
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from skuway.formats.jsonl import Publication
 from skuway.importer.receiver import memory
 from skuway.importer.receiver.answers import answer_of, fill_from_shop
 from skuway.importer.receiver.images import fetch_images, read_image
+from skuway.importer.receiver.late_edits import LateEdits
 from skuway.importer.receiver.planning import Circumstances, EarlierTry, joined, plan
 from skuway.importer.reports.sending import Reporter, runs_apart
 from skuway.magento.destination import (
@@ -96,6 +98,7 @@ class _Receiver:
         )
         survey_shop(tenant, shop.skus_updated_since)
         self.tally = NotForSaleTally()
+        self._late_edits = LateEdits()
         self._restore = last_restore(tenant)
 
     def load(self, lines: list[_Line]) -> list[Answer]:
@@ -133,6 +136,7 @@ class _Receiver:
         named = (pending.change for line in lines for pending in line.due)
         in_shop = read_named(self._shop, self._structure, named)
         outdated = changed_after_backup(tenant, keys) if restore else set()
+        self._late_edits = LateEdits()
         for line in lines:
             circumstances = Circumstances(
                 in_shop.get(line.key),
@@ -143,6 +147,9 @@ class _Receiver:
             planned = plan(line.due, circumstances)
             line.changes, line.problems = planned.changes, planned.problems
             line.is_in_shop = line.key in in_shop
+            # Only a database has a transaction in which to check.
+            if line.is_in_shop and not tenant.settings.shop.api:
+                self._late_edits.watch(in_shop[line.key], line.due, line.changes)
             if line.is_in_shop and line.key in tries and tries[line.key].before is None:
                 line.results.append(Result.CREATED)
 
@@ -179,7 +186,9 @@ class _Receiver:
             replace(change, sku=whole.sku, origin=whole.origin)
             for whole, change in zip(wholes, changes, strict=True)
         ]
-        loaded = self._shop.load(located, self._options) if located else ()
+        check = self._late_edits.check if self._late_edits.expected else None
+        options = dataclasses.replace(self._options, keep_earlier=check)
+        loaded = self._shop.load(located, options) if located else ()
         by_origin = {outcome.origin: outcome for outcome in loaded}
         for outcome in by_origin.values():
             self.tally.add(outcome)
