@@ -40,9 +40,10 @@ def test_nothing_is_lost_in_a_storm_of_faults(database, is_apart):
     assert "qty" in {write.field for write in writes if write.is_by_shopkeeper}
 
 
+@pytest.mark.timeout(1200)
 def test_one_heartbeat_finishes_what_a_crash_left():
     with open_world("postgresql") as world:
-        assert crash_at_boundaries(world, itertools.count(7, 31)) >= 3
+        assert crash_at_boundaries(world, itertools.count(7, 23)) >= 5
 
 
 class TestTheModelNoticesASafeguardThatIsTakenOut:

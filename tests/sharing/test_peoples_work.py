@@ -126,14 +126,14 @@ def test_an_edit_made_while_the_new_value_is_on_its_way_stays(skuway, shop, staf
 
 
 def test_one_sources_repeat_does_not_undo_another_sources_change(skuway, shop):
-    skuway.deliver(sofa("A"))
-    skuway.add_supplier("acme", "sku,name,price")
-    skuway.supply("acme", "sku,name,price\nA,Acme's sofa,90\n")
+    skuway.deliver(sofa("A", {"meta_title": "Sofa"}))
+    skuway.add_supplier("acme", "sku,meta_title,price")
+    skuway.supply("acme", "sku,meta_title,price\nA,Acme,90\n")
 
-    skuway.deliver(sofa("A", {"designer": "Aalto"}))
+    skuway.deliver(sofa("A", {"meta_title": "Sofa", "designer": "Aalto"}))
 
     product = shop.product("A")
-    assert (product["name"], product["price"], product["designer"]) == ("Acme's sofa", 90, "Aalto")
+    assert (product["meta_title"], product["price"], product["designer"]) == ("Acme", 90, "Aalto")
 
 
 def test_an_edit_stays_that_is_made_before_the_hub_has_heard_of_the_creation(skuway, shop, staff):
