@@ -55,9 +55,14 @@ def _check_only_named_fields_change(sku, writes, named):
 
 
 def _check_each_count_is_written_once(sku, writes):
-    """Counts only grow, so one that is no larger than the last has been written before."""
+    """Counts only grow, so one that is no larger than the last has been written before.
+
+    A deleted product starts afresh: the shop then holds what it did before the first try.
+    """
     last_count = 0
     for write in writes:
+        if write.field == PRODUCT:
+            last_count = 0
         if write.field == "qty" and not write.is_by_shopkeeper:
             count = float(write.value or 0)
             history = [(one.field, one.value) for one in writes if one.field in ("qty", PRODUCT)]
