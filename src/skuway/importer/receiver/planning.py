@@ -90,7 +90,8 @@ def _without_conflicts(
 ) -> ProductChange:
     change, earlier_try = for_existing(pending.change), circumstances.earlier_try
     was_tried = earlier_try is not None and pending.version <= earlier_try.version
-    if earlier_try and was_tried and earlier_try.before is None and pending.can_create:
+    was_created = earlier_try and earlier_try.before is None and circumstances.in_shop
+    if was_tried and was_created and pending.can_create:
         # That try created the product. Only its links to later products may be missing.
         return only(change, _LINK_FIELDS)
 
