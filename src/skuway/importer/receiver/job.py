@@ -13,8 +13,9 @@ from skuway.formats import feedback
 from skuway.formats.jsonl import check_lines, read_lines
 from skuway.formats.report import write_report
 from skuway.formats.spreadsheet import write_rows
-from skuway.importer.receiver.loading import load_publications
+from skuway.importer.receiver.loading import load_publications, report_again
 from skuway.importer.receiver.tables import answered_files
+from skuway.importer.reports.sending import runs_apart
 from skuway.magento.destination import open_destination
 from skuway.product.message import Message
 from skuway.product.problem import Unreadable
@@ -64,7 +65,12 @@ def receive(job: Job, drop: Drop) -> None:
     with reporting_unreadable(job):
         try:
             with open_drop(job, drop) as (path, stored):
-                answer = _earlier_answer(tenant, stored) or _load(job, drop, path, stored)
+                answer = _earlier_answer(tenant, stored)
+                if answer is None:
+                    answer = _load(job, drop, path, stored)
+                elif runs_apart(tenant):
+                    with open_destination(tenant.shop) as shop, path.open("rb") as file:
+                        report_again(job, shop, read_lines(file, drop.name))
         except Unreadable as error:
             if error.problem.code != "file_gone":
                 raise

@@ -68,6 +68,18 @@ def load_publications(
         job.count({"not_for_sale": not_for_sale})
 
 
+def report_again(job: Job, shop: Destination, lines: Iterable[Publication]) -> None:
+    """For a file that comes again: a restored hub has lost the reports of its first load."""
+    tenant = job.tenant
+    reporter = Reporter(tenant, shop, shop.read_structure(), stored_look(tenant, "shop", Look))
+    skus = (line.change.sku for line in lines if line.version and "\0" not in line.change.sku)
+    for some in sized_batches(skus, BATCH, len):
+        by_key = {sku_key(sku): sku for sku in some}
+        answered = memory.last_answers(tenant, list(by_key))
+        if versions := {by_key[key]: one.version for key, one in answered.items()}:
+            reporter.report_versions(versions, are_answered=True)
+
+
 def _without_repeats(chunk: list[Publication]) -> Iterator[list[_Line]]:
     """Start a new batch at a repeated SKU, so that it sees what its first line wrote."""
     lines: list[_Line] = []
