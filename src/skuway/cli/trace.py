@@ -38,7 +38,7 @@ def trace_command(
 
     _print_summary(found, is_sandbox)
     rows = [(local_time(step.at), step.version, _told(step)) for step in found.steps]
-    print_table(["When", "Version", "TraceEvent"], rows)
+    print_table(["When", "Version", "Step"], rows)
 
 
 def _print_summary(found: Trace, is_sandbox: bool) -> None:
