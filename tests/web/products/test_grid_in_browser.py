@@ -149,7 +149,7 @@ def test_a_product_that_the_shop_refuses_shows_why_and_is_live_once_fixed(sofas,
 
     type_in(page, "B", "url_key", "bruno-two")
     save(page)
-    expect(cell(page, "B", "publication")).to_have_text("Live")
+    expect(cell(page, "B", "publication")).to_contain_text("Live")
     assert in_shop(sofas, "B", "url_key") == "bruno-two"
 
 

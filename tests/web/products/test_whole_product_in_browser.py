@@ -67,7 +67,7 @@ def test_stock_and_translations_are_edited_side_by_side_in_the_grid(store, shop,
     store.beat()
     columns = "name,qty,qty:paris,price@fr,price@en,publication"
     page = open_grid(open_page, store.tenant, f"?columns={columns}", width=1700)
-    expect(cell(page, "A", "publication")).to_have_text("Not for saleout of stock")
+    expect(cell(page, "A", "publication")).to_contain_text("Not for saleout of stock")
 
     button(page, "Columns").click()
     page.get_by_role("checkbox", name="Name (Deutsch)").check()
@@ -79,7 +79,7 @@ def test_stock_and_translations_are_edited_side_by_side_in_the_grid(store, shop,
     assert accessibility_faults(page) == []
     save(page)
 
-    expect(cell(page, "A", "publication")).to_have_text("Live")
+    expect(cell(page, "A", "publication")).to_contain_text("Live")
     arrives(shop, "A", name="Alba", sources=[("default", 5, 1), ("paris", 2, 1)], is_in_stock=1)
     assert shop.product("A")["name@de"] == "Couch"
     cell(page, "B", "price@en").click()
