@@ -18,6 +18,7 @@ from skuway.formats.supplier.opening import open_supplier_table
 from skuway.formats.supplier.presets import PRESETS
 from skuway.formats.table import column_name
 from skuway.formats.table.headers import HeaderSearch
+from skuway.formats.table.rows import PROBLEM
 from skuway.product.change import ADMIN, Members, ProductChange, SourceItem
 from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem, Unreadable
@@ -43,6 +44,7 @@ class SupplierFile:
         )
         self._table = ProductTable(self._mapped, options)
         self.count = self._table.count
+        self.holds_refused_rows = self._opened.table.columns[:1] == [PROBLEM]
         self.passed_over = self._mapped.passed_over
         """The rows for which the filter is false."""
 

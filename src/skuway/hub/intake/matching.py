@@ -86,6 +86,8 @@ class Matching:
 
     def missing(self) -> dict[str, Delivered]:
         """By `sku_key`, in order. A product that a later delivery has had is not missing."""
+        if self._contents.is_correction:
+            return {}
         return {
             key: one
             for key, one in sorted(self._range.items())

@@ -37,6 +37,8 @@ class Contents:
     """Given the reasons by `origin.row`, writes those products as a file of the input's form."""
     counts: Counter[str] = field(default_factory=Counter)
     """In a preview: what has no result of its own, such as the rows that are passed over."""
+    is_correction: bool = False
+    """The refused rows of an earlier file, sent again. What it lacks is not missing."""
 
 
 @dataclass(frozen=True)

@@ -45,4 +45,10 @@ def _read_magento_file(path: Path, name: str, translator: Translator) -> Content
 
 def _read_supplier_file(layout: Layout, path: Path, name: str, translator: Translator) -> Contents:
     file = SupplierFile(path, name, layout, translator.structure)
-    return Contents(file.count, file.changes, file.warnings(), write_refused=file.write_refused)
+    return Contents(
+        file.count,
+        file.changes,
+        file.warnings(),
+        write_refused=file.write_refused,
+        is_correction=file.holds_refused_rows,
+    )
