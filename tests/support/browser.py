@@ -58,7 +58,22 @@ def serve():
 
 
 @pytest.fixture
-def open_page(make_installation, serve, browser):
+def clicks_wait_for_scripts(monkeypatch):
+    """A button shows before its page's scripts have loaded, and does nothing until they have."""
+    from playwright.sync_api import Locator
+
+    click = Locator.click
+
+    def click_when_loaded(locator, **options):
+        locator.wait_for(state="attached")
+        locator.page.wait_for_load_state()
+        click(locator, **options)
+
+    monkeypatch.setattr(Locator, "click", click_when_loaded)
+
+
+@pytest.fixture
+def open_page(make_installation, serve, browser, clicks_wait_for_scripts):
     """`open_page(tenant, role)` gives a signed-in page, on which `goto("/jobs")` works.
 
     It asks for `make_installation` so that the server stops before its installation closes.

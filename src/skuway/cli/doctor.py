@@ -4,6 +4,7 @@ from functools import partial
 
 import typer
 
+import skuway.job_modules  # noqa: F401
 from skuway.cli.opening import open_installation
 from skuway.cli.options import ConfigOption, JsonOption
 from skuway.cli.output import print_json
