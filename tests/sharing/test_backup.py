@@ -165,6 +165,32 @@ def test_the_first_of_two_forgotten_lines_is_nobodys_edit_either(skuway, staff, 
     assert skuway.drift() == {}
 
 
+def test_a_deletion_that_was_known_before_a_restore_is_known_after_it(skuway, staff, backups):
+    skuway.deliver(sofa("KEPT"), sofa("GONE"))
+    backups.make()
+    staff.delete("GONE")
+    skuway.settle()
+
+    backups.restore()
+    skuway.settle()
+    skuway.settle()
+
+    assert skuway.publications() == {"KEPT": "live"}
+
+
+def test_a_product_that_came_after_the_backup_and_went_unseen_is_not_live(skuway, staff, backups):
+    skuway.deliver(sofa("KEPT"))
+    backups.make()
+    skuway.deliver(sofa("GONE"))
+    staff.delete("GONE")
+
+    backups.restore()
+    skuway.settle()
+    skuway.settle()
+
+    assert skuway.publications() == {"KEPT": "live"}
+
+
 def with_shop_away(skuway):
     """Let the receiver take the export and fail to open the shop, so that its load waits."""
     report = skuway.run_json(

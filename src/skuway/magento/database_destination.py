@@ -103,7 +103,7 @@ class DatabaseDestination:
     def start_look(
         self,
         previous: watching.Look | None,
-        known_ids: Callable[[int], Iterable[int]],
+        known_ids: watching.KnownIds,
         also: Iterable[int] = (),
         *,
         everything: bool = False,

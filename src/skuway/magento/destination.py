@@ -9,7 +9,7 @@ from skuway.magento.database.shop import ShopUnavailable, open_shop
 from skuway.magento.database_destination import DatabaseDestination
 from skuway.magento.load_options import LoadOptions
 from skuway.magento.reader import ASPECTS, ShopProduct, named_by
-from skuway.magento.reader.watching import BATCH, BATCHES_PER_TURN, SWEEP, Look
+from skuway.magento.reader.watching import BATCH, BATCHES_PER_TURN, SWEEP, KnownIds, Look, id_ranges
 from skuway.magento.salability.tally import NotForSaleCounts, NotForSaleTally
 from skuway.magento.structure.reading.details import DetailReader
 from skuway.product.change import ProductChange, sku_key
@@ -31,6 +31,7 @@ __all__ = [
     "ShopAccess",
     "ShopProduct",
     "ShopUnavailable",
+    "id_ranges",
     "open_destination",
     "read_named",
 ]
@@ -106,15 +107,12 @@ class Destination(Protocol):
     def start_look(
         self,
         previous: Look | None,
-        known_ids: Callable[[int], Iterable[int]],
+        known_ids: KnownIds,
         also: Iterable[int] = (),
         *,
         everything: bool = False,
     ) -> Look:
-        """Find the products that may have changed since the previous look.
-
-        `known_ids` lists the products above an id that the caller believes the shop to have.
-        """
+        """Find the products that may have changed since the previous look."""
 
     def unindexed_ids(self) -> set[int]:
         """Return the products whose last change Magento's indexers have yet to take in."""

@@ -397,7 +397,7 @@ def test_undo_brings_back_values_images_and_a_deleted_product(shop, tmp_path):
 
 
 def test_a_look_finds_a_save_a_new_quantity_and_a_deletion(shop):
-    shop.write(*(product(sku, stock=IN_STOCK) for sku in "ABC"))
+    shop.write(*(product(sku, stock=IN_STOCK) for sku in "ACB"))
     with shop.open() as destination:
         ids = destination.find_products(["a", "B", "C", "D"])
         first = destination.start_look(None, lambda above: [])
@@ -408,10 +408,17 @@ def test_a_look_finds_a_save_a_new_quantity_and_a_deletion(shop):
 
     with shop.open() as destination:
         look = destination.start_look(
-            first, lambda above: [one for one in ids.values() if one > above]
+            first, lambda above, up_to=None: [one for one in ids.values() if one > above]
         )
         assert set(ids.values()) <= set(look.take(10**6))
         assert destination.skus_by_id(ids.values()) == {ids["a"]: "A", ids["b"]: "B"}
+
+        # A slow worker has stored C only now, after the look that noticed a deletion.
+        look.swept_to = ids["a"] - 1
+        later = destination.start_look(
+            look, lambda above, up_to=None: [one for one in ids.values() if one > above]
+        )
+        assert ids["c"] in later.take(10**6)
         a, b, c = destination.observer(shop.structure())(["A", "B", "C"])
     assert (a.product.values["admin"]["name"], a.url.rpartition("/")[2]) == (
         "Renamed",

@@ -11,7 +11,7 @@ from sqlalchemy import select
 
 from skuway.exchange import ExchangeUnavailable, Tree, open_tree
 from skuway.exchange.inbox import local_copy
-from skuway.formats.shop_reports import PATTERN, read_report
+from skuway.formats.shop_reports import ID_LIST_ENDING, PATTERN, IdList, read_report
 from skuway.hub.catalog.records import Cause, Product
 from skuway.hub.catalog.structure import current_structure, reaches_shop
 from skuway.hub.catalog.tables import products, references
@@ -22,6 +22,7 @@ from skuway.hub.follow.renames import with_new_skus
 from skuway.magento.destination import BATCH, Destination, Look, ShopUnavailable, open_destination
 from skuway.product.batches import change_bytes, sized_batches
 from skuway.product.change import sku_key
+from skuway.product.encoding import from_json
 from skuway.product.observation import Observation
 from skuway.product.outcome import Result
 from skuway.product.references import referenced_keys
@@ -167,13 +168,25 @@ def _take_report(catalog: Catalog, tree: Tree, path: str, pull: Cause | None) ->
     results = Counter[Result]()
     with local_copy(tree, path) as copy, copy.path.open("rb") as file:
         try:
-            for some in sized_batches(read_report(file), BATCH, _size):
+            if path.endswith(ID_LIST_ENDING):
+                observations = _missing_from(catalog.tenant, from_json(file.read(), IdList))
+            else:
+                observations = read_report(file)
+            for some in sized_batches(observations, BATCH, _size):
                 with with_own_writes(catalog.tenant, [one.sku for one in some], some.copy):
                     results += follow(catalog, some, pull)
         except DecodeError as error:
             log.warning("%s is damaged, so every product is asked for again: %s", path, error)
             request_every_product(catalog.tenant, tree)
     return results
+
+
+def _missing_from(tenant: Tenant, id_list: IdList) -> Iterator[Observation]:
+    query = select(products.c.sku, products.c.magento_id).filter_by(tenant=tenant.name)
+    query = query.where(products.c.magento_id.is_not(None), products.c.seen_at < id_list.read_at)
+    with tenant.database.read() as connection:
+        skus = [sku for sku, magento_id in connection.execute(query) if magento_id not in id_list]
+    return (Observation(sku, id_list.read_at) for sku in skus)
 
 
 def _size(observation: Observation) -> int:

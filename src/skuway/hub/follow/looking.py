@@ -95,8 +95,10 @@ def _start_everything(tenant: Tenant, shop: Destination) -> Look:
     return look
 
 
-def _known_ids(tenant: Tenant, above: int) -> list[int]:
+def _known_ids(tenant: Tenant, above: int, up_to: int | None = None) -> list[int]:
     query = select(products.c.magento_id).filter_by(tenant=tenant.name)
+    if up_to is not None:
+        query = query.where(products.c.magento_id <= up_to)
     with tenant.database.read() as connection:
         return list(connection.scalars(query.where(products.c.magento_id > above)))
 

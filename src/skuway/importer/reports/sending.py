@@ -56,6 +56,8 @@ class Reporter:
             for observation in news:
                 observation.changed_after = self._look.changed_after if self._look else None
                 observation.is_first_look = observation.changed_after is None
+            # After a crash, the next look must know of them even if they are deleted by then.
+            self._remember([one for one in news if sku_key(one.sku) not in digests], is_sent=False)
             self._send(news)
 
     def report_versions(self, versions: Mapping[str, int], *, are_answered: bool) -> None:
@@ -84,11 +86,17 @@ class Reporter:
         with open_tree(tenant.settings.exchange) as tree:
             path = f"{tenant.settings.menzzo.reports_folder}/{report_name()}"
             tree.upload(path, BytesIO(write_report(observations)))
+        self._remember(observations, is_sent=True)
 
+    def _remember(self, observations: list[Observation], *, is_sent: bool) -> None:
+        if not observations:
+            return
+
+        tenant = self._tenant
         gone = [sku_key(one.sku) for one in observations if one.product is None]
         rows = [
-            {"tenant": tenant.name, "sku_key": sku_key(one.sku)}
-            | {"magento_id": one.magento_id, "digest": _digest(one), "is_indexed": one.is_indexed}
+            {"tenant": tenant.name, "sku_key": sku_key(one.sku), "magento_id": one.magento_id}
+            | {"digest": _digest(one) if is_sent else "", "is_indexed": one.is_indexed}
             for one in observations
             if one.product
         ]

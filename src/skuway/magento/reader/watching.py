@@ -5,8 +5,9 @@ misses sales and plain SQL, and neither tells of a deletion. So a look takes all
 reads the next SWEEP products in turn.
 """
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from datetime import UTC, datetime, timedelta
+from typing import Protocol
 
 from msgspec import Struct
 
@@ -34,6 +35,11 @@ _NUMBERED_BY = dict.fromkeys((*_PRODUCT_CHANGELOGS, _SOURCE_CHANGELOG), "version
 }
 
 
+class KnownIds(Protocol):
+    def __call__(self, above: int, up_to: int | None = None) -> Iterable[int]:
+        """List the products in this range of ids that the caller believes the shop to have."""
+
+
 class Look(Struct):
     """One scan for changed products: its watermarks, and the ids that it has yet to read."""
 
@@ -47,6 +53,8 @@ class Look(Struct):
     swept_to: int = 0
     wants_everything: bool = False
     """The next look is to read every product."""
+    owes_id_list: bool = False
+    """Once it has come to its end, a hub that runs apart is told which ids the shop has."""
     due: list[tuple[int, int]] = []
     """Ranges of product ids, both ends included. Those of deleted products come first."""
 
@@ -72,12 +80,11 @@ class Look(Struct):
 def start_look(
     shop: Shop,
     previous: Look | None,
-    known_ids: Callable[[int], Iterable[int]],
+    known_ids: KnownIds,
     also: Iterable[int] = (),
     *,
     everything: bool = False,
 ) -> Look:
-    """`known_ids` lists the products above an id that the caller believes the shop to have."""
     started_at = datetime.now(UTC)
     changelogs = {name: column for name, column in _NUMBERED_BY.items() if name in shop.tables}
 
@@ -105,6 +112,8 @@ def start_look(
             # A product may also have come and gone between two looks.
             above = 0 if has_lost else previous.last_id
             deleted = set(known_ids(above)) - _ids(connection, "WHERE entity_id > ?", above)
+            # The caller may have stored a product only after the look that missed it in the shop.
+            deleted |= set(known_ids(previous.swept_to, look.swept_to or None)) - changed
         look.due = [*id_ranges(deleted), *id_ranges(changed - deleted)]
         return look
 

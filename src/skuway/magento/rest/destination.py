@@ -18,7 +18,7 @@ from skuway.magento.load_options import LoadOptions
 from skuway.magento.loader.attribute_files import place_files
 from skuway.magento.media import FOLDER, is_url, read_from_folder, read_from_media
 from skuway.magento.reader.observing import Observer
-from skuway.magento.reader.watching import Look
+from skuway.magento.reader.watching import KnownIds, Look
 from skuway.magento.rest import watching
 from skuway.magento.rest.api import Filter, Json
 from skuway.magento.rest.batch import UNKNOWABLE
@@ -196,7 +196,7 @@ class RestDestination:
     def start_look(
         self,
         previous: Look | None,
-        known_ids: Callable[[int], Iterable[int]],
+        known_ids: KnownIds,
         also: Iterable[int] = (),
         *,
         everything: bool = False,

@@ -6,11 +6,11 @@ checksums. It also reads the next SWEEP products in turn.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from zlib import crc32
 
-from skuway.magento.reader.watching import Look, id_ranges
+from skuway.magento.reader.watching import KnownIds, Look, id_ranges
 from skuway.magento.rest.api import Api, ApiRefused, Filter, Json
 from skuway.magento.rest.fetching import Fetcher
 
@@ -27,7 +27,7 @@ _NEVER = "1970-01-01 00:00:00"
 def start_look(
     fetcher: Fetcher,
     previous: Look | None,
-    known_ids: Callable[[int], Iterable[int]],
+    known_ids: KnownIds,
     also: Iterable[int],
     everything: bool,
 ) -> Look:
@@ -64,6 +64,7 @@ def start_look(
     # A product may also have come and gone between two looks.
     above = previous.last_id if remaining == previous.id_sum else 0
     deleted = set(_absent(fetcher, sorted(known_ids(above))))
+    deleted |= set(known_ids(previous.swept_to, look.swept_to or None)).difference(swept)
     look.due = [*id_ranges(deleted), *id_ranges(changed.union(swept, also) - deleted)]
     return look
 
