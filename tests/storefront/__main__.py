@@ -72,6 +72,7 @@ def chosen_cases(options, is_locked):
         for one in CASES
         if one.locked == is_locked
         and any(part in one.__name__ for part in options.case or [""])
+        and not (one.needs_database and options.rest)
         and (one.__name__ != "image" or options.media or options.rest)
     ]
 

@@ -7,6 +7,7 @@ from tests.storefront.shopper import CartRefused
 from tests.storefront.writers import FILTER
 
 CASES = []
+NOT_SHOWN_BY_REST = {"all_reserved", "not_visible", "no_salable_parent", "stranded"}
 
 
 class Round(IntEnum):
@@ -27,11 +28,11 @@ class Round(IntEnum):
     ADD_OPTION = 9
 
 
-def case(function=None, *, only=None, locked=False):
+def case(function=None, *, only=None, locked=False, needs_database=False):
     """Register a generator as a case. `only` names the one writer that it is for."""
 
     def register(function):
-        function.only, function.locked = only, locked
+        function.only, function.locked, function.needs_database = only, locked, needs_database
         CASES.append(function)
         return function
 
@@ -59,8 +60,14 @@ class Case:
     changes: object = None
     checks: int = 0
     failures: list = field(default_factory=list)
+    expected_refusals: set = field(default_factory=set)
     visited: set = field(default_factory=set)
     _has_category: bool = False
+    _listing_query: str = ""
+
+    @property
+    def through_rest(self):
+        return self.writer.skuway.tenant.settings.shop.api is not None
 
     @property
     def category(self):
@@ -112,7 +119,12 @@ class Case:
             self.shoppers[site].open(path)
 
     def listing(self, site=0):
-        return self.open(f"/{self.tag}.html", site)
+        return self.open(f"/{self.tag}.html{self._listing_query}", site)
+
+    def pass_by_category_cache_through_rest(self):
+        """With indexers on save, a stock item that the API saves leaves that page cached."""
+        if self.through_rest and self.magento.indexer_mode() == "realtime":
+            self._listing_query = "?product_list_limit=36"
 
     def cart(self, site=0):
         return self.shoppers[site].new_cart()
@@ -141,7 +153,14 @@ class Case:
             found = None if subtotal is None else str(refusal)
         self.expect(f"{item.sku}: the cart's subtotal", found, subtotal)
 
+    def expect_open_cart(self, cart, subtotal):
+        """Magento's API marks no cart to be added up again."""
+        if not self.through_rest:
+            self.expect("the open cart", cart.totals()["subtotal"], subtotal)
+
     def expect_reasons(self, item, *reasons):
+        if self.through_rest and not NOT_SHOWN_BY_REST.isdisjoint(reasons):
+            return
         found = self.writer.skuway.not_for_sale(item.sku)
         self.expect(f"{item.sku}: not_for_sale", found, list(reasons))
 

@@ -25,6 +25,9 @@ class Running:
         """Run the case's checks, up to its next change."""
         last, known = self.next_round, len(self.case.failures)
         refused = self.case.writer.refused
+        while self.case.expected_refusals:
+            sku = self.case.expected_refusals.pop()
+            self.case.expect(f"{sku} is refused", refused.pop(sku, None) is not None, True)
         for name in [name for name in refused if self.case.tag in str(name)]:
             self.case.failures.append(f"refused: {refused.pop(name)}")
 

@@ -121,6 +121,8 @@ def number(field: str, value: Value, signed: bool = False) -> Decimal:
 
 
 def whole_number(field: str, value: Value, signed: bool = True) -> int:
+    if type(value) is int and 0 <= value <= LARGEST_INTEGER:
+        return value
     amount = number(field, value, signed)
     if amount != int(amount):
         raise refusal(
@@ -153,6 +155,11 @@ def shown(value: object) -> str:
     """Quote a user's value in a message, cut short if it is long."""
     written = str(value).encode(errors="replace").decode()
     return f'"{written[:80]}…"' if len(written) > 80 else f'"{written}"'
+
+
+def shown_number(amount: Decimal | int | None) -> str:
+    """Write a number for a person, without the zeros that its column adds."""
+    return f"{Decimal(amount or 0).normalize():f}"
 
 
 def choices(names: list[str]) -> str:

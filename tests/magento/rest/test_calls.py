@@ -9,7 +9,7 @@ import pytest
 from skuway.magento.destination import LoadOptions, ShopUnavailable
 from skuway.magento.rest import api
 from skuway.product.change import Axis, Download, Image, Link, SourceItem, TierPrice, Variant
-from skuway.product.structure_change import AttributeChange, OptionChange, Swatch
+from skuway.product.structure_change import AttributeChange, CategoryChange, OptionChange, Swatch
 from tests.magento.rest.conftest import Shop
 from tests.support.image_server import image_bytes
 from tests.support.loading import change, codes, one_of_each_type, product, put
@@ -212,20 +212,55 @@ def test_with_several_sources_a_restock_is_a_save_so_that_the_parent_follows(sho
     assert shop.read("P").stock["is_in_stock"] == 1
 
 
-def test_a_restock_passes_a_tier_price_by_the_price_indexer_and_leaves_none(
-    rest_shop, rest_magento
+@pytest.mark.parametrize("cost", [None, Decimal(0), Decimal("3.5")])
+def test_a_restock_moves_the_cost_for_the_search_indexer_and_puts_it_back(
+    rest_shop, rest_magento, cost
 ):
-    rest_shop.write(product("A", stock={"qty": 0}))
-    routes(rest_magento)
+    rest_shop.write(product("A", stock={"qty": 0}, cost=cost))
+    held, seen = rest_magento.shop.products["a"], []
+    rest_magento.on_write = lambda: seen.append((held.stock["qty"], held.values.get(("cost", 0))))
 
     rest_shop.write(change("A", stock={"qty": 3}))
 
-    assert routes(rest_magento) == [
-        "POST all/products/tier-prices",
-        "POST all/inventory/source-items",
-        "POST all/products/tier-prices-delete",
-    ]
-    assert rest_magento.shop.products["a"].lists["tier_prices"] == []
+    moved = (cost or 0) + Decimal("0.000001")
+    assert seen[:2] == [(0, moved), (0, cost)]
+    assert seen[-2:] == [(3, moved), (3, cost)]
+
+
+def test_a_restock_that_the_indexers_cannot_be_told_of_has_a_warning(rest_shop, rest_magento):
+    rest_shop.write(product("A", stock={"qty": 0}))
+    rest_magento.fault = lambda _, path, __: 400 if path == "products/cost" else None
+
+    [outcome] = rest_shop.load(change("A", stock={"qty": 3}))
+
+    assert (outcome.result, codes(outcome)) == ("updated", ["not_indexed"])
+
+
+def test_joining_a_website_is_told_to_the_catalog_rules_through_the_cost(rest_shop, rest_magento):
+    rest_shop.write(product("A", websites=put("base")))
+    routes(rest_magento)
+
+    rest_shop.write(change("A", websites=put("germany")))
+
+    assert routes(rest_magento)[-2:] == ["POST all/products/cost", "POST all/products/cost-delete"]
+
+
+def test_a_product_with_open_orders_keeps_its_sku(rest_shop, rest_magento):
+    rest_shop.write(product("A", stock=IN_STOCK))
+    rest_magento.shop.reserved["A"] = 2
+
+    assert rest_shop.results(change("A", new_sku="B")) == {"A": "not_through_rest"}
+    assert list(rest_magento.shop.products) == ["a"]
+
+
+def test_a_category_keeps_its_old_url_as_a_redirect(rest_shop, rest_magento):
+    path, values = ("Default Category", "Sale"), {"admin": {"url_key": "bargains"}}
+
+    rest_shop.write_structure(CategoryChange(name="Sale", path=path, values=values))
+
+    [(_, _, body)] = rest_magento.writes
+    keeps = {"attribute_code": "save_rewrites_history", "value": True}
+    assert keeps in body["category"]["custom_attributes"]
 
 
 def test_many_prices_and_quantities_are_written_without_reading_whole_products(

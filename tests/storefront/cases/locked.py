@@ -34,7 +34,7 @@ def locked_price_scope(shop):
     shop.expect_page(item, price=10)
 
 
-@case(only="import", locked=True)
+@case(only="import", locked=True, needs_database=True)
 def locked_settings_that_cannot_be_read(shop):
     priced, stocked = shop.create("priced", **on_both_websites(shop)), shop.create("stocked")
     yield Round.CREATE

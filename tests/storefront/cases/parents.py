@@ -3,6 +3,7 @@ from tests.storefront.cases.stock import at_source, in_second_stock
 from tests.storefront.writers import FILTER
 
 HIDDEN = {"visibility": "Not Visible Individually"}
+MANUAL = "https://example.com/manual.pdf"
 
 
 def variation(child, finish):
@@ -119,6 +120,22 @@ def grouped_in_a_second_stock(shop):
 
 
 @case
+def parent_taken_out_of_stock_and_put_back(shop):
+    parent, _ = configurable(shop)
+    yield Round.CREATE
+    shop.look(parent)
+
+    shop.change(parent, is_in_stock=0, description="Saved while it is out of stock")
+    yield Round.STOCK
+    shop.expect_listed({})
+
+    shop.change(parent, is_in_stock=1)
+    yield Round.RESTOCK
+    shop.pass_by_category_cache_through_rest()
+    expect_for_sale(shop, parent, 10)
+
+
+@case
 def variant_added_and_deleted(shop):
     parent, _ = configurable(shop)
     cheaper = shop.create("gloss", price=6, **HIDDEN, **{FILTER: "Gloss"})
@@ -155,7 +172,7 @@ def only_variant_disabled_and_enabled(shop):
 
 @case
 def an_order_of_all_six_types(shop):
-    link = f"group_title=Files,title=Manual,url={shop.magento.url}/robots.txt,price=0"
+    link = f"group_title=Files,title=Manual,url={MANUAL},price=0"
     items = [
         shop.create("simple"),
         shop.create("virtual", product_type="virtual"),
@@ -184,7 +201,7 @@ def an_order_of_all_six_types(shop):
 
 @case
 def titles_of_a_bundle_option_and_a_download_in_one_store_view(shop):
-    link = f"group_title=Files,title=Manual,url={shop.magento.url}/robots.txt,price=1"
+    link = f"group_title=Files,title=Manual,url={MANUAL},price=1"
     download = shop.create(
         product_type="downloadable", downloadable_links=link, links_purchased_separately=1
     )

@@ -24,7 +24,7 @@ def price_of_a_product_in_a_cart(shop):
     shop.change(item, price=15)
     yield Round.CHANGE
     shop.expect_for_sale(item, 15)
-    shop.expect("the open cart", cart.totals()["subtotal"], 30)
+    shop.expect_open_cart(cart, 30)
     statement = "SELECT subtotal FROM {sales_order} WHERE entity_id = ?"
     shop.expect("the order", shop.magento.sql(statement, cart.order()), [(30,)])
 

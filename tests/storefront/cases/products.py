@@ -72,7 +72,7 @@ def disabled_and_enabled(shop):
     yield Round.CHANGE
     shop.expect_gone(item)
     shop.expect_reasons(item, "disabled")
-    shop.expect("the open cart", cart.totals()["subtotal"], 0)
+    shop.expect_open_cart(cart, 0)
 
     shop.change(item, product_online=1)
     yield Round.CHANGE_BACK
@@ -102,7 +102,7 @@ def deleted(shop):
     shop.changes.deleted.append(item.sku)
     yield Round.CHANGE
     shop.expect_gone(item)
-    shop.expect("the open cart", cart.totals()["subtotal"], 0)
+    shop.expect_open_cart(cart, 0)
 
 
 @case
@@ -151,7 +151,11 @@ def sku_renamed(shop):
     shop.look(item)
 
     shop.changes.direct.append(ProductChange(item.sku, new_sku=f"{item.sku}-new"))
-    item.sku += "-new"
+    if shop.through_rest:
+        # The reservation would stay under the old SKU.
+        shop.expected_refusals.add(item.sku)
+    else:
+        item.sku += "-new"
     yield Round.CHANGE
     shop.expect_for_sale(item, 10)
     shop.expect("the page has the SKU", item.sku in shop.expect_page(item).text, True)

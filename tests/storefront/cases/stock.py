@@ -76,6 +76,7 @@ def backorders(shop):
 
     shop.change(item, allow_backorders=1, is_in_stock=1)
     yield Round.RESTOCK
+    shop.pass_by_category_cache_through_rest()
     shop.expect_for_sale(item, 10)
 
 
@@ -105,7 +106,7 @@ def source_item_deleted_in_a_second_stock(shop):
     shop.expect_sold_out(item, "no_source", site=1)
 
 
-@case(only="hub")
+@case(only="hub", needs_database=True)
 def stranded_by_an_earlier_version(shop):
     item = shop.create(qty=0)
     yield Round.CREATE

@@ -13,13 +13,13 @@ from skuway.magento.rest.mirror import Mirror
 from skuway.magento.rest.payloads import listed
 from skuway.magento.rest.plan import Plan
 from skuway.magento.rest.product_writer import ProductWriter
+from skuway.magento.rest.reservations import refusing_reserved_rename
 from skuway.magento.rest.sending import Sender, Write
 from skuway.magento.rest.states import State, read_states
 from skuway.product.change import ProductChange
 from skuway.product.not_for_sale import NotForSale
 from skuway.product.observation import OwnWrite
 from skuway.product.outcome import Outcome, Result
-from skuway.product.shop_config import KEEP_OLD_URLS
 from skuway.product.skus import shop_key
 from skuway.product.stored_images import mark_in_name
 from skuway.product.structure import Store
@@ -39,7 +39,9 @@ class Batch:
         """The mirror holds what the changes name. No two of them have one SKU."""
         self._mirror = mirror
         self._views = views
-        self._changes = {shop_key(change.sku): change for change in changes}
+        self._changes = {
+            shop_key(one.sku): refusing_reserved_rename(mirror, one) for one in changes
+        }
         self._options = options
         self._contents: dict[str, dict[str, str]] = {}
 
@@ -122,9 +124,8 @@ class Batch:
         return write
 
     def _writer(self, plan: Plan, held: Json, change: ProductChange) -> ProductWriter:
-        mirror, keeps = self._mirror, change.keep_old_urls
-        if keeps is None:
-            keeps = mirror.shop.access.config.get(KEEP_OLD_URLS, "1") == "1"
+        mirror = self._mirror
+        keeps = mirror.keeps_old_urls if change.keep_old_urls is None else change.keep_old_urls
         return ProductWriter(
             mirror.fetcher.api,
             mirror.structure,

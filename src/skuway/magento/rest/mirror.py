@@ -18,6 +18,7 @@ from skuway.magento.rest.structure_rows import row
 from skuway.magento.sandbox import create_empty
 from skuway.magento.sandbox.rows import Row
 from skuway.magento.structure.reading import read_structure
+from skuway.product.shop_config import KEEP_OLD_URLS
 from skuway.product.skus import shop_key
 from skuway.product.structure import Store, Structure
 
@@ -48,6 +49,7 @@ class Mirror:
     def __init__(self, template: Template, fetcher: Fetcher) -> None:
         self.structure = template.structure
         self.fetcher = fetcher
+        self.keeps_old_urls = template.config.get(KEEP_OLD_URLS, "1") == "1"
         self.products: dict[str, Fetched] = {}
         """By `shop_key`, as they were read."""
         self.unfinished: dict[str, Json] = {}

@@ -41,6 +41,14 @@ SOURCE_ITEMS = Route("POST", "inventory/source-items", "sourceItems")
 NO_SOURCE_ITEMS = Route("POST", "inventory/source-items-delete", "sourceItems")
 
 
+def child_skus(product: ProductChange) -> list[str]:
+    return [
+        *(str(one.product) for one in listed(product.variants)),
+        *(one.sku for option in listed(product.bundle) for one in option.selections),
+        *(one.sku for one in listed(product.links.get("associated"))),
+    ]
+
+
 class Plan:
     def __init__(
         self,
@@ -94,6 +102,15 @@ class Plan:
         return (self.is_new and self.is_configurable) or bool(
             self.lists or self.stock_item or self.emptied or self.view_codes or self.view_parts
         )
+
+    @property
+    def escapes_changelogs(self) -> bool:
+        return self.is_restocked or (not self.is_new and "website_ids" in self.fields)
+
+    @property
+    def indexed_through(self) -> str:
+        """Its SKU, or a child's: lists take no parent, and indexers add a child's parents."""
+        return next(iter(child_skus(self.after.product)), self._sku)
 
     def _plan_fields(self) -> None:
         before, after = self.before, self.after

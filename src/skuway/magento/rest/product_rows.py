@@ -8,7 +8,6 @@ from typing import Any
 from skuway.magento.reader.relations import LINK_TYPES
 from skuway.magento.rest.api import Json
 from skuway.magento.rest.fetching import Fetched, listed_prices
-from skuway.magento.rest.reindexing import UNREACHABLE
 from skuway.magento.rest.structure_rows import custom_attributes, extensions, row
 from skuway.magento.sandbox.rows import Row
 from skuway.product.structure import Scope, Structure
@@ -247,8 +246,6 @@ def _selections(product: Json) -> list[Json]:
 
 def _tier_prices(product: Json) -> Iterator[Row]:
     for tier in product.get("tier_prices", ()):
-        if tier["qty"] == UNREACHABLE:
-            continue
         is_for_all = tier["customer_group_id"] == ALL_GROUPS
         cells = {"all_groups": is_for_all, "website_id": 0, "entity_id": product["id"]}
         group = 0 if is_for_all else tier["customer_group_id"]

@@ -110,7 +110,9 @@ class ProductWriter:
         fields: Json = {} if links is None else {"product_links": links}
         if plan.is_new and plan.is_configurable:
             fields["stock_item"] = plan.fields["stock_item"]
-        if self._last_values or fields or plan.saves_for_parents:
+        # On "update on save", only a save indexes a restocked product for search, with its parents.
+        is_unindexed = plan.is_restocked and not self._api.indexers_on_schedule
+        if self._last_values or fields or plan.saves_for_parents or is_unindexed:
             self._save(self._last_values, fields)
         for store in self._views:
             self._bring_view(store, self._enabling(store), set())

@@ -57,6 +57,11 @@ SELDOM_NEEDED = (
         "Stores > Settings > Configuration > Downloadable Product Section",
         "products/-/downloadable-links",
     ),
+    Right(
+        "Magento_InventorySalesApi::stock",
+        f"{_INVENTORY} > Sales Stock",
+        "inventory/get-product-salable-quantity/-/1",
+    ),
     Right("Magento_Tax::manage_tax", "Stores > Taxes", "taxClasses", is_post=True),
     Right(
         "Magento_Logging::system_magento_logging_bulk_operations",
@@ -64,7 +69,7 @@ SELDOM_NEEDED = (
         "bulk/-/status",
     ),
 )
-"""To remove a product's last download, to make a tax class, and to forward bulk requests."""
+"""To remove a last download, rename a SKU, make a tax class, and forward bulk requests."""
 
 
 def refusals(api: Api, rights: tuple[Right, ...]) -> dict[Right, NotAuthorized]:

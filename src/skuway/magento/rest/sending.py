@@ -10,8 +10,7 @@ from skuway.magento.database.connection import ShopUnavailable
 from skuway.magento.rest import reindexing
 from skuway.magento.rest.api import AnswerLost, Api, ApiRefused, Json, OverLimit, segment
 from skuway.magento.rest.connection import ErrorReply
-from skuway.magento.rest.payloads import listed
-from skuway.magento.rest.plan import NO_SOURCE_ITEMS, Route
+from skuway.magento.rest.plan import NO_SOURCE_ITEMS, Route, child_skus
 from skuway.magento.rest.product_writer import ProductWriter
 from skuway.product.message import Message
 from skuway.product.outcome import Outcome
@@ -65,6 +64,9 @@ class Sender:
 
         saved = [one for one in writes if one.writer]
         self._each(lambda one: _writer(one).give_up_url_key(), _giving_up_url_keys(saved))
+        # Before too, since the retry of a run that is cut off finds nothing left to do.
+        unwatched = [one for one in saved if _writer(one).plan.escapes_changelogs]
+        self._tell_indexers(reindexing.enter_changelogs, unwatched, warns=False)
         for are_parents in (False, True):
             group = [one for one in saved if (one.outcome.type_id in PARENT_TYPES) == are_parents]
             self._each(partial(self._start, self._new.keys() - self._ids.keys()), group)
@@ -74,6 +76,7 @@ class Sender:
                 if one.failure and one.key in self._new:
                     self._ids.pop(one.key, None)
         self._each(self._finish, list(self._waiting))
+        self._tell_indexers(reindexing.enter_changelogs, unwatched)
 
         for one in saved:
             if isinstance(one.failure, Refused):
@@ -113,13 +116,7 @@ class Sender:
 
     def _start(self, absent: set[str], write: Write) -> None:
         writer = _writer(write)
-        product = writer.plan.after.product
-        children = [
-            *(str(one.product) for one in listed(product.variants)),
-            *(one.sku for option in listed(product.bundle) for one in option.selections),
-            *(one.sku for one in listed(product.links.get("associated"))),
-        ]
-        for sku in children:
+        for sku in child_skus(writer.plan.after.product):
             if shop_key(sku) in absent:
                 self._refuse_for_child(sku)
 
@@ -167,19 +164,22 @@ class Sender:
         for write in writes:
             for route, entries in _writer(write).plan.lists.items():
                 by_route[route].append((write, entries))
-        restocked = [one for one in writes if _writer(one).plan.is_restocked and not one.failure]
-        self._tell_indexer(reindexing.add_marker, restocked)
         for route in sorted(by_route):
             self._send_list(route, by_route[route])
-        self._tell_indexer(reindexing.remove_marker, restocked)
 
         repriced = {one for route in by_route if route.needs_reindex for one, _ in by_route[route]}
-        self._tell_indexer(reindexing.reindex_now, [one for one in writes if one in repriced])
+        self._tell_indexers(reindexing.reindex_now, [one for one in writes if one in repriced])
 
-    def _tell_indexer(self, tell: Callable[[Api, list[str]], None], writes: list[Write]) -> None:
-        if skus := [_writer(one).plan.after.product.sku for one in writes]:
+    def _tell_indexers(
+        self, tell: Callable[[Api, list[str]], None], writes: list[Write], *, warns: bool = True
+    ) -> None:
+        writes = [one for one in writes if not one.failure]
+        if skus := list(dict.fromkeys(_writer(one).plan.indexed_through for one in writes)):
             self._before_write()
-            self._attempt(partial(tell, self._api, skus))
+            failure = self._attempt(partial(tell, self._api, skus))
+            if failure and warns:
+                for write in writes:
+                    write.outcome.problems = [*write.outcome.problems, _not_indexed(failure)]
 
     def _send_list(self, route: Route, entries: _Entries) -> None:
         due = [(write, own) for write, own in entries if not write.failure]
@@ -224,6 +224,14 @@ class Sender:
 def _writer(write: Write) -> ProductWriter:
     assert write.writer
     return write.writer
+
+
+def _not_indexed(failure: Refused | ShopUnavailable) -> Problem:
+    cause = Message(
+        "Magento's indexers could not be told, so categories and search may lag: %(reason)s",
+        reason=failure.problem.cause if isinstance(failure, Refused) else failure,
+    )
+    return Problem("not_indexed", cause, Message("Run bin/magento indexer:reindex."), warning=True)
 
 
 def _giving_up_url_keys(writes: list[Write]) -> list[Write]:

@@ -266,6 +266,8 @@ class Editor:
             if not values:
                 continue
 
+            if old and "url_key" in values:
+                values["save_rewrites_history"] = self.mirror.keeps_old_urls
             body = structure_payloads.category(values)
             if id_ in self.category_ids:
                 self._write(

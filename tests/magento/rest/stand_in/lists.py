@@ -81,13 +81,12 @@ def delete_tier_prices(shop, request):
     return _each_price(shop, request, write)
 
 
-@route("POST", "products/tier-prices", CATALOG)
-def add_tier_prices(shop, request):
-    def write(product, entry):
-        tier = {"customer_group_id": 32000, "qty": entry["quantity"], "value": entry["price"]}
-        product.lists.setdefault("tier_prices", []).append(tier)
-
-    return _each_price(shop, request, write)
+@route("POST", "products/cost-delete", CATALOG)
+def delete_costs(shop, request):
+    for sku in request.body["skus"]:
+        if product := shop.products.get(sku.lower()):
+            product.values = {at: one for at, one in product.values.items() if at[0] != "cost"}
+    return True
 
 
 @route("PUT", "products/tier-prices", CATALOG)
@@ -130,6 +129,12 @@ def stocks(shop, request):
 @route("GET", "inventory/stock-source-links", "Magento_InventoryApi::stock_source_link")
 def source_links(shop, request):
     return search(shop, request, [{"stock_id": 1, "source_code": "default", "priority": 1}])
+
+
+@route("GET", "inventory/get-product-salable-quantity/:sku/:id", "Magento_InventorySalesApi::stock")
+def salable_quantity(shop, request, sku, _):
+    item = shop.source_items.get((sku.lower(), "default"), {"quantity": 0})
+    return item["quantity"] - shop.reserved.get(sku, 0)
 
 
 @route("GET", "inventory/source-items", SOURCES)

@@ -23,6 +23,8 @@ class Shop:
         self.new_id = count(1000).__next__
         self.products, self.files, self.source_items = {}, {}, {}
         self.sources = ["default"]
+        self.reserved = {}
+        """The units of open orders, by SKU."""
         self.has_msi = True
         self.list_limit = self.page_limit = None
         with closing(sqlite3.connect(sandbox_file)) as connection:
