@@ -63,8 +63,13 @@ def flatten(product: ProductChange) -> Fields:
 
 
 def unflatten(sku: str, fields: Fields) -> ProductChange:
-    product = ProductChange(sku)
+    product, defaults = ProductChange(sku), None
     for field, value in fields.items():
+        if "." not in field and "@" not in field:
+            defaults = defaults or product.values.setdefault(ADMIN, {})
+            defaults[field] = value
+            continue
+
         group, _, name = field.partition(".")
         if not name:
             code, store = split_field(field)

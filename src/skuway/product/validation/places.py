@@ -77,6 +77,11 @@ class ValuePlacer:
             self._place_shared(stored, shared)
         return stored, shared
 
+    def default_storer(self, code: str) -> Callable[[Value], Stored] | None:
+        """Return what checks one attribute's default value, or None if no change can set that."""
+        placement = self._new_placement([], ADMIN, code)
+        return placement.store if placement else None
+
     def _fill_view(
         self,
         store_code: str,
@@ -134,7 +139,7 @@ class ValuePlacer:
             return None
 
         known: dict[str | int, Stored] = {"": None}
-        placement = self._placements[store_code][code] = Placement(
+        placement = self._placements.setdefault(store_code, {})[code] = Placement(
             (attribute.id, store.id),
             self._storer(attribute, known),
             _FREE_TEXT[attribute.backend] if _is_free_text(attribute) else 0,

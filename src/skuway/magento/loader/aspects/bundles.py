@@ -1,7 +1,6 @@
 """A bundle's options, and the products that each offers."""
 
 from skuway.magento.database.connection import Row
-from skuway.magento.loader.amounts import plain
 from skuway.magento.loader.aspects.member_rows import (
     MemberRows,
     MemberTable,
@@ -13,6 +12,7 @@ from skuway.magento.loader.batch import Batch, PendingProduct
 from skuway.magento.loader.references import References
 from skuway.magento.loader.rows import TableSpec
 from skuway.product.change import BundleOption, BundleSelection, Reference
+from skuway.product.values import shown_number
 
 OPTIONS = MemberTable(
     "catalog_product_bundle_option",
@@ -77,7 +77,7 @@ def _in_words(options: list[BundleOption]) -> list[Reference]:
     return [
         f"{priced(option.title, option)} ({option.type}{', required' if option.required else ''}): "
         + ", ".join(
-            priced(f"{selection.sku} × {plain(selection.quantity)}", selection)
+            priced(f"{selection.sku} × {shown_number(selection.quantity)}", selection)
             + (" by default" if selection.is_default else "")
             for selection in option.selections
         )

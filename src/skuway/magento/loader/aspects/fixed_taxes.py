@@ -5,14 +5,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from skuway.magento.loader.amounts import plain
 from skuway.magento.loader.batch import Batch, PendingProduct, existing_ids
 from skuway.magento.loader.rows import OwnedRows, RowsByKey, TableSpec
 from skuway.product.change import FixedTax, Members, Reference, TaxRate
 from skuway.product.compounds import fold_compounds
 from skuway.product.message import Message
 from skuway.product.validation.fixed_taxes import tax_attributes
-from skuway.product.values import refusal, shown
+from skuway.product.values import refusal, shown, shown_number
 
 FIELD = "fixed_taxes"
 RATES = TableSpec(
@@ -71,7 +70,7 @@ def write(batch: Batch) -> None:
 
     def in_words(rows: RowsByKey) -> list[Reference]:
         return [
-            f"{codes[attribute_id]}: {plain(amount)} in {country}"
+            f"{codes[attribute_id]}: {shown_number(amount)} in {country}"
             + (f", region {region}" if region else "")
             + (f" [{websites[website]}]" if website else "")
             for (attribute_id, website, country, region), (amount,) in rows.items()

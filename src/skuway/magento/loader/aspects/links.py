@@ -3,14 +3,13 @@
 from decimal import Decimal
 
 from skuway.magento.database.connection import Row
-from skuway.magento.loader.amounts import plain
 from skuway.magento.loader.batch import Batch, PendingProduct, existing_ids
 from skuway.magento.loader.references import References
 from skuway.magento.loader.rows import OwnedRows, RowsByKey, TableSpec, merged
 from skuway.product.change import Link, Members, Reference
 from skuway.product.message import Message
 from skuway.product.skus import shop_key
-from skuway.product.values import shown
+from skuway.product.values import shown, shown_number
 
 TYPES = {"related": 1, "associated": 3, "upsell": 4, "crosssell": 5}
 GROUPED = TYPES["associated"]
@@ -138,7 +137,7 @@ class _Links:
         skus = self._references.skus([target for _, target in links])
         return [
             skus[target]
-            + (f" × {plain(quantity)}" if quantity else "")
+            + (f" × {shown_number(quantity)}" if quantity else "")
             + (f" (position {position})" if position else "")
             for (_, target), (position, quantity) in sorted(
                 links.items(), key=lambda link: link[1][0] or 0

@@ -8,12 +8,12 @@ from copy import copy
 from typing import Any, NamedTuple
 
 from skuway.magento.database.connection import Row
-from skuway.magento.loader.amounts import plain
 from skuway.magento.loader.batch import Batch, PendingProduct
 from skuway.magento.loader.rows import OwnedRows, RowsByKey, TableSpec
 from skuway.product.change import Value, WebsitePrice
 from skuway.product.compounds import parts, with_parts
 from skuway.product.structure import Structure
+from skuway.product.values import shown_number
 from skuway.product.website_prices import has_website_prices
 
 _DEFAULT_SCOPE = (0,)
@@ -180,7 +180,7 @@ def priced(title: str, member: Any) -> str:
     """Describe a member's title and price for a dry run, with those of other scopes."""
 
     def amount(price: Any, is_percent: bool) -> str:
-        return f"{plain(price)}{'%' if is_percent else ''}"
+        return f"{shown_number(price)}{'%' if is_percent else ''}"
 
     is_percent = getattr(member, "price_is_percent", False)
     price = f" at {amount(member.price, is_percent)}" if getattr(member, "price", None) else ""

@@ -2,7 +2,6 @@
 
 from decimal import Decimal
 
-from skuway.magento.loader.amounts import plain
 from skuway.magento.loader.aspects import low_stock, parent_stock
 from skuway.magento.loader.aspects.stock_items import Item, StockItems
 from skuway.magento.loader.batch import Batch, PendingProduct, existing_ids
@@ -11,6 +10,7 @@ from skuway.product.change import Members, Reference, SourceItem
 from skuway.product.skus import shop_key
 from skuway.product.stock_fields import NEW_ITEM
 from skuway.product.types import PARENT_TYPES
+from skuway.product.values import shown_number
 
 SOURCES = TableSpec(
     "inventory_source_item", "source_item_id", "sku", ("source_code",), ("quantity", "status")
@@ -214,6 +214,6 @@ def _can_sell(item: Item, sources: RowsByKey) -> tuple[object, ...]:
 
 def _in_words(sources: RowsByKey) -> list[Reference]:
     return [
-        f"{code}: {plain(amount)}{'' if status else ', out of stock'}"
+        f"{code}: {shown_number(amount)}{'' if status else ', out of stock'}"
         for (code,), (amount, status) in sorted(sources.items())
     ]

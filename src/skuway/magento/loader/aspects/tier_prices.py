@@ -4,11 +4,11 @@ from decimal import Decimal
 from functools import partial
 
 from skuway.magento.database.connection import Row
-from skuway.magento.loader.amounts import plain
 from skuway.magento.loader.batch import Batch, existing_ids
 from skuway.magento.loader.rows import OwnedRows, RowsByKey, TableSpec, merged
 from skuway.product.change import Reference, TierPrice
 from skuway.product.structure import Structure
+from skuway.product.values import shown_number
 
 FIELD = "tier_prices"
 TIERS = TableSpec(
@@ -49,7 +49,8 @@ def _fields(tier: TierPrice, old: Row | None) -> Row:
 def _in_words(structure: Structure, tiers: RowsByKey) -> list[Reference]:
     websites = {website.id: website.code for website in structure.websites if website.id}
     return [
-        f"from {plain(least)}: {f'{plain(percent)}% off' if percent else plain(price)}"
+        f"from {shown_number(least)}: "
+        + (f"{shown_number(percent)}% off" if percent else shown_number(price))
         + ("" if everyone else f", {structure.customer_groups.get(group, group)}")
         + (f", {websites[website]}" if website in websites else "")
         for (website, everyone, group, least), (price, percent) in sorted(tiers.items())
