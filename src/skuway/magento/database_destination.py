@@ -8,12 +8,14 @@ from skuway.magento import loader, reader, salability
 from skuway.magento.database.indexers import not_yet_indexed
 from skuway.magento.database.shop import Shop
 from skuway.magento.load_options import LoadOptions
+from skuway.magento.loader.unchanged import find_unchanged
 from skuway.magento.reader import watching
 from skuway.magento.reader.observing import Observer
 from skuway.magento.salability.tally import NotForSaleCounts, NotForSaleTally
 from skuway.magento.structure.reading import read_structure
 from skuway.magento.structure.reading.details import DetailReader
 from skuway.product.change import ProductChange
+from skuway.product.columns import PartColumn, ProductColumns, ValueColumn
 from skuway.product.observation import Observation
 from skuway.product.outcome import Outcome
 from skuway.product.structure import Attribute, Structure
@@ -86,6 +88,15 @@ class DatabaseDestination:
 
     def load(self, changes: Iterable[ProductChange], options: LoadOptions) -> Iterator[Outcome]:
         return loader.load(self.shop, changes, options)
+
+    def find_unchanged(
+        self,
+        file: str,
+        columns: Sequence[ValueColumn | PartColumn],
+        batches: Iterator[ProductColumns],
+        options: LoadOptions,
+    ) -> Iterator[Outcome]:
+        return find_unchanged(self.shop, file, columns, batches, options)
 
     def count_not_for_sale(
         self, tally: NotForSaleTally, structure: Structure | None = None

@@ -13,6 +13,7 @@ from skuway.magento.reader.watching import BATCH, BATCHES_PER_TURN, SWEEP, Known
 from skuway.magento.salability.tally import NotForSaleCounts, NotForSaleTally
 from skuway.magento.structure.reading.details import DetailReader
 from skuway.product.change import ProductChange, sku_key
+from skuway.product.columns import PartColumn, ProductColumns, ValueColumn
 from skuway.product.observation import Observation
 from skuway.product.outcome import Outcome
 from skuway.product.structure import Attribute, Structure
@@ -91,6 +92,15 @@ class Destination(Protocol):
 
     def load(self, changes: Iterable[ProductChange], options: LoadOptions) -> Iterator[Outcome]:
         """Yield one outcome for each change, once its effect exists."""
+
+    def find_unchanged(
+        self,
+        file: str,
+        columns: Sequence[ValueColumn | PartColumn],
+        batches: Iterator[ProductColumns],
+        options: LoadOptions,
+    ) -> Iterator[Outcome]:
+        """Yield in order the outcomes of rows that need no loading. It may miss any of them."""
 
     def count_not_for_sale(
         self, tally: NotForSaleTally, structure: Structure | None = None

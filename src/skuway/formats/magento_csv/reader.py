@@ -1,6 +1,6 @@
 """A table in Magento's form, as product changes: one for each product, however many rows."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from skuway.formats.cells import CLEAR, cannot_be_cleared
 from skuway.formats.dates import Dates
 from skuway.formats.magento_csv import attributes, columns, fixed_taxes, sources, stock, tier_prices
+from skuway.formats.magento_csv.by_column import ColumnReader
 from skuway.formats.magento_csv.context import Aspect, RowReading, Spelling
 from skuway.formats.magento_csv.details import apply_details
 from skuway.formats.magento_csv.edits import Edits
@@ -20,6 +21,7 @@ from skuway.formats.options import DecimalMark, ReadOptions
 from skuway.formats.table import Row, Table
 from skuway.formats.table.grouping import Groups
 from skuway.product.change import ADMIN, Action, Members, ProductChange, sku_key
+from skuway.product.columns import PartColumn, ProductColumns, ValueColumn
 from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem
 from skuway.product.store_rows import only_a_store_view
@@ -58,7 +60,27 @@ class ProductTable:
             return f"{key}\n{row.cells[self._item]}"
         return key or f"\nrow {row.number}"
 
-    def changes(self, structure: Structure) -> Iterator[ProductChange]:
+    def by_column(
+        self, structure: Structure
+    ) -> tuple[list[ValueColumn | PartColumn], Iterator[ProductColumns]] | None:
+        """Read the products that take one plain row. None where the file has no such rows."""
+        own_columns = (self._item, self._details, self._export)
+        is_update = self._options.action is Action.UPSERT and not self.aspect
+        # A workbook's cells have kinds, which their text does not show.
+        is_plain = self.table.separator and not self._options.store and own_columns == (None,) * 3
+        if not (is_update and is_plain) or Synonyms(self.table, []).columns:
+            return None
+
+        reader = ColumnReader(self.table.columns, self._spelling(structure))
+        store = find_store_column(self.table, structure)
+        alone = (group[0] for group in self._groups if len(group) == 1 and not group[0].fault)
+        rows = alone if store is None else (row for row in alone if not row.cells[store])
+        return reader.columns, reader.batches(rows)
+
+    def changes(
+        self, structure: Structure, left_out: Container[int] = ()
+    ) -> Iterator[ProductChange]:
+        """`left_out` has the numbers of rows in which products start that are not wanted."""
         spelling = self._spelling(structure)
         reader = RowReader(spelling, self.aspect)
         plan = reader.plan(tuple(self.table.columns))
@@ -68,7 +90,7 @@ class ProductTable:
         is_export = self._export is not None and not self.aspect and action is not Action.DELETE
         edits = Edits(self.table, reader, spelling) if is_export else None
 
-        for rows in self._groups:
+        for rows in filter(lambda group: group[0].number not in left_out, self._groups):
             sku = str.strip(rows[0].cells[self._sku])
             change = ProductChange(sku, action, origin=Origin(self.name, rows[0].number))
             for row in rows if synonyms.columns else ():

@@ -16,7 +16,7 @@ from skuway.magento.destination import Destination, LoadOptions, NotForSaleTally
 from skuway.product.change import Action, ProductChange, sku_key
 from skuway.product.message import joined
 from skuway.product.outcome import Outcome, Result
-from skuway.product.problem import Problem
+from skuway.product.problem import Origin, Problem
 from skuway.product.structure import Structure
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ class Import:
         self,
         shop: Destination,
         options: LoadOptions,
-        sift: Sift = iter,
+        sift: Sift | None = None,
     ) -> Iterator[Outcome]:
         """Yield each outcome once it is committed, and keep the receipt up to date.
 
@@ -65,9 +65,8 @@ class Import:
 
         if self._files:
             structure = structure or shop.read_structure()
-            changes = sift(self._changes(structure))
             tally = NotForSaleTally()
-            for outcome in shop.load(changes, replace(options, structure=structure)):
+            for outcome in self._load_products(shop, structure, options, sift):
                 self.receipt.add_product(outcome)
                 self._note_refusal(outcome)
                 tally.add(outcome)
@@ -122,6 +121,24 @@ class Import:
             self._note_refusal(outcome)
         return outcomes, structure
 
+    def _load_products(
+        self, shop: Destination, structure: Structure, options: LoadOptions, sift: Sift | None
+    ) -> Iterator[Outcome]:
+        """The unchanged rows of a single file are set aside first, unless a caller must see all."""
+        options, file = replace(options, structure=structure), self._files[0]
+        is_alone = len(self._files) == 1 and not (sift or options.adjust)
+        if not (is_alone and isinstance(file, ProductTable)):
+            yield from shop.load((sift or iter)(self._changes(structure)), options)
+            return
+
+        unchanged = _RowNumbers()
+        if by_column := file.by_column(structure):
+            for outcome in shop.find_unchanged(file.name, *by_column, options):
+                unchanged.add(outcome.origin)
+                yield outcome
+        if unchanged.count < file.count:
+            yield from shop.load(file.changes(structure, unchanged), options)
+
     def _changes(self, structure: Structure) -> Iterator[ProductChange]:
         """The files count as one: a later file adds to a product that an earlier one replaced."""
         replaced: set[str] = set()
@@ -144,6 +161,24 @@ class Import:
     def _warn(self, warnings: list[Problem]) -> None:
         self.warnings += warnings
         self.receipt.add_problems(warnings)
+
+
+class _RowNumbers:
+    """A byte for each row, since there may be millions."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._marks = bytearray()
+
+    def add(self, origin: Origin | None) -> None:
+        """Rows are added in their order."""
+        assert origin
+        assert origin.row
+        self._marks += bytes(origin.row - len(self._marks)) + b"\1"
+        self.count += 1
+
+    def __contains__(self, number: object) -> bool:
+        return isinstance(number, int) and self._marks[number : number + 1] == b"\1"
 
 
 def _turn(file: ProductFile) -> int:

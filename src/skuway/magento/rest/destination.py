@@ -148,6 +148,10 @@ class RestDestination:
                 options = dataclasses.replace(options, read_image=_also_in_media(options, stack))
             yield from Load(self._shop, options).outcomes(changes)
 
+    def find_unchanged(self, *_: object, **__: object) -> Iterator[Outcome]:
+        """Reading the shop is what takes the time here, and loading does that once."""
+        return iter(())
+
     def count_not_for_sale(
         self, tally: NotForSaleTally, structure: Structure | None = None
     ) -> NotForSaleCounts:
