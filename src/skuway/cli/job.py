@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-import skuway.job_modules  # noqa: F401
 from skuway.cli.job_text import counts_text, job_line, local_time, print_job, state_text
 from skuway.cli.opening import command_line_actor, open_tenant
 from skuway.cli.options import ConfigOption, JsonOption, TenantOption

@@ -7,7 +7,6 @@ from typing import Annotated
 
 import typer
 
-import skuway.job_modules  # noqa: F401
 from skuway.cli.job_text import local_time
 from skuway.cli.opening import command_line_actor, open_tenant
 from skuway.cli.options import ConfigOption, JsonOption, TenantOption

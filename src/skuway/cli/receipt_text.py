@@ -9,7 +9,7 @@ from skuway.cli.import_receipt import difference_line
 from skuway.cli.output import print_json, printable
 from skuway.hub.catalog.records import Saved
 from skuway.hub.catalog.writing import Catalog
-from skuway.hub.intake.sources import Contents
+from skuway.hub.intake.contents import Contents
 from skuway.hub.receipts.foretelling import foretell
 from skuway.hub.receipts.records import Receipt, Status
 from skuway.product.not_for_sale import LABELS

@@ -1,63 +1,11 @@
 """`skuway suggestion`."""
 
-import typer
+from skuway.cli.waiting_values import commands
 
-from skuway.cli.options import ConfigOption, JsonOption, TenantOption
-from skuway.cli.waiting_values import (
-    AllOption,
-    IdsOption,
-    LimitOption,
-    SkusArgument,
-    SourceOption,
-    decide_values,
-    print_values,
+app = commands(
+    "Decide on sources' values for edited fields.",
+    is_held=False,
+    listing="List the suggestions.",
+    writing=("accept", "Write suggested values."),
+    dropping=("dismiss", "Drop suggestions. The edited values stay."),
 )
-from skuway.hub.editing.decisions import Chosen
-
-app = typer.Typer(
-    add_completion=False, no_args_is_help=True, help="Decide on sources' values for edited fields."
-)
-
-
-@app.command("list")
-def list_command(
-    skus: SkusArgument = None,
-    source: SourceOption = None,
-    limit: LimitOption = 200,
-    config: ConfigOption = None,
-    tenant: TenantOption = "default",
-    as_json: JsonOption = False,
-) -> None:
-    """List the suggestions."""
-    chosen = Chosen(is_held=False, skus=skus or None, source=source)
-    print_values(chosen, limit, config, tenant, as_json)
-
-
-@app.command()
-def accept(
-    skus: SkusArgument = None,
-    ids: IdsOption = None,
-    source: SourceOption = None,
-    everything: AllOption = False,
-    config: ConfigOption = None,
-    tenant: TenantOption = "default",
-    as_json: JsonOption = False,
-) -> None:
-    """Write suggested values. Exits with 1 if one is refused, or none is found."""
-    chosen = Chosen(is_held=False, ids=ids or None, skus=skus or None, source=source)
-    decide_values(chosen, everything, config, tenant, as_json, write=True)
-
-
-@app.command()
-def dismiss(
-    skus: SkusArgument = None,
-    ids: IdsOption = None,
-    source: SourceOption = None,
-    everything: AllOption = False,
-    config: ConfigOption = None,
-    tenant: TenantOption = "default",
-    as_json: JsonOption = False,
-) -> None:
-    """Drop suggestions. The edited values stay."""
-    chosen = Chosen(is_held=False, ids=ids or None, skus=skus or None, source=source)
-    decide_values(chosen, everything, config, tenant, as_json, write=False)

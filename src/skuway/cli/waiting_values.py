@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from skuway.cli.opening import command_line_actor, open_tenant
+from skuway.cli.options import ConfigOption, JsonOption, TenantOption
 from skuway.cli.output import fail, print_json, print_table, printable
 from skuway.hub.editing.decisions import (
     Chosen,
@@ -31,7 +32,50 @@ LimitOption = Annotated[int, typer.Option(min=1, max=100_000, help="How many to 
 _CHARACTERS_SHOWN = 60
 
 
-def print_values(
+def commands(
+    purpose: str,
+    *,
+    is_held: bool,
+    listing: str,
+    writing: tuple[str, str],
+    dropping: tuple[str, str],
+) -> typer.Typer:
+    """`writing` and `dropping` are each a command's name and its help."""
+    app = typer.Typer(add_completion=False, no_args_is_help=True, help=purpose)
+
+    @app.command("list", help=listing)
+    def list_command(
+        skus: SkusArgument = None,
+        source: SourceOption = None,
+        limit: LimitOption = 200,
+        config: ConfigOption = None,
+        tenant: TenantOption = "default",
+        as_json: JsonOption = False,
+    ) -> None:
+        chosen = Chosen(is_held=is_held, skus=skus or None, source=source)
+        _print_values(chosen, limit, config, tenant, as_json)
+
+    def add_decision(name: str, text: str, *, write: bool) -> None:
+        @app.command(name, help=text)
+        def decision(
+            skus: SkusArgument = None,
+            ids: IdsOption = None,
+            source: SourceOption = None,
+            everything: AllOption = False,
+            config: ConfigOption = None,
+            tenant: TenantOption = "default",
+            as_json: JsonOption = False,
+        ) -> None:
+            chosen = Chosen(is_held=is_held, ids=ids or None, skus=skus or None, source=source)
+            _decide_values(chosen, everything, config, tenant, as_json, write=write)
+
+    name, text = writing
+    add_decision(name, f"{text} Exits with 1 if one is refused, or none is found.", write=True)
+    add_decision(*dropping, write=False)
+    return app
+
+
+def _print_values(
     chosen: Chosen, limit: int, config: Path | None, tenant: str, as_json: bool
 ) -> None:
     with open_tenant(config, tenant) as opened:
@@ -48,7 +92,7 @@ def print_values(
         typer.echo("No value is held." if chosen.is_held else "No suggestions.")
 
 
-def decide_values(
+def _decide_values(
     chosen: Chosen,
     everything: bool,
     config: Path | None,
