@@ -49,6 +49,8 @@ class Publication(Struct):
     """None where the sender keeps no versions."""
     changes: list[PendingChange] = []
     """All that our receiver applies, the oldest first."""
+    is_urgent: bool = False
+    """It depends on no earlier line, and its file is to be loaded before those that wait."""
 
 
 class _Line(Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -56,6 +58,7 @@ class _Line(Struct, omit_defaults=True, forbid_unknown_fields=True):
 
     sku: str
     version: Annotated[int, Meta(ge=1, lt=2**31)] | None = None
+    urgent: bool = False
     deleted: bool = False
     status: Value = msgspec.UNSET  # type: ignore[assignment]
     family: Reference | None = None
@@ -110,6 +113,7 @@ def write_line(publication: Publication) -> bytes:
     line = _Line(
         sku=change.sku,
         version=publication.version,
+        urgent=publication.is_urgent,
         status=attributes.pop("status", msgspec.UNSET),  # type: ignore[arg-type]
         family=change.attribute_set,
         type_id=change.type_id,
@@ -226,7 +230,7 @@ def _once(changes: list[PendingChange]) -> dict[str, int]:
 def _with_changes(product: ProductChange, line: _Line) -> Publication:
     """A line without `changes` is applied whole, and its stock once."""
     if line.changes or line.version is None:
-        return Publication(product, line.version, line.changes)
+        return Publication(product, line.version, line.changes, line.urgent)
 
     def pending(version: int, change: ProductChange) -> PendingChange:
         return PendingChange(version, datetime.now(UTC), change, can_create=True)

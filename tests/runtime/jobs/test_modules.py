@@ -19,6 +19,6 @@ def test_whatever_runs_jobs_or_reads_sources_imports_every_module_that_declares_
     }
 
     assert declaring - graph.find_upstream_modules("skuway.job_modules") == set()
-    for entry_point in ("skuway.web.app", *(f"skuway.cli.{name}" for name in COMMANDS.values())):
+    for entry_point in ("skuway.web.app", *(f"skuway.cli.{name}" for name, _ in COMMANDS.values())):
         imported = graph.find_upstream_modules(entry_point)
         assert "skuway.job_modules" in imported or imported.isdisjoint(LOOK_UP_DECLARATIONS)

@@ -17,6 +17,7 @@ from skuway.hub.catalog.revision import compare
 from skuway.hub.catalog.rows import batches, get_products, json_text, product_row
 from skuway.hub.catalog.source_memory import Memories
 from skuway.hub.catalog.tables import findings, outbox, products, references, versions, waiting
+from skuway.hub.catalog.urgency import is_price_or_stock, may_overtake
 from skuway.hub.catalog.waiting import nudge_waiting
 from skuway.product.change import Action, ProductChange, sku_key
 from skuway.product.counts import OUTDATED
@@ -50,6 +51,8 @@ class Sending(Struct, frozen=True):
     frees_stock: bool = False
     relinks: bool = True
     """Whether a product that is made again goes back into those that named it."""
+    is_small_delivery: bool = False
+    """Prices and stock then pass a large load on their way."""
 
 
 class Batch:
@@ -68,7 +71,7 @@ class Batch:
         self._touched: set[str] = set()
         self._versions: list[dict[str, Any]] = []
         self._corrections: list[dict[str, Any]] = []
-        self._published: dict[str, int] = {}
+        self._published: dict[str, dict[str, Any]] = {}
         self._settled_drift: dict[str, set[str] | None] = {}
         """By `sku_key`, the fields whose drift has ended. None is all."""
 
@@ -128,7 +131,11 @@ class Batch:
         product.new_product_id = cause.new_product_id or product.new_product_id
         saved.product = product
         self.add_version(product, saved, cause)
-        product.published_version = self._published[key] = product.version
+        product.published_version = product.version
+        is_urgent = (
+            sending.is_small_delivery and is_price_or_stock(step.change) and may_overtake(product)
+        )
+        self._published[key] = {"sku_key": key, "version": product.version, "is_urgent": is_urgent}
 
         self._update_notes(key, product, saved, step, cause, sending)
         return saved
@@ -182,7 +189,7 @@ class Batch:
         if self._corrections:
             connection.execute(_CORRECTION.where(versions.c.tenant == tenant), self._corrections)
         if self._published:
-            due = [{"sku_key": key, "version": one} for key, one in self._published.items()]
+            due = list(self._published.values())
             connection.execute(insert(outbox).values(tenant=tenant, at=self.at), due)
             wake_scan(self.tenant, EXPORT_SCAN)
 

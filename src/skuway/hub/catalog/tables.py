@@ -89,6 +89,7 @@ outbox = Table(
     Column("at", UtcTime, nullable=False),
     # The export that carries it. The row is removed once that file is in pending.
     Column("export", String),
+    Column("is_urgent", Boolean, nullable=False, server_default=false()),
     Index("catalog_outbox_in_order", "tenant", "export", "id"),
     sqlite_autoincrement=True,
 )

@@ -107,7 +107,10 @@ class Catalog:
                     )
                 if isinstance(change, ProductChange):
                     anyway = () if is_current or dry_run else flatten(change)
-                    change = batch.apply(change, cause, Sending(cause.kind in _BY_PERSON, anyway))
+                    sending = Sending(
+                        cause.kind in _BY_PERSON, anyway, is_small_delivery=cause.kind is Kind.EDIT
+                    )
+                    change = batch.apply(change, cause, sending)
                 results.append(change)
         return results
 

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from skuway.hub.catalog.batch import Batch, Sending
 from skuway.hub.catalog.records import Cause, Product, Proposal, Saved, State
 from skuway.hub.catalog.revision import compare
+from skuway.hub.catalog.urgency import MOST_URGENT_LINES
 from skuway.hub.catalog.writing import Catalog
 from skuway.hub.intake.guards.prices import PRICES, reason_to_hold
 from skuway.hub.intake.matching import MISSING
@@ -67,6 +68,7 @@ class Delivery:
         self._guard = catalog.tenant.settings.guards.of(source)
         self._is_current = is_current
         self._by_person = source == MAGENTO_FORM
+        self._updates = 0
 
         suppliers = {one.name: one for one in list_suppliers(catalog.tenant)}
         suppliers |= {source: draft} if draft else {}
@@ -276,10 +278,12 @@ class Delivery:
             [field for field in wanted if not (field in overwritten or self._overwrites(field))],
             self._source_of_changes,
             self._catalog.canonical.valid_parts(given) if is_whole else None,
+            is_small_delivery=self._updates < MOST_URGENT_LINES,
         )
         rest = replace(with_fields(change, wanted), problems=problems)
         if sending.even_if_same or not differing.keys().isdisjoint(wanted):
             saved = batch.apply(rest, self._cause, sending)
+            self._updates += 1
         else:
             saved = self._unchanged(batch, product, rest)
         self._propose(batch, saved, change, waiting)

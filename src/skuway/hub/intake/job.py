@@ -20,6 +20,7 @@ from skuway.hub.intake.guards.names import unknown_guards
 from skuway.hub.intake.mapping.translation import Translator
 from skuway.hub.intake.matching import MISSING, Matching
 from skuway.hub.intake.new_categories import create_missing
+from skuway.hub.intake.repeats import Repeats
 from skuway.hub.intake.sources import LOGIDAV, MAGENTO_FORM, Source, all_sources
 from skuway.hub.intake.taking import (
     PASSED_OVER,
@@ -31,8 +32,8 @@ from skuway.hub.intake.taking import (
 )
 from skuway.hub.intake.untaken_rows import refuse_untaken_rows
 from skuway.hub.intake.uploads import source_for
-from skuway.hub.receipts.recording import record_rows
-from skuway.product.change import Action, ProductChange
+from skuway.hub.receipts.recording import record_repeats, record_rows
+from skuway.product.change import Action, ProductChange, sku_key
 from skuway.product.message import Message
 from skuway.product.outcome import Result
 from skuway.product.problem import Refused
@@ -156,7 +157,8 @@ def intake(job: Job, payload: Intake) -> None:
 
         with ShopView(catalog) as view:
             taker = Taker(view, translator, source, cause, arrived_at)
-            writing = _Writing(job, taker, catalog, source, done)
+            repeats = Repeats(view, translator, source, arrived_at)
+            writing = _Writing(job, taker, repeats, catalog, source, done)
             writing.take(matching.changes())
             if matching.supplier and all(one.warning for one in contents.warnings):
                 writing.take_missing(matching)
@@ -170,7 +172,10 @@ def intake(job: Job, payload: Intake) -> None:
 class _Writing:
     """The checkpoint counts steps: each row, the note of what is missing, each missing product."""
 
-    def __init__(self, job: Job, taker: Taker, catalog: Catalog, source: str, done: int) -> None:
+    def __init__(
+        self, job: Job, taker: Taker, repeats: Repeats, catalog: Catalog, source: str, done: int
+    ) -> None:
+        self._repeats = repeats
         self._job, self._taker, self._catalog, self._source = job, taker, catalog, source
         self._done_before, self._step = done, 0
 
@@ -178,20 +183,20 @@ class _Writing:
         job, remaining = self._job, iter(changes)
         self._step += sum(1 for _ in islice(remaining, max(self._done_before - self._step, 0)))
         for some in batches_of(remaining):
-            lines = self._taker.prepare(some)
+            versions = self._repeats.set_aside(job, some)
+            repeated = [one for one in some if sku_key(one.sku) in versions]
+            news = [one for one in some if sku_key(one.sku) not in versions]
+            lines = self._taker.prepare(news)
             self._step += len(some)
             # A batch commits with the note that it is done, so that none is done twice.
             with job.write():
                 results = self._taker.take(lines)
-                record_rows(
-                    job.tenant,
-                    job.id,
-                    results,
-                    self._catalog.completeness,
-                    reports_to_logidav=self._source == LOGIDAV,
-                )
+                completeness, reports = self._catalog.completeness, self._source == LOGIDAV
+                record_rows(job.tenant, job.id, results, completeness, reports_to_logidav=reports)
+                record_repeats(job.tenant, job.id, repeated, versions, reports_to_logidav=reports)
                 job.report(problem for saved in results for problem in saved.problems)
-                job.count(counts_of(results) + Counter({PASSED_OVER: len(some) - len(lines)}))
+                others = {PASSED_OVER: len(news) - len(lines), Result.UNCHANGED: len(repeated)}
+                job.count(counts_of(results) + Counter(others))
                 if are_rows:
                     job.progress(self._step)
                 job.save_checkpoint(self._step)

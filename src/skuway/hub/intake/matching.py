@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from skuway.hub.catalog.match_index import build_index, find_by_keys, match_key
 from skuway.hub.catalog.rows import BATCH, get_products
 from skuway.hub.catalog.writing import Catalog
-from skuway.hub.intake.sources import Contents
+from skuway.hub.intake.contents import Contents
 from skuway.hub.intake.suppliers.product_range import Delivered, mark_missing, range_of
 from skuway.hub.intake.suppliers.rules import Missing, Write
 from skuway.hub.intake.suppliers.store import Supplier

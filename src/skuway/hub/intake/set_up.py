@@ -17,11 +17,11 @@ from skuway.hub.catalog.records import Cause, Kind, Saved
 from skuway.hub.catalog.structure import current_structure
 from skuway.hub.catalog.writing import Catalog
 from skuway.hub.follow.catching_up import ShopView
+from skuway.hub.intake.contents import Contents
 from skuway.hub.intake.feeds.jobs import last_deliveries
 from skuway.hub.intake.guards.renaming import renamings
 from skuway.hub.intake.mapping.translation import Translator
 from skuway.hub.intake.matching import Matching
-from skuway.hub.intake.sources import Contents
 from skuway.hub.intake.suppliers.rules import Only
 from skuway.hub.intake.suppliers.store import Sample, Supplier, add_columns, check_supplier
 from skuway.hub.intake.taking import Taker

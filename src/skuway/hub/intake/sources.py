@@ -1,8 +1,7 @@
 """Where changes come from: Logidav, and whatever else a module registers."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -10,8 +9,8 @@ from skuway.exchange.inbox import digest_of
 from skuway.formats import logidav
 from skuway.formats.currencies import price_currencies
 from skuway.formats.options import DateOrder, DecimalMark, ReadOptions
+from skuway.hub.intake.contents import Contents
 from skuway.hub.intake.mapping.translation import Translator
-from skuway.product.change import ProductChange
 from skuway.product.message import Message
 from skuway.product.problem import Problem, Unreadable
 from skuway.runtime.storage.installation import Tenant
@@ -22,23 +21,6 @@ MAGENTO_FORM = "magento"
 
 _ENVELOPES_KEPT = 100
 _envelopes: dict[tuple[str, ReadOptions], logidav.Envelope] = {}
-
-
-@dataclass(frozen=True)
-class Contents:
-    """A file that has been read to its end and found whole."""
-
-    count: int
-    changes: Callable[[], Iterator[ProductChange]]
-    """In the supplier's own words, the same at each call. A bad one carries its problems."""
-    warnings: Iterable[Problem] = ()
-    new_product_id: str | None = None
-    write_refused: Callable[[Mapping[int, str], Path], None] | None = None
-    """Given the reasons by `origin.row`, writes those products as a file of the input's form."""
-    counts: Counter[str] = field(default_factory=Counter)
-    """In a preview: what has no result of its own, such as the rows that are passed over."""
-    is_correction: bool = False
-    """The refused rows of an earlier file, sent again. What it lacks is not missing."""
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from skuway.hub.catalog.waiting import first_waiting, nudge_waiting, overtake_wa
 from skuway.hub.catalog.writing import Catalog
 from skuway.hub.follow.catching_up import ShopView
 from skuway.hub.follow.looking import catch_up
+from skuway.hub.intake.contents import Contents
 from skuway.hub.intake.delivery import Delivery, follows_source
 from skuway.hub.intake.forecast import Forecast
 from skuway.hub.intake.guards.files import Trial, warnings_of_hold
@@ -30,7 +31,7 @@ from skuway.hub.intake.mapping.terms import Term, TermKind
 from skuway.hub.intake.mapping.translation import Translator
 from skuway.hub.intake.matching import MISSING, NO_PRODUCT, UNMATCHED, Matching, sku_taken
 from skuway.hub.intake.new_categories import NEW_CATEGORY, will_be_created, without_new_categories
-from skuway.hub.intake.sources import MAGENTO_FORM, Contents
+from skuway.hub.intake.sources import MAGENTO_FORM
 from skuway.hub.intake.suppliers.rules import Only
 from skuway.hub.intake.suppliers.store import Supplier, find_supplier
 from skuway.hub.intake.uploads import source_for

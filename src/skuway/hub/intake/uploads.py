@@ -9,8 +9,9 @@ from msgspec import Struct
 from skuway.formats.inputs import open_input
 from skuway.formats.options import ReadOptions
 from skuway.formats.table import Table
+from skuway.hub.intake.contents import Contents
 from skuway.hub.intake.mapping.translation import Translator
-from skuway.hub.intake.sources import MAGENTO_FORM, Contents, Source, find_source
+from skuway.hub.intake.sources import MAGENTO_FORM, Source, find_source
 from skuway.product.change import Action
 from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem, Refused, Unreadable

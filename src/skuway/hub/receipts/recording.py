@@ -1,7 +1,7 @@
 """Writing a file's rows, and correcting them and its job's counts as they go on."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -13,7 +13,7 @@ from skuway.hub.catalog.records import Saved
 from skuway.hub.catalog.rows import json_text
 from skuway.hub.receipts.foretelling import foretell, reason_to_hold_back
 from skuway.hub.receipts.tables import receipt_rows
-from skuway.product.change import sku_key
+from skuway.product.change import ProductChange, sku_key
 from skuway.product.encoding import from_json
 from skuway.product.outcome import Result
 from skuway.product.problem import Origin, Problem
@@ -58,6 +58,23 @@ def record_rows(
         _row(tenant, job_id, saved, saved.problems)
         | {"is_unreported": reports_to_logidav and gets_no_answer(saved, completeness)}
         for saved in results
+    ]
+    _store(tenant, rows)
+
+
+def record_repeats(
+    tenant: Tenant,
+    job_id: int,
+    lines: Sequence[ProductChange],
+    versions: Mapping[str, int],
+    *,
+    reports_to_logidav: bool,
+) -> None:
+    """Record lines that were found unchanged without their products. `versions` is by `sku_key`."""
+    rows = [
+        _row(tenant, job_id, Saved(line.sku, Result.UNCHANGED, line.origin), [])
+        | {"version": versions[sku_key(line.sku)], "is_unreported": reports_to_logidav}
+        for line in lines
     ]
     _store(tenant, rows)
 

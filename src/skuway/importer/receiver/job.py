@@ -1,7 +1,6 @@
 """One JSONL file, from Menzzo's `pending` into the shop, with its feedback."""
 
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 from msgspec.structs import astuple, replace
@@ -39,17 +38,25 @@ from skuway.runtime.tables import now
 
 @scan("receiver", every=lambda settings: settings.menzzo.interval_seconds, side="shop")
 def look_for_files(tenant: Tenant) -> None:
-    upload_check = UploadCheck(_count_lines, tenant.settings.logidav.upload_patience_seconds)
-    take_files(tenant, tenant.settings.menzzo.folder, upload_check, partial(_enqueue, tenant))
+    urgent_names = set()
+
+    def check(path: Path, name: str) -> None:
+        _count_lines(path, name)
+        with path.open("rb") as file:
+            if all(line.is_urgent for line in read_lines(file, name)):
+                urgent_names.add(name)
+
+    def enqueue(drop: Drop) -> None:
+        title, is_urgent = Message("Load %(name)s", name=drop.name), drop.name in urgent_names
+        receive.enqueue(tenant, drop, title=title, key=drop.path, is_urgent=is_urgent)
+
+    upload_check = UploadCheck(check, tenant.settings.logidav.upload_patience_seconds)
+    take_files(tenant, tenant.settings.menzzo.folder, upload_check, enqueue)
 
 
 def _count_lines(path: Path, name: str) -> int:
     with path.open("rb") as file:
         return check_lines(file, name)
-
-
-def _enqueue(tenant: Tenant, drop: Drop) -> None:
-    receive.enqueue(tenant, drop, title=Message("Load %(name)s", name=drop.name), key=drop.path)
 
 
 def _fail(job: Job, drop: Drop) -> None:

@@ -20,7 +20,6 @@ from skuway.magento.destination import (
     BATCH,
     Destination,
     LoadOptions,
-    Look,
     NotForSaleTally,
     read_named,
 )
@@ -34,7 +33,6 @@ from skuway.product.problem import Problem
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import SYSTEM
 from skuway.runtime.sharing.count_journal import StoredCountJournal
-from skuway.runtime.sharing.looks import stored_look
 from skuway.runtime.sharing.own_writes import record_own_writes
 from skuway.runtime.sharing.restores import changed_after_backup, last_restore, survey_shop
 
@@ -71,7 +69,7 @@ def load_publications(
 def report_again(job: Job, shop: Destination, lines: Iterable[Publication]) -> None:
     """For a file that comes again: a restored hub has lost the reports of its first load."""
     tenant = job.tenant
-    reporter = Reporter(tenant, shop, shop.read_structure(), stored_look(tenant, "shop", Look))
+    reporter = Reporter(tenant, shop, shop.read_structure())
     skus = (line.change.sku for line in lines if line.version and "\0" not in line.change.sku)
     for some in sized_batches(skus, BATCH, len):
         by_key = {sku_key(sku): sku for sku in some}
@@ -243,8 +241,7 @@ class _Receiver:
 
     def _report(self, versions: dict[str, int], *, are_answered: bool) -> None:
         if runs_apart(self._tenant):
-            look = stored_look(self._tenant, "shop", Look)
-            reporter = Reporter(self._tenant, self._shop, self._structure, look)
+            reporter = Reporter(self._tenant, self._shop, self._structure)
             for some in sized_batches(versions.items(), BATCH, len):
                 reporter.report_versions(dict(some), are_answered=are_answered)
 

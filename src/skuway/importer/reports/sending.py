@@ -14,6 +14,7 @@ from skuway.product.change import sku_key
 from skuway.product.encoding import to_json
 from skuway.product.observation import Observation
 from skuway.product.structure import Structure
+from skuway.runtime.sharing.looks import stored_look
 from skuway.runtime.sharing.own_writes import with_own_writes
 from skuway.runtime.storage.database import upsert
 from skuway.runtime.storage.installation import Tenant
@@ -38,11 +39,11 @@ def runs_apart(tenant: Tenant) -> bool:
 
 class Reporter:
     def __init__(
-        self, tenant: Tenant, shop: Destination, structure: Structure, look: Look | None
+        self, tenant: Tenant, shop: Destination, structure: Structure, look: Look | None = None
     ) -> None:
         self._tenant = tenant
         self._observe = shop.observer(structure, asks_indexers=True)
-        self._look = look
+        self._look = look or stored_look(tenant, "shop", Look)
 
     def report_changed(self, skus: Sequence[str]) -> None:
         """Report those that differ from what the hub was last told."""

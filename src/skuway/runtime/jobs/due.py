@@ -13,8 +13,10 @@ from skuway.runtime.tables import NOW
 _other = jobs.alias("other")
 _IN_LANE = and_(_other.c.tenant == jobs.c.tenant, _other.c.lane == jobs.c.lane)
 _LETS_OTHERS_PASS = (_other.c.state == State.HELD) | (_other.c.aside & (_other.c.due_at > NOW))
-_IS_FIRST = ~exists().where(
-    _IN_LANE, _other.c.ended_at.is_(None), _other.c.id < jobs.c.id, ~_LETS_OTHERS_PASS
+_IS_AHEAD = and_(_IN_LANE, _other.c.ended_at.is_(None), ~_LETS_OTHERS_PASS)
+_IS_FIRST = and_(
+    ~exists().where(_IS_AHEAD, _other.c.id < jobs.c.id, _other.c.is_urgent | ~jobs.c.is_urgent),
+    jobs.c.is_urgent | ~exists().where(_IS_AHEAD, _other.c.is_urgent),
 )
 
 IS_NEXT = and_(
@@ -23,7 +25,7 @@ IS_NEXT = and_(
     or_(jobs.c.ending.is_not(None), _IS_FIRST),
     ~exists().where(_IN_LANE, _other.c.state == State.RUNNING),
 )
-"""A lane runs one job at a time, oldest first. The clean-up of a stopped job may pass others."""
+"""A lane runs one job at a time: urgent ones, then the oldest. A clean-up may pass others."""
 IS_DUE = IS_NEXT & (jobs.c.due_at <= NOW)
 IS_DUE_OR_BACKING_OFF = IS_NEXT & ((jobs.c.due_at <= NOW) | (jobs.c.outages > 0))
 

@@ -43,12 +43,14 @@ class JobKind(Generic[Payload]):
         lane: str | None = None,
         files: Mapping[str, StoredFile] | None = None,
         not_before: datetime | None = None,
+        is_urgent: bool = False,
     ) -> int:
         """Add a job in the open transaction, if there is one, and return its id.
 
         With `key`, a job of this kind and key that has not ended is returned instead. With
         `merge`, so is one with the same payload that has not started: it will see what the
-        caller commits. Until `not_before`, later jobs of its lane pass it.
+        caller commits. Until `not_before`, later jobs of its lane pass it. An urgent job passes
+        those of its lane that are not, unless they are running.
         """
         same = {"tenant": tenant.name, "kind": self.name, "ended_at": None}
         work = {"lane": lane or self.lane, "payload": to_json(payload).decode()}
@@ -64,6 +66,7 @@ class JobKind(Generic[Payload]):
             "due_at": not_before or now(),
             "scheduled_for": not_before,
             "aside": not_before is not None,
+            "is_urgent": is_urgent,
         }
         unstarted = select(jobs.c.id).filter_by(
             **same, **work, attempts=0, ending=None, scheduled_for=not_before

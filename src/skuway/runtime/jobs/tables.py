@@ -51,6 +51,8 @@ jobs = Table(
     Column("cleans_up", Boolean, nullable=False),
     # Later jobs of its lane pass it until it is due.
     Column("aside", Boolean, nullable=False, server_default=false()),
+    # It passes the jobs of its lane that are not urgent.
+    Column("is_urgent", Boolean, nullable=False, server_default=false()),
     Column("approved_by", Text),
     Column("worker", String),
     # The fencing token: each start raises it, and only the holder of the latest may write.

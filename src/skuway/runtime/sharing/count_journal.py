@@ -49,4 +49,6 @@ class StoredCountJournal:
 
 
 def _name(change: ProductChange) -> str:
-    return str(change.version or change.origin or "")
+    if change.version or not change.origin:
+        return str(change.version or "")
+    return f"{change.origin.file}:{change.origin.row}"

@@ -9,8 +9,9 @@ from skuway.formats.options import ReadOptions
 from skuway.formats.supplier.layout import Layout
 from skuway.formats.supplier.reading import SupplierFile
 from skuway.formats.table import Table
+from skuway.hub.intake.contents import Contents
 from skuway.hub.intake.mapping.translation import Translator
-from skuway.hub.intake.sources import Contents, Source, source_provider
+from skuway.hub.intake.sources import Source, source_provider
 from skuway.hub.intake.suppliers.store import MAGENTO, list_suppliers
 from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem, Unreadable

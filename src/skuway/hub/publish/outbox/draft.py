@@ -3,14 +3,13 @@
 from typing import IO
 
 from msgspec import Struct
-from sqlalchemy import (
-    and_,
-    select,
-)
+from msgspec.structs import replace
+from sqlalchemy import and_, func, select
 
 from skuway.formats.jsonl import Publication, write_line
 from skuway.hub.catalog.completeness import Completeness
 from skuway.hub.catalog.early_links import EarlyLinks, early_links_of
+from skuway.hub.catalog.outbox_tables import exports
 from skuway.hub.catalog.records import Product
 from skuway.hub.catalog.rows import PRODUCT_COLUMNS, product_of
 from skuway.hub.catalog.structure import current_structure
@@ -51,6 +50,9 @@ def write_lines(tenant: Tenant, file: IO[bytes]) -> Draft:
         .limit(tenant.settings.menzzo.products_per_file)
     )
 
+    if is_urgent := _has_urgent_rows_behind_a_load(tenant):
+        query = query.where(outbox.c.is_urgent)
+
     draft = Draft()
     with tenant.database.read() as connection:
         for row in connection.execute(query):
@@ -64,7 +66,7 @@ def write_lines(tenant: Tenant, file: IO[bytes]) -> Draft:
                 draft.held[row.sku_key, row.due] = reason
                 continue
 
-            file.write(write_line(_publication(product, structure)))
+            file.write(write_line(replace(_publication(product, structure), is_urgent=is_urgent)))
             draft.outbox_ids.append(row.id)
             draft.versions[row.sku_key] = row.due
             if product.problems:
@@ -74,6 +76,14 @@ def write_lines(tenant: Tenant, file: IO[bytes]) -> Draft:
             if file.tell() > _FILE_BYTES:
                 break
     return draft
+
+
+def _has_urgent_rows_behind_a_load(tenant: Tenant) -> bool:
+    unanswered = select(func.sum(exports.c.lines)).filter_by(tenant=tenant.name)
+    urgent = select(outbox.c.id).filter_by(tenant=tenant.name, export=None, is_urgent=True)
+    with tenant.database.read() as connection:
+        is_behind = (connection.scalar(unanswered) or 0) >= tenant.settings.menzzo.products_per_file
+        return is_behind and bool(connection.scalar(select(urgent.exists())))
 
 
 def _publication(product: Product, structure: Structure) -> Publication:
