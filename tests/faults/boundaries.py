@@ -1,6 +1,6 @@
 """A crash at each boundary between two effects, one by one.
 
-An effect is a commit in either database, or a file written, renamed or removed. The
+An effect is the commit of a write in either database, or a file written, renamed or removed. The
 servers count them, so Skuway runs as it is, with no hook for the test.
 """
 
@@ -25,7 +25,7 @@ def crash_at_boundaries(world, places):
     """Kill a heartbeat after each of these numbers of effects, until one runs to its end.
 
     Before the next one finishes the work, the shopkeeper sells and edits. Return how many
-    were killed.
+    were killed, which is fewer than the places once one has run to its end.
     """
     # The web app's own commits must not be counted, so it goes round the relay.
     world.add_processes(1, "--no-worker", SKUWAY_DATABASE=world.postgresql.url())
@@ -52,7 +52,7 @@ def crash_at_boundaries(world, places):
         model.check_at_rest()
         if place and not was_killed:
             return crashes
-    raise ValueError("The places ran out before the effects did.")
+    return crashes + 1
 
 
 def _heartbeat(world, place):
@@ -61,7 +61,9 @@ def _heartbeat(world, place):
     )
     effects = itertools.count(1)
 
-    def count(*_):
+    def count(effect):
+        if isinstance(effect, bytearray) and b"START TRANSACTION READ ONLY" in effect:
+            return False
         if is_time := next(effects) == place:
             process.kill()
         return is_time

@@ -1,7 +1,6 @@
 """Run the fault harness at length. It exits with an error at the first broken promise."""
 
 import argparse
-import itertools
 import time
 
 from tests.faults.boundaries import crash_at_boundaries
@@ -14,6 +13,7 @@ STORMS = {
     "sqlite": ("sqlite", False, 2),
     "apart": ("postgresql", True, 3),
 }
+CRASHES_PER_WORLD = 25
 
 
 def soak(part, faults, restore_every, seed):
@@ -37,16 +37,14 @@ def soak(part, faults, restore_every, seed):
     print(*(f"  {count:4} {name}" for name, count in storm.struck.most_common()), sep="\n")
 
 
-def announced(places):
-    for place in places:
-        if place % 10 == 1 and place > 1:
-            print(f"boundaries: {place - 1} crashes, nothing lost", flush=True)
-        yield place
-
-
 def crash_everywhere():
-    with open_world("postgresql") as world:
-        crashes = crash_at_boundaries(world, announced(itertools.count(1)))
+    """Each crash leaves products that slow the later ones down, so the world is renewed."""
+    crashes, more = 0, CRASHES_PER_WORLD
+    while more == CRASHES_PER_WORLD:
+        with open_world("postgresql") as world:
+            more = crash_at_boundaries(world, range(crashes + 1, crashes + 1 + CRASHES_PER_WORLD))
+        crashes += more
+        print(f"boundaries: {crashes} crashes, nothing lost", flush=True)
     print(f"{crashes} crashes, one at each boundary between two effects: nothing lost")
 
 
