@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 
 import skuway.job_modules  # noqa: F401
-from benchmarks.measure import SKUWAY, print_table, run
+from benchmarks.measure import SKUWAY, median_seconds, print_table, run
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.jobs.kinds import job_kind
 from skuway.runtime.jobs.records import get_job
@@ -69,7 +69,8 @@ def worker_process(folder: Path) -> Iterator[subprocess.Popen]:
 def measure(tenant: Tenant, count: int) -> Iterator[tuple[str, str]]:
     folder = tenant.installation.folder
     run([SKUWAY, "heartbeat"], folder)
-    yield "A heartbeat with nothing to do", f"{run([SKUWAY, 'heartbeat'], folder).seconds:.2f} s"
+    for name, argument in {"A heartbeat with nothing to do": "heartbeat", "Help": "--help"}.items():
+        yield name, f"{median_seconds([run([SKUWAY, argument], folder) for _ in range(5)]):.2f} s"
 
     with Worker(tenant.installation):
         yield "Enqueue to start, same process", start_delays(tenant, count)

@@ -1,35 +1,33 @@
-"""Time a supplier file's way to its receipts, stage by stage and whole, beside `skuway import`."""
+"""Time a supplier file's way to its receipts, beside `skuway import`."""
 
 import argparse
 import csv
 import json
+import shlex
 import sys
 import tempfile
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+import skuway.job_modules  # noqa: F401
 from benchmarks.catalog import ShopDatabase, make_catalog, shop_database
 from benchmarks.importer import import_file
 from benchmarks.measure import SKUWAY, Measured, median_seconds, print_table, run
+from skuway.hub.intake.job import submit
+from skuway.hub.intake.sources import MAGENTO_FORM
 from skuway.magento.database.shop import open_shop
 from skuway.magento.structure.writing import create_categories
+from skuway.runtime.storage.installation import Installation
 
 LOGIDAV = "exchange/meduse/connectors/logidav/new-product"
-STAGES = {"Intake": "intake", "Export": "export", "Receiver": "receiver", "Feedback": "feedback"}
-WHOLE, IMPORT = "Whole way, one heartbeat", "skuway import alone"
-
-_ONE_STAGE = """
-import sys
-import skuway.job_modules
-from skuway.runtime.storage.installation import Installation
-from skuway.runtime.jobs.heartbeat import run_heartbeat
-from skuway.runtime.jobs.scans import SCANS
-
-with Installation.open() as installation:
-    report = run_heartbeat(installation, [SCANS[sys.argv[1]]])
-sys.exit(not report.ended or any(job.state != "finished" for job in report.ended + report.left))
-"""
+IMPORT = "skuway import alone"
+WAYS = {
+    "Logidav, one heartbeat": (False, 1),
+    "A CSV, one heartbeat": (True, 1),
+    "Logidav, two heartbeats at once": (False, 2),
+}
+"""Whether the file is a CSV, and the number of processes."""
 
 
 def write_logidav(catalog: Path, target: Path) -> None:
@@ -69,15 +67,21 @@ def reset_shop(shop: ShopDatabase, catalog: Path) -> None:
             paths[create_categories(opened, [path])[0]] = path
 
 
-def install(shop: ShopDatabase, catalog: Path, folder: Path) -> None:
-    """An installation that has run once, with the supplier's file in pending."""
+def install(shop: ShopDatabase, catalog: Path, folder: Path, *, is_csv: bool = False) -> None:
+    """An installation that has run once, with the file uploaded or in Logidav's pending."""
     reset_shop(shop, catalog)
     (folder / "skuway.toml").write_text(f'[shop]\ndatabase = "{shop.url}"\n')
     run([SKUWAY, "heartbeat"], folder)
-    write_logidav(catalog, folder / LOGIDAV / "pending/catalog.json")
+    if not is_csv:
+        write_logidav(catalog, folder / LOGIDAV / "pending/catalog.json")
+        return
+
+    with Installation.open(folder / "skuway.toml") as installation, catalog.open("rb") as file:
+        tenant = installation.tenant()
+        submit(tenant, MAGENTO_FORM, tenant.files.put(file), catalog.name, "benchmark")
 
 
-def check_receipts(shop: ShopDatabase, folder: Path, count: int) -> None:
+def check_receipts(shop: ShopDatabase, folder: Path, count: int, updates: int = 0) -> None:
     receipts = []
     for path in (folder / LOGIDAV / "finished").iterdir():
         with path.open(encoding="utf-8", newline="") as file:
@@ -86,31 +90,24 @@ def check_receipts(shop: ShopDatabase, folder: Path, count: int) -> None:
             ]
 
     in_shop = shop.rows("SELECT sku, entity_id FROM catalog_product_entity")
-    if len(receipts) != count or sorted(receipts) != sorted(in_shop):
+    if len(receipts) != count + updates or set(map(tuple, receipts)) != set(map(tuple, in_shop)):
         sys.exit(f"{len(receipts)} receipts with a URL do not match the shop's {count} products.")
 
 
 def measure(
-    shop: ShopDatabase, catalog: Path, count: int, rounds: int, by_stage: bool
+    shop: ShopDatabase, catalog: Path, count: int, rounds: int
 ) -> dict[str, list[Measured]]:
     runs: dict[str, list[Measured]] = defaultdict(list)
-    ways = [{WHOLE: [SKUWAY, "heartbeat"]}]
-    if by_stage:
-        stages = {name: [sys.executable, "-c", _ONE_STAGE, scan] for name, scan in STAGES.items()}
-        ways.insert(0, stages)
-
     for _ in range(rounds):
-        for commands in ways:
+        for title, (is_csv, processes) in WAYS.items():
             with tempfile.TemporaryDirectory() as name:
-                install(shop, catalog, folder := Path(name))
-                for title, command in commands.items():
-                    runs[title].append(run(command, folder))
+                install(shop, catalog, folder := Path(name), is_csv=is_csv)
+                heartbeats = f"{shlex.quote(SKUWAY)} heartbeat & " * processes
+                runs[title].append(run(["sh", "-c", f"{heartbeats}wait"], folder))
                 check_receipts(shop, folder, count)
 
-        if by_stage:
-            reset_shop(shop, catalog)
-            command = f"{SKUWAY} import {{file}} --shop {{url}}"
-            runs[IMPORT].append(import_file(shop, command, catalog))
+        reset_shop(shop, catalog)
+        runs[IMPORT].append(import_file(shop, f"{SKUWAY} import {{file}} --shop {{url}}", catalog))
     return runs
 
 
@@ -121,25 +118,24 @@ def report(runs: dict[str, list[Measured]], count: int) -> None:
             seconds := median_seconds(measured),
             count / seconds,
             max(one.megabytes for one in measured),
-            seconds / median_seconds(runs[IMPORT]) if IMPORT in runs else "",
+            seconds / median_seconds(runs[IMPORT]),
         ]
         for title, measured in runs.items()
     ]
-    header = ["Stage", "Seconds", "Products a second", "Peak MB", "Of the import's time"]
+    header = ["Way", "Seconds", "Products a second", "Peak MB", "Of the import's time"]
     print_table(f"{count:,} new products; each figure is a whole process", header, rows)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--count", type=int, nargs="+", default=[10_000, 100_000])
-    parser.add_argument("--runs", type=int, default=1)
-    parser.add_argument("--whole-only", action="store_true", help="skip the stages and the import")
+    parser.add_argument("--count", type=int, nargs="+", default=[10_000])
+    parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as folder, shop_database() as shop:
         for count in options.count:
             catalog = make_catalog(Path(folder), count)
-            report(measure(shop, catalog, count, options.runs, not options.whole_only), count)
+            report(measure(shop, catalog, count, options.runs), count)
 
 
 if __name__ == "__main__":
