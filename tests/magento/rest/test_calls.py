@@ -217,9 +217,13 @@ def test_a_restock_moves_the_cost_for_the_search_indexer_and_puts_it_back(
     rest_shop, rest_magento, cost
 ):
     rest_shop.write(product("A", stock={"qty": 0}, cost=cost))
-    held, seen = rest_magento.shop.products["a"], []
-    rest_magento.on_write = lambda: seen.append((held.stock["qty"], held.values.get(("cost", 0))))
+    seen = []
 
+    def look():
+        held = rest_magento.shop.products["a"]
+        seen.append((held.stock["qty"], held.values.get(("cost", 0))))
+
+    rest_magento.on_write = look
     rest_shop.write(change("A", stock={"qty": 3}))
 
     moved = (cost or 0) + Decimal("0.000001")
@@ -243,6 +247,30 @@ def test_joining_a_website_is_told_to_the_catalog_rules_through_the_cost(rest_sh
     rest_shop.write(change("A", websites=put("germany")))
 
     assert routes(rest_magento)[-2:] == ["POST all/products/cost", "POST all/products/cost-delete"]
+
+
+@pytest.mark.parametrize(("on_save", "saves"), [(True, 60), (False, 0)])
+def test_new_prices_are_saved_for_catalog_rules_only_where_indexers_are_on_save(
+    rest_shop, rest_magento, on_save, saves
+):
+    rest_magento.shop.indexes_on_save = on_save
+    skus = [f"SKU-{number}" for number in range(60)]
+    rest_shop.write(*(product(sku, stock=IN_STOCK, websites=put("base")) for sku in skus))
+    routes(rest_magento)
+
+    rest_shop.write(*(change(sku, price=30) for sku in skus))
+
+    assert routes(rest_magento).count("POST all/products") == saves
+    assert rest_magento.shop.products["sku-0"].lists["website_ids"] == [1]
+
+
+def test_a_websites_own_price_is_no_sign_of_indexers_on_schedule(rest_shop, rest_magento):
+    rest_shop.write(product("A", websites=put("germany"), values={"de": {"price": Decimal(12)}}))
+    routes(rest_magento)
+
+    rest_shop.write(change("A", price=30))
+
+    assert routes(rest_magento)[-1] == "POST all/products"
 
 
 def test_a_product_with_open_orders_keeps_its_sku(rest_shop, rest_magento):

@@ -35,6 +35,7 @@ class Route(NamedTuple):
         return "base-prices" in self.path or "special-price" in self.path
 
 
+BASE_PRICES = Route("POST", PRICE_ROUTES["price"][0])
 TIER_PRICES = Route("PUT", "products/tier-prices")
 NO_SPECIAL_PRICES = Route("POST", "products/special-price-delete")
 SOURCE_ITEMS = Route("POST", "inventory/source-items", "sourceItems")
@@ -106,6 +107,17 @@ class Plan:
     @property
     def escapes_changelogs(self) -> bool:
         return self.is_restocked or (not self.is_new and "website_ids" in self.fields)
+
+    @property
+    def reprices_by_list(self) -> bool:
+        return BASE_PRICES in self.lists and bool(listed(self.after.product.websites))
+
+    @property
+    def view_of_new_price(self) -> Store | None:
+        """A store view that sells it, if a list changes its default price."""
+        if all(entry["store_id"] for entry in self.lists.get(BASE_PRICES, ())):
+            return None
+        return next((one for one in self._structure.stores if one.id and self._sells_in(one)), None)
 
     @property
     def indexed_through(self) -> str:

@@ -114,10 +114,14 @@ class ProductWriter:
         is_unindexed = plan.is_restocked and not self._api.indexers_on_schedule
         if self._last_values or fields or plan.saves_for_parents or is_unindexed:
             self._save(self._last_values, fields)
+        elif plan.reprices_by_list and not self._api.indexers_on_schedule:
+            # Likewise for catalog rules, which would go on discounting the old price.
+            self._save_unchanged(self._sku)
         for store in self._views:
             self._bring_view(store, self._enabling(store), set())
 
         if plan.follows_variants and (variants := listed(plan.after.product.variants)):
+            # Saving a variant makes Magento work out again whether its parent is in stock.
             self._save_unchanged(str(variants[0].product))
 
     def take_back(self) -> None:
@@ -126,13 +130,12 @@ class ProductWriter:
             self._write("DELETE", f"products/{segment(self._sku)}")
             self.has_written = False
 
-    def _save_unchanged(self, variant: str) -> None:
-        """Saving a variant makes Magento work out again whether its parent is in stock."""
-        held = self._api.get(f"products/{segment(variant)}")
+    def _save_unchanged(self, sku: str) -> None:
+        held = self._api.get(f"products/{segment(sku)}")
         values = shown_values(self._structure, held)
         guard = payloads.date_guard("special_price" in values, values.get("special_from_date"))
         websites = {"website_ids": extensions(held).get("website_ids", [])}
-        self._write("POST", "products", payloads.product_payload(variant, guard, websites))
+        self._write("POST", "products", payloads.product_payload(sku, guard, websites))
 
     def _parent_flag(self) -> Json:
         """Saved as out of stock, a parent would count as taken out by a person, and stay out."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from skuway.magento.database.connection import ShopUnavailable
-from skuway.magento.rest import reindexing
+from skuway.magento.rest import indexer_mode, reindexing
 from skuway.magento.rest.api import AnswerLost, Api, ApiRefused, Json, OverLimit, segment
 from skuway.magento.rest.connection import ErrorReply
 from skuway.magento.rest.plan import NO_SOURCE_ITEMS, Route, child_skus
@@ -164,11 +164,21 @@ class Sender:
         for write in writes:
             for route, entries in _writer(write).plan.lists.items():
                 by_route[route].append((write, entries))
+        sample = self._sample_of_price_index(writes)
         for route in sorted(by_route):
             self._send_list(route, by_route[route])
 
         repriced = {one for route in by_route if route.needs_reindex for one, _ in by_route[route]}
         self._tell_indexers(reindexing.reindex_now, [one for one in writes if one in repriced])
+        if sample and any(_is_repriced_and_told(one, sample.sku) for one in writes):
+            self._api.indexers_on_schedule = indexer_mode.is_still_indexed(self._api, sample)
+
+    def _sample_of_price_index(self, writes: list[Write]) -> indexer_mode.Sample | None:
+        if self._api.indexers_on_schedule or self._outage:
+            return None
+        views = [(one, _writer(one).plan.view_of_new_price) for one in writes if not one.failure]
+        candidates = [(one.outcome.sku, view) for one, view in views if view]
+        return indexer_mode.take_sample(self._api, candidates)
 
     def _tell_indexers(
         self, tell: Callable[[Api, list[str]], None], writes: list[Write], *, warns: bool = True
@@ -224,6 +234,11 @@ class Sender:
 def _writer(write: Write) -> ProductWriter:
     assert write.writer
     return write.writer
+
+
+def _is_repriced_and_told(write: Write, sku: str) -> bool:
+    is_told = all(one.code != "not_indexed" for one in write.outcome.problems)
+    return write.outcome.sku == sku and is_told and not write.failure
 
 
 def _not_indexed(failure: Refused | ShopUnavailable) -> Problem:

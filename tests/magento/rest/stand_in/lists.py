@@ -77,8 +77,20 @@ def delete_tier_prices(shop, request):
     def write(product, entry):
         tiers, named = product.lists.get("tier_prices", ()), (entry["quantity"], entry["price"])
         product.lists["tier_prices"] = [one for one in tiers if (one["qty"], one["value"]) != named]
+        if shop.indexes_on_save:
+            product.indexed_price = product.values.get(("price", 0))
 
     return _each_price(shop, request, write)
+
+
+@route("GET", "products-render-info", None)
+def indexed_prices(shop, request):
+    found = search(shop, request, shop.products.values(), lambda one: {"sku": one.sku})["items"]
+    # Magento gives this URL to a product whose rewrite it does not find.
+    shown = {"url": "https://shop.example/catalog/product/view"}
+    return {
+        "items": [shown | {"price_info": {"regular_price": one.indexed_price}} for one in found]
+    }
 
 
 @route("POST", "products/cost-delete", CATALOG)

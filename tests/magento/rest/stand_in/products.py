@@ -41,6 +41,7 @@ class Product:
     type_id: str = "simple"
     set_id: int = 4
     updated_at: str = ""
+    indexed_price: object = None
     values: dict = field(default_factory=dict)
     lists: dict = field(default_factory=dict)
     in_views: dict = field(default_factory=dict)
@@ -144,6 +145,7 @@ def save(shop, request):
     _set_lists(shop, product, store, lists)
 
     shop.products[product.sku.lower()] = product
+    product.indexed_price = product.values.get(("price", 0))
     set_stock(shop, product, item)
     if not old and "use_config_manage_stock" not in item:
         product.stock["stock_status_changed_auto"] = 0

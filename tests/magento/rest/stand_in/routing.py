@@ -34,7 +34,8 @@ def search(shop, request, items, cells=lambda item: item):
     for group in range(9):
         prefix = f"searchCriteria[filter_groups][{group}][filters][0]"
         if field := query.get(f"{prefix}[field]"):
-            condition, value = query[f"{prefix}[condition_type]"], query[f"{prefix}[value]"]
+            condition = query.get(f"{prefix}[condition_type]", "eq")
+            value = query[f"{prefix}[value]"]
             items = [one for one in items if _matches(cells(one).get(field), condition, value)]
     for index in (1, 0):
         if field := query.get(f"searchCriteria[sortOrders][{index}][field]"):

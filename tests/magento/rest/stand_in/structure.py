@@ -26,6 +26,7 @@ class Shop:
         self.reserved = {}
         """The units of open orders, by SKU."""
         self.has_msi = True
+        self.indexes_on_save = False
         self.list_limit = self.page_limit = None
         with closing(sqlite3.connect(sandbox_file)) as connection:
             connection.row_factory = sqlite3.Row
@@ -118,7 +119,6 @@ def custom_attributes(item):
 route("GET", "store/websites", STORES)(lambda shop, _: shop.websites)
 route("GET", "store/storeGroups", STORES)(lambda shop, _: shop.store_groups)
 route("GET", "store/storeViews", STORES)(lambda shop, _: shop.stores)
-route("GET", "products-render-info", None)(lambda *_: {"items": None})
 
 
 @route("GET", "directory/countries", None)
