@@ -1,7 +1,7 @@
 """Run every benchmark at the sizes of `docs/performance.md`. Each also runs alone, with flags.
 
-Arguments go to the first, so that `--peer` can name other importers. The whole way of a million
-products is left out, since it would double the time.
+Arguments go to the first, so that `--peer` can name other importers. `shopper` and `rest` are left
+out, since they need a running Magento.
 """
 
 import subprocess
@@ -11,8 +11,9 @@ RUNS = [
     ["importer", *sys.argv[1:]],
     ["importer", "--count", "100000", "--runs", "1"],
     ["import_extras"],
-    ["whole_way", "--count", "10000", "--runs", "3"],
-    ["whole_way", "--count", "100000"],
+    ["whole_way"],
+    ["hourly"],
+    ["large_load"],
     ["feeds"],
     ["bulk"],
     ["bulk", "--count", "100000", "--runs", "1"],
