@@ -8,7 +8,16 @@ import pytest
 
 from skuway.magento.destination import LoadOptions, ShopUnavailable
 from skuway.magento.rest import api
-from skuway.product.change import Axis, Download, Image, Link, SourceItem, TierPrice, Variant
+from skuway.product.change import (
+    Axis,
+    Category,
+    Download,
+    Image,
+    Link,
+    SourceItem,
+    TierPrice,
+    Variant,
+)
 from skuway.product.structure_change import AttributeChange, CategoryChange, OptionChange, Swatch
 from tests.magento.rest.conftest import Shop
 from tests.support.image_server import image_bytes
@@ -271,6 +280,16 @@ def test_a_websites_own_price_is_no_sign_of_indexers_on_schedule(rest_shop, rest
     rest_shop.write(change("A", price=30))
 
     assert routes(rest_magento)[-1] == "POST all/products"
+
+
+def test_a_new_category_is_also_sent_as_the_id_that_wakes_the_indexer(rest_shop, rest_magento):
+    rest_shop.write(product("A"))
+
+    rest_shop.write(change("A", categories=put(Category(3))))
+
+    *_, (_, _, body) = rest_magento.writes
+    ids = {"attribute_code": "category_ids", "value": ["3"]}
+    assert ids in body["product"]["custom_attributes"]
 
 
 def test_a_product_with_open_orders_keeps_its_sku(rest_shop, rest_magento):

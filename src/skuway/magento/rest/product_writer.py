@@ -163,6 +163,9 @@ class ProductWriter:
         fields = {"website_ids": listed(after.product.websites), **(fields or {})}
         if flag := self._parent_flag():
             fields["stock_item"] = fields.get("stock_item", {}) | flag
+        if "category_links" in fields and not self.plan.is_new:
+            # On "update on save", Magento indexes a product's categories only if this changes.
+            values["category_ids"] = [one["category_id"] for one in fields["category_links"]]
         if "product_links" in fields:
             fields["product_links"] = [*fields["product_links"], *self._other_links]
 
