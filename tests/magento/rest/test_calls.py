@@ -292,9 +292,17 @@ def test_a_new_category_is_also_sent_as_the_id_that_wakes_the_indexer(rest_shop,
     assert ids in body["product"]["custom_attributes"]
 
 
-def test_a_product_with_open_orders_keeps_its_sku(rest_shop, rest_magento):
+def test_a_product_that_is_not_indexed_yet_can_be_renamed(rest_shop, rest_magento):
     rest_shop.write(product("A", stock=IN_STOCK))
-    rest_magento.shop.reserved["A"] = 2
+    rest_magento.shop.not_indexed.add("A")
+
+    assert rest_shop.results(change("A", new_sku="B")) == {"A": "updated"}
+
+
+@pytest.mark.parametrize("units", [2, 5])
+def test_a_product_with_open_orders_keeps_its_sku(rest_shop, rest_magento, units):
+    rest_shop.write(product("A", stock=IN_STOCK))
+    rest_magento.shop.reserved["A"] = units
 
     assert rest_shop.results(change("A", new_sku="B")) == {"A": "not_through_rest"}
     assert list(rest_magento.shop.products) == ["a"]

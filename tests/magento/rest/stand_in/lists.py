@@ -4,6 +4,7 @@ from tests.magento.rest.stand_in.products import CATALOG, has_run_out, update_pa
 from tests.magento.rest.stand_in.routing import MagentoError, route, search
 
 SOURCES = "Magento_InventoryApi::source"
+SALES_STOCK = "Magento_InventorySalesApi::stock"
 ASSIGN = "Magento_InventoryApi::stock_source_item_assign"
 
 _PRICES = {
@@ -143,10 +144,18 @@ def source_links(shop, request):
     return search(shop, request, [{"stock_id": 1, "source_code": "default", "priority": 1}])
 
 
-@route("GET", "inventory/get-product-salable-quantity/:sku/:id", "Magento_InventorySalesApi::stock")
+@route("GET", "inventory/get-product-salable-quantity/:sku/:id", SALES_STOCK)
 def salable_quantity(shop, request, sku, _):
     item = shop.source_items.get((sku.lower(), "default"), {"quantity": 0})
-    return item["quantity"] - shop.reserved.get(sku, 0)
+    return 0 if sku in shop.not_indexed else item["quantity"] - shop.reserved.get(sku, 0)
+
+
+@route("GET", "inventory/is-product-salable-for-requested-qty/:sku/:id/1", SALES_STOCK)
+def is_salable(shop, request, sku, stock_id):
+    if salable_quantity(shop, request, sku, stock_id) >= 1:
+        return {"salable": True, "errors": []}
+    cause = "no_data" if sku in shop.not_indexed else "not_enough_qty"
+    return {"salable": False, "errors": [{"code": f"is_salable_with_reservations-{cause}"}]}
 
 
 @route("GET", "inventory/source-items", SOURCES)

@@ -25,6 +25,7 @@ class Shop:
         self.sources = ["default"]
         self.reserved = {}
         """The units of open orders, by SKU."""
+        self.not_indexed = set()
         self.has_msi = True
         self.indexes_on_save = False
         self.list_limit = self.page_limit = None
