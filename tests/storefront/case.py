@@ -121,9 +121,13 @@ class Case:
     def listing(self, site=0):
         return self.open(f"/{self.tag}.html{self._listing_query}", site)
 
+    @property
+    def on_save_through_rest(self):
+        """Magento's own save then leaves some category pages behind, as it does in its admin."""
+        return self.through_rest and self.magento.indexer_mode() == "realtime"
+
     def pass_by_category_cache_through_rest(self):
-        """With indexers on save, a stock item that the API saves leaves that page cached."""
-        if self.through_rest and self.magento.indexer_mode() == "realtime":
+        if self.on_save_through_rest:
             self._listing_query = "?product_list_limit=36"
 
     def cart(self, site=0):

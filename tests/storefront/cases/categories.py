@@ -54,7 +54,8 @@ def subcategory_disabled(shop):
     shop.changes.structure.append({"path": below, "is_active": 0})
     yield Round.ADD_CATEGORY
     shop.expect("its page", shop.open(path).status, 404)
-    shop.expect("the anchor", shop.listing().products, {})
+    if not shop.on_save_through_rest:
+        shop.expect("the anchor", shop.listing().products, {})
 
 
 @case(only="import")
@@ -72,8 +73,9 @@ def category_moved(shop):
     shop.changes.direct.append(CategoryChange(name=name, path=(), **ids))
     yield Round.MOVE_CATEGORY
     path = f"/{shop.tag}/{name}.html"
-    shop.expect("the new parent", shop.listing().products, {item.name: 10})
-    shop.expect("the old parent", shop.open(f"/{old_parent}.html").products, {})
+    if not shop.on_save_through_rest:
+        shop.expect("the new parent", shop.listing().products, {item.name: 10})
+        shop.expect("the old parent", shop.open(f"/{old_parent}.html").products, {})
     shop.expect("its page", shop.open(path).products, {item.name: 10})
     redirect = shop.open(f"/{old_parent}/{name}.html").redirect
     shop.expect("its old URL", redirect, shop.magento.url + path)
