@@ -1,7 +1,11 @@
+import asyncio
 import getpass
 import shutil
+import signal
 import socket
 import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import quote
 
 import pytest
@@ -82,14 +86,10 @@ def tls_server(tmp_path_factory):
 
 
 def cipher(url, authority, ending=""):
-    server = Server(f"{url}?ssl_ca={quote(str(authority))}{ending}")
-    try:
-        connection = server.connect("")
-        [(_, name)] = connection.rows("SHOW SESSION STATUS LIKE 'Ssl_cipher'")
-        connection.close()
-        return name
-    finally:
-        server.close()
+    connection = Server(f"{url}?ssl_ca={quote(str(authority))}{ending}").connect("")
+    [(_, name)] = connection.rows("SHOW SESSION STATUS LIKE 'Ssl_cipher'")
+    connection.close()
+    return name
 
 
 def test_the_authority_can_be_checked_without_the_host_name(tls_server, tmp_path):
@@ -101,6 +101,32 @@ def test_the_authority_can_be_checked_without_the_host_name(tls_server, tmp_path
         cipher(url, authority)
     with pytest.raises(ShopUnavailable, match="certificate verify failed"):
         cipher(url, tmp_path / "other.pem", "&ssl_check_hostname=false")
+
+
+def test_a_thread_that_runs_an_event_loop_can_use_the_shop(mariadb):
+    async def ask():
+        with mariadb.connect() as connection:
+            return connection.value("SELECT 7")
+
+    with ThreadPoolExecutor(1) as thread:
+        assert thread.submit(asyncio.run, ask()).result() == 7
+
+
+def test_ctrl_c_during_a_statement_hangs_up_and_frees_the_locks(mariadb_url):
+    program = (
+        "import signal, sys; from skuway.magento.database.shop import open_shop\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "with open_shop(sys.argv[1]) as shop:\n"
+        "    shop.transact(lambda one: (one.lock('x'), one.rows('SELECT SLEEP(600)')))"
+    )
+    command = [sys.executable, "-W", "error", "-c", program, mariadb_url]
+    sleeping = "SELECT 1 FROM information_schema.processlist WHERE db = DATABASE() AND info = ?"
+    with open_shop(mariadb_url) as shop, shop.connect() as connection:
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+            wait_until(lambda: connection.rows(sleeping, "SELECT SLEEP(600)"))
+            process.send_signal(signal.SIGINT)
+            assert process.communicate()[1].endswith("KeyboardInterrupt\n")
+        connection.lock("x")
 
 
 def test_signed_requests_pass_where_a_bearer_token_is_refused(magento):

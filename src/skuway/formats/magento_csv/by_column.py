@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import chain, islice
 
 from skuway.formats.cells import CLEAR
 from skuway.formats.magento_csv.columns import SKU
@@ -14,6 +15,8 @@ from skuway.product.columns import PartColumn, ProductColumns, ValueColumn
 from skuway.product.spreadsheet_damage import damage, may_hold_damage
 
 ROWS_AT_ONCE = 1000
+FIRST_ROWS = 250
+"""The first batch tells whether reading by column is worth going on with."""
 
 
 class ColumnReader:
@@ -36,7 +39,9 @@ class ColumnReader:
     def batches(self, rows: Iterable[Row]) -> Iterator[ProductColumns]:
         """Each row is a whole product in the default scope. Damaged rows are left out."""
         assert self._plan.sku is not None
-        for some in sized_batches(rows, ROWS_AT_ONCE, lambda row: sum(map(len, row.cells))):
+        remaining = iter(rows)
+        first = sized_batches(islice(remaining, FIRST_ROWS), FIRST_ROWS, _size)
+        for some in chain(first, sized_batches(remaining, ROWS_AT_ONCE, _size)):
             if some := [row for row in some if not self._is_damaged(row)]:
                 cells = list(zip(*(row.cells for row in some), strict=False))
                 yield ProductColumns(
@@ -54,6 +59,10 @@ class ColumnReader:
         change = ProductChange("any")
         self._reader.read(plan, [cell], RowReading(change, self._spelling, None, ADMIN))
         return change
+
+
+def _size(row: Row) -> int:
+    return sum(map(len, row.cells))
 
 
 def _value(parse: Callable[[str], Value], cell: str) -> Value:

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 Sift = Callable[[Iterator[ProductChange]], Iterator[ProductChange]]
 
+_SMALLEST_BATCH = 100
+
 
 class Import:
     """Making it reads every file through, so one that is not whole stops all before a write."""
@@ -125,7 +127,9 @@ class Import:
         self, shop: Destination, structure: Structure, options: LoadOptions, sift: Sift | None
     ) -> Iterator[Outcome]:
         """The unchanged rows of a single file are set aside first, unless a caller must see all."""
-        options, file = replace(options, structure=structure), self._files[0]
+        # A small file is spread over the connections too.
+        batch_size = min(options.batch_size, max(_SMALLEST_BATCH, self.count // 4 + 1))
+        options, file = replace(options, structure=structure, batch_size=batch_size), self._files[0]
         is_alone = len(self._files) == 1 and not (sift or options.adjust)
         if not (is_alone and isinstance(file, ProductTable)):
             yield from shop.load((sift or iter)(self._changes(structure)), options)

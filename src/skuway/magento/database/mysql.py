@@ -2,9 +2,9 @@
 
 import asyncio
 import hashlib
-import threading
 from collections.abc import Coroutine, Sequence
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 from typing import Any, TypeVar
 from urllib.parse import unquote, urlsplit
 
@@ -44,7 +44,7 @@ _REJECTED = {1048, 1062, 1264, 1265, 1267, 1270, 1271, 1292, 1366, 1406, 1451, 1
 
 
 class Server:
-    """Where a database is. The driver is asynchronous, so one thread runs all its sockets."""
+    """Where a database is."""
 
     def __init__(self, url: str) -> None:
         parts = urlsplit(url)
@@ -63,16 +63,19 @@ class Server:
             "ssl": tls if options.ssl_ca else None,
         }
 
-        self._loop = asyncio.new_event_loop()
-        self._thread = threading.Thread(target=self._loop.run_forever, name="mysql", daemon=True)
-        self._thread.start()
-
     def connect(self, table_prefix: str) -> Connection:
-        return MysqlConnection(self, self.wait_for(self._open()), table_prefix)
-
-    def wait_for(self, work: Coroutine[Any, Any, Answer]) -> Answer:
+        loop = asyncio.new_event_loop()
         try:
-            return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+            return MysqlConnection(self, loop, self.wait_for(loop, self._open()), table_prefix)
+        except BaseException:
+            loop.close()
+            raise
+
+    def wait_for(
+        self, loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, Answer]
+    ) -> Answer:
+        try:
+            return _run_to_end(loop, work)
         except (asyncmy.MySQLError, OSError) as error:
             code, message = error.args[0] if error.args else 0, error.args[-1] if error.args else ""
             if code in _REJECTED:
@@ -86,12 +89,6 @@ class Server:
                 )
             ) from None
 
-    def close(self) -> None:
-        if not self._loop.is_closed():
-            self._loop.call_soon_threadsafe(self._loop.stop)
-            self._thread.join()
-            self._loop.close()
-
     async def _open(self) -> Any:
         return await asyncmy.connect(
             **self._arguments,
@@ -104,11 +101,16 @@ class Server:
 
 
 class MysqlConnection(Connection):
+    """The driver is asynchronous. Whichever thread uses the connection runs its event loop."""
+
     for_update = " FOR UPDATE"
 
-    def __init__(self, server: Server, driver: Any, table_prefix: str) -> None:
+    def __init__(
+        self, server: Server, loop: asyncio.AbstractEventLoop, driver: Any, table_prefix: str
+    ) -> None:
         super().__init__(table_prefix)
         self._server = server
+        self._loop = loop
         self._driver = driver
         self._holds_names = False
 
@@ -137,7 +139,9 @@ class MysqlConnection(Connection):
     def close(self) -> None:
         if self.is_open:
             self.is_open = False
-            self._server.wait_for(self._hang_up())
+            # After Ctrl-C the loop may stop once more, early.
+            with closing(self._loop), suppress(RuntimeError):
+                self._server.wait_for(self._loop, self._hang_up())
 
     def _run(self, text: str) -> Sequence[Row]:
         return self._wait_for(self._query(text))
@@ -157,7 +161,7 @@ class MysqlConnection(Connection):
                 Message("The connection to %(name)s was lost.", name=self._server.name)
             )
         try:
-            return self._server.wait_for(work)
+            return self._server.wait_for(self._loop, work)
         except (RowRejected, ShopBusy):
             raise
         except BaseException:
@@ -209,6 +213,29 @@ class MysqlConnection(Connection):
             return ids
 
     async def _hang_up(self) -> None:
+        interrupted = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in interrupted:
+            task.cancel()
+        await asyncio.gather(*interrupted, return_exceptions=True)
+
         with suppress(asyncmy.MySQLError, OSError, RuntimeError):
             await self._driver.ensure_closed()
         self._driver.close()
+        # The loop closes the socket at its next turn.
+        await asyncio.sleep(0)
+
+
+def _run_to_end(loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, Answer]) -> Answer:
+    """A thread can run only one event loop, and the caller's may have its own."""
+    if not _runs_a_loop():
+        return loop.run_until_complete(work)
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(loop.run_until_complete, work).result()
+
+
+def _runs_a_loop() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True

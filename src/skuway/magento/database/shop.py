@@ -31,8 +31,6 @@ class Database(Protocol):
 
     def connect(self, table_prefix: str) -> Connection: ...
 
-    def close(self) -> None: ...
-
 
 class Shop:
     """May be shared by threads. Close it after its last connection has been given back."""
@@ -85,7 +83,6 @@ class Shop:
     def close(self) -> None:
         while self._idle:
             self._idle.pop().close()
-        self._database.close()
         self.access.finish(self.stale_caches)
 
     def __enter__(self) -> Self:

@@ -39,9 +39,6 @@ class File:
     def connect(self, table_prefix: str) -> Connection:
         return SqliteConnection(Path(self.name), table_prefix)
 
-    def close(self) -> None:
-        """A file holds nothing open but its connections."""
-
 
 class SqliteConnection(Connection):
     for_update = ""

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 
 from msgspec.structs import replace
@@ -45,7 +46,7 @@ def add_missing(context: Context, changes: Sequence[ProductChange]) -> dict[int,
     }
 
     wanted = dict.fromkeys(need for i in needs if i not in failures for need in needs[i])
-    unmet = {need: problem for need in wanted if (problem := _create(context, need))}
+    unmet = _create_all(context, list(wanted))
     if wanted:
         context.structure = read_structure(context.shop)
     return {i: unmet[need] for i in needs for need in needs[i] if need in unmet} | failures
@@ -120,6 +121,17 @@ def _with_additions(context: Context, needs: list[Need]) -> Structure:
         attributes[code] = replace(attribute, options=[*attribute.options, *new.values()])
     categories = [*structure.categories, *nodes.values()]
     return replace(structure, attributes=attributes, categories=categories)
+
+
+def _create_all(context: Context, needs: list[Need]) -> dict[Need, Problem]:
+    """Categories are made together, and one by one only to find which is refused."""
+    from skuway.magento.structure.writing import create_categories
+
+    if paths := [names for code, names in needs if code is None]:
+        with suppress(Refused):
+            create_categories(context.shop, paths)
+            needs = [(code, names) for code, names in needs if code]
+    return {need: problem for need in needs if (problem := _create(context, need))}
 
 
 def _create(context: Context, need: Need) -> Problem | None:

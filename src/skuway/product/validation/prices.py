@@ -46,7 +46,10 @@ class PriceWarnings:
         views = self._view_places
         has_views = not (views.isdisjoint(product.values) and views.isdisjoint(product.stored))
         store_ids = self._store_ids if has_views else [0]
+        named = {place[0] for place in product.values}
         for low, high in self._pairs:
+            if low.id not in named and high.id not in named:
+                continue
             # A bundle's special price is a percentage, and a parent's is not used.
             if low.code == "special_price" and product.type_id in ("bundle", "configurable"):
                 continue
