@@ -12,7 +12,8 @@ from sqlalchemy import select, text, update
 import skuway.job_modules  # noqa: F401
 from skuway.product.problem import Unreadable
 from skuway.runtime.jobs.tables import scans
-from skuway.runtime.storage.database import Database, lock, upsert
+from skuway.runtime.storage.database import Database, lock
+from skuway.runtime.storage.many_rows import upsert
 from skuway.runtime.tables import metadata, now
 from tests.support.installations import postgresql_database
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from skuway.hub.intake import taking
 from skuway.hub.intake.delivery import Delivery
 from skuway.hub.intake.job import look_for_files
 from skuway.magento.database.shop import open_shop
@@ -53,6 +54,21 @@ class TestARepeatedFeed:
         supply(skuway)
 
         assert (shop.product("SAME")["price"], shop.product("SAME")["qty"]) == (90, 5)
+
+    def test_the_changes_of_many_batches_reach_the_shop_in_one_file(self, skuway, monkeypatch):
+        monkeypatch.setattr(taking, "BATCH", 1)
+        earlier = len(loaded_files(skuway))
+
+        supply(skuway, FEED.replace("SAME,5", "SAME,6").replace("DELETED,5", "DELETED,7"))
+
+        assert loaded_files(skuway)[earlier:] == [{"updated": 2}]
+
+    def test_of_two_lines_for_one_product_the_later_wins_though_it_is_a_repeat(self, skuway, shop):
+        skuway.deliver(only("SAME", price=90))
+
+        skuway.deliver(only("SAME", price=85), only("SOLD", price=90), only("SAME", price=90))
+
+        assert shop.product("SAME")["price"] == 90
 
     def test_it_frees_a_stranded_product(self, skuway, shop_url):
         with open_shop(shop_url) as magento:

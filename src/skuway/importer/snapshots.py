@@ -3,15 +3,15 @@
 import os
 from collections.abc import Callable
 
-from sqlalchemy import Column, ForeignKey, Index, String, Table, Text, insert
+from sqlalchemy import Column, ForeignKey, Index, String, Table, Text
 
 from skuway.magento.destination import Destination
 from skuway.product.change import ProductChange, sku_key
 from skuway.product.encoding import to_json
 from skuway.product.outcome import Outcome
 from skuway.runtime.jobs.job import Job
-from skuway.runtime.storage.database import upsert
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import insert_rows, upsert
 from skuway.runtime.tables import RowId, metadata
 
 direct_loads = Table(
@@ -65,7 +65,7 @@ def earlier_keeper(
         if rows:
             with job.write() as connection:
                 upsert(connection, direct_loads, [load])
-                connection.execute(insert(earlier_values), rows)
+                insert_rows(connection, earlier_values, rows)
 
     return keep
 

@@ -13,8 +13,8 @@ from skuway.magento.destination import Destination, LoadOptions
 from skuway.product.change import ADMIN, Action, ProductChange, sku_key
 from skuway.product.observation import OwnWrite
 from skuway.product.pending import ENABLED
-from skuway.runtime.storage.database import upsert
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import upsert
 from skuway.runtime.tables import UtcTime, metadata, now
 
 undone_creations = Table(

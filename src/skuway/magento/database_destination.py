@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Self
 
 from skuway.magento import loader, reader, salability
-from skuway.magento.database.indexers import not_yet_indexed
+from skuway.magento.database import indexers
 from skuway.magento.database.shop import Shop
 from skuway.magento.load_options import LoadOptions
 from skuway.magento.loader.unchanged import find_unchanged
@@ -118,13 +118,21 @@ class DatabaseDestination:
         also: Iterable[int] = (),
         *,
         everything: bool = False,
+        sweeps: bool = True,
     ) -> watching.Look:
-        return watching.start_look(self.shop, previous, known_ids, also, everything=everything)
+        return watching.start_look(
+            self.shop, previous, known_ids, also, everything=everything, sweeps=sweeps
+        )
+
+    def indexers_progress(self) -> object | None:
+        tables = self.shop.tables
+        with self.shop.connect() as connection:
+            return indexers.progress(connection, tables)
 
     def unindexed_ids(self) -> set[int]:
         tables = self.shop.tables
         with self.shop.connect() as connection:
-            return set(not_yet_indexed(connection, tables, None))
+            return {id_ for _, ids in indexers.backlogs(connection, tables, None) for id_ in ids}
 
     def skus_updated_since(self, moment: datetime) -> list[str]:
         return watching.skus_updated_since(self.shop, moment)

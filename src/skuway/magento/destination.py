@@ -121,8 +121,12 @@ class Destination(Protocol):
         also: Iterable[int] = (),
         *,
         everything: bool = False,
+        sweeps: bool = True,
     ) -> Look:
-        """Find the products that may have changed since the previous look."""
+        """Find what may have changed since the previous look. A sweep adds the next in turn."""
+
+    def indexers_progress(self) -> object | None:
+        """Return a value that moves whenever `unindexed_ids` does, or None if there is none."""
 
     def unindexed_ids(self) -> set[int]:
         """Return the products whose last change Magento's indexers have yet to take in."""

@@ -83,6 +83,9 @@ def fold(earlier: ProductChange, later: ProductChange) -> ProductChange:
 
 
 def fold_members(earlier: Members[Member] | None, later: Members[Member]) -> Members[Member]:
+    if earlier is None and not later.remove and _are_plain_and_distinct(later.put):
+        return Members(later.put.copy(), [], later.exact)
+
     earlier = earlier or Members()
     if any(isinstance(member, Compound) for member in (*later.put[:1], *later.remove[:1])):
         return fold_compounds(earlier, later)
@@ -132,6 +135,12 @@ def member_key(member: Any) -> Hashable:
             return sku_key(str(member.product))
         case _:
             return compound_key(member)
+
+
+def _are_plain_and_distinct(members: list[Any]) -> bool:
+    if members and isinstance(members[0], Compound | Image):
+        return False
+    return len(members) < 2 or len(set(map(member_key, members))) == len(members)
 
 
 def _completed(member: Member, earlier: Member | None) -> Member:

@@ -29,6 +29,8 @@ def now() -> datetime:
 
 def storable(text: str) -> str:
     """PostgreSQL takes no NUL, and neither database the bytes of a file name that is not UTF-8."""
+    if type(text) is str and text.isascii() and "\0" not in text:
+        return text
     return edited(text, lambda one: one.replace("\0", "").encode(errors="replace").decode())
 
 
@@ -41,6 +43,10 @@ class UtcTime(TypeDecorator[datetime]):
     def bind_processor(self, dialect: Dialect) -> Any:
         # The rows of a batch share their moments, and spelling one for SQLite is slow.
         convert = super().bind_processor(dialect)
+        return convert and lru_cache(maxsize=16)(convert)
+
+    def result_processor(self, dialect: Dialect, coltype: Any) -> Any:
+        convert = super().result_processor(dialect, coltype)
         return convert and lru_cache(maxsize=16)(convert)
 
     def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:

@@ -28,8 +28,8 @@ from skuway.product.references import referenced_keys, references_to
 from skuway.product.structure import Structure
 from skuway.runtime.jobs.scans import wake_scan
 from skuway.runtime.sharing.restores import forgotten_arrivals, last_restore
-from skuway.runtime.storage.database import upsert
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import among, insert_rows, upsert
 from skuway.runtime.tables import now
 
 EXPORT_SCAN = "export"
@@ -184,13 +184,12 @@ class Batch:
             columns = [name for name in rest[0] if name not in (*_KEY, "updated_at")]
             upsert(connection, products, rest, key=_KEY, update=columns)
 
-        if self._versions:
-            connection.execute(insert(versions).values(tenant=tenant, at=self.at), self._versions)
+        insert_rows(connection, versions, self._versions, tenant=tenant, at=self.at)
         if self._corrections:
             connection.execute(_CORRECTION.where(versions.c.tenant == tenant), self._corrections)
         if self._published:
             due = list(self._published.values())
-            connection.execute(insert(outbox).values(tenant=tenant, at=self.at), due)
+            insert_rows(connection, outbox, due, tenant=tenant, at=self.at)
             wake_scan(self.tenant, EXPORT_SCAN)
 
         self._store_references(connection)
@@ -200,7 +199,7 @@ class Batch:
             if name in vars(self):
                 getattr(self, name).store(connection)
         if versioned or "memories" in vars(self):
-            nudge_waiting(self.tenant, waiting.c.sku_key.in_(self._keys))
+            nudge_waiting(self.tenant, among(waiting.c.sku_key, self._keys))
 
     @cached_property
     def _forgotten_arrivals(self) -> dict[str, datetime]:
@@ -319,7 +318,7 @@ class Batch:
         tenant = self.tenant.name
         for some in batches(self._touched):
             theirs = delete(references).filter_by(tenant=tenant)
-            connection.execute(theirs.where(references.c.sku_key.in_(some)))
+            connection.execute(theirs.where(among(references.c.sku_key, some)))
         rows = [
             {"sku_key": key, "target_key": target}
             for key in self._touched
@@ -334,7 +333,7 @@ class Batch:
         ended = [
             {"key": key, "name": field}
             for some in batches(self._settled_drift)
-            for key, field in connection.execute(listed.where(findings.c.sku_key.in_(some)))
+            for key, field in connection.execute(listed.where(among(findings.c.sku_key, some)))
             if (fields := self._settled_drift[key]) is None or field in fields
         ]
         if ended:

@@ -20,8 +20,8 @@ from skuway.product.folding import fold
 from skuway.product.pending import for_existing
 from skuway.product.references import referenced_keys
 from skuway.runtime.jobs.kinds import SYSTEM
-from skuway.runtime.storage.database import upsert
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import among, upsert
 
 
 class EarlyLinks(NamedTuple):
@@ -53,7 +53,7 @@ def note_early_links(
     live = {
         key
         for keys in batches({target for one in links.values() for target in one.targets})
-        for key in connection.scalars(in_shop.where(products.c.sku_key.in_(keys)))
+        for key in connection.scalars(in_shop.where(among(products.c.sku_key, keys)))
     }
     shared = {"tenant": tenant.name, "is_missed": False}
     rows = [
@@ -71,7 +71,7 @@ def settle_early_links(
 ) -> None:
     """`answered` maps `sku_key` to (version, had no problems). Keep only links that failed."""
     early = select(early_links.c.sku_key).filter_by(tenant=tenant.name).distinct()
-    keys = connection.scalars(early.where(early_links.c.sku_key.in_(answered))).all()
+    keys = connection.scalars(early.where(among(early_links.c.sku_key, answered))).all()
     its_links = and_(
         early_links.c.tenant == tenant.name,
         early_links.c.sku_key == bindparam("key"),
@@ -129,7 +129,7 @@ def resend_for_late_targets(tenant: Tenant) -> None:
         with tenant.database.write() as connection:
             lock_catalog(connection, tenant)
             keys = connection.scalars(ready).all()
-            theirs = early_links.c.sku_key.in_(keys) & (early_links.c.tenant == tenant.name)
+            theirs = among(early_links.c.sku_key, keys) & (early_links.c.tenant == tenant.name)
             sent = select(early_links.c.sku_key, early_links.c.version, early_links.c.change)
             rows = connection.execute(sent.where(theirs).distinct().order_by("version")).all()
             # The export notes again whichever targets are still missing.

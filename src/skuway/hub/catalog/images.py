@@ -16,8 +16,8 @@ from skuway.product.change import Image, Members, ProductChange
 from skuway.product.problem import Problem, Refused
 from skuway.product.slug import slug
 from skuway.product.stored_images import stored_source
-from skuway.runtime.storage.database import upsert
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import upsert
 
 # httpx and Pillow are imported late: they are slow to load, and most runs need neither.
 if TYPE_CHECKING:

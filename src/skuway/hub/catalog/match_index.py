@@ -23,8 +23,8 @@ from skuway.hub.catalog.tables import products
 from skuway.product.change import ADMIN, ProductChange
 from skuway.product.encoding import from_json
 from skuway.product.structure import name_key
-from skuway.runtime.storage.database import upsert
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import among, upsert
 from skuway.runtime.tables import metadata, storable
 
 indexed_attributes = Table(
@@ -71,7 +71,7 @@ def find_by_keys(tenant: Tenant, code: str, keys: Collection[str]) -> dict[str, 
     found = defaultdict(list)
     with tenant.database.read() as connection:
         for some in batches(keys):
-            matches = connection.execute(by_key.where(match_keys.c.key.in_(some))).all()
+            matches = connection.execute(by_key.where(among(match_keys.c.key, some))).all()
             key_of = {sku_key: key for key, sku_key in matches}
             for owners in batches(sorted(key_of)):
                 for row in connection.execute(by_sku.where(products.c.sku_key.in_(owners))):
@@ -120,7 +120,7 @@ def _store_keys(
     its = {"tenant": tenant.name, "code": code}
     stored = select(match_keys.c.sku_key, match_keys.c.key).filter_by(**its)
     for some in batches(documents):
-        old = dict(connection.execute(stored.where(match_keys.c.sku_key.in_(some))).all())
+        old = dict(connection.execute(stored.where(among(match_keys.c.sku_key, some))).all())
         new = {one: _key_of(code, documents[one]) for one in some}
         changed = [one for one in some if new[one] != old.get(one, "")]
         if outdated := [one for one in changed if one in old]:

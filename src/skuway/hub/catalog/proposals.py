@@ -9,6 +9,7 @@ from skuway.hub.catalog.rows import batches, json_text
 from skuway.hub.catalog.tables import proposals
 from skuway.product.encoding import from_json
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import among
 
 
 class Proposals:
@@ -19,7 +20,9 @@ class Proposals:
         self._by_product: dict[str, dict[str, Proposal]] = {}
         self._touched: set[tuple[str, str]] = set()
 
-        query = select(proposals).filter_by(tenant=tenant.name).where(proposals.c.sku_key.in_(keys))
+        query = (
+            select(proposals).filter_by(tenant=tenant.name).where(among(proposals.c.sku_key, keys))
+        )
         with tenant.database.read() as connection:
             for row in connection.execute(query):
                 of_product = self._by_product.setdefault(row.sku_key, {})

@@ -17,6 +17,7 @@ from skuway.product.problem import Problem
 from skuway.product.types import PARENT_TYPES
 from skuway.runtime.storage.database import lock
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import among
 from skuway.runtime.tables import storable
 
 Item = TypeVar("Item")
@@ -46,7 +47,7 @@ def get_products(tenant: Tenant, skus: Collection[str]) -> dict[str, Product]:
         return {
             row.sku_key: product_of(row)
             for keys in batches(sku_key(sku) for sku in skus if "\0" not in sku)
-            for row in connection.execute(query.where(products.c.sku_key.in_(keys)))
+            for row in connection.execute(query.where(among(products.c.sku_key, keys)))
         }
 
 
@@ -56,7 +57,7 @@ def existing_keys(tenant: Tenant, skus: Collection[str]) -> set[str]:
         return {
             key
             for keys in batches(sku_key(sku) for sku in skus if "\0" not in sku)
-            for key in connection.scalars(query.where(products.c.sku_key.in_(keys)))
+            for key in connection.scalars(query.where(among(products.c.sku_key, keys)))
         }
 
 

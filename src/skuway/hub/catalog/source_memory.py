@@ -12,8 +12,12 @@ from skuway.product.change import Action, Members, ProductChange
 from skuway.product.encoding import from_json
 from skuway.product.fields import Fields, flatten, unflatten
 from skuway.product.folding import fold_members
-from skuway.runtime.storage.database import upsert
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import among, upsert
+
+_STORED = select(
+    *source_products.c["sku_key", "source", "arrived_at", "said", "earlier", "missing_since"]
+)
 
 
 class Memory:
@@ -22,32 +26,27 @@ class Memory:
     def __init__(self, arrived_at: datetime, said: str = '{"sku":""}', earlier: str = "{}") -> None:
         self.arrived_at = arrived_at
         self.missing_since: datetime | None = None
-        self._said, self._earlier = said, earlier
+        self.earlier = {} if earlier == "{}" else from_json(earlier, dict[str, datetime])
+        self._said = said
 
     @cached_property
     def fields(self) -> Fields:
-        return flatten(self._change)
-
-    @cached_property
-    def earlier(self) -> dict[str, datetime]:
-        return from_json(self._earlier, dict[str, datetime])
+        return flatten(from_json(self._said, ProductChange))
 
     @cached_property
     def is_deletion(self) -> bool:
-        return self._change.action is Action.DELETE
+        return from_json(self._said, ProductChange).action is Action.DELETE
 
     @property
     def latest_fields(self) -> Fields:
+        if not self.earlier:
+            return self.fields.copy()
         return {name: value for name, value in self.fields.items() if name not in self.earlier}
 
     def named_after(self, moment: datetime) -> list[str]:
         if self.arrived_at <= moment:
             return []
         return [name for name in self.fields if self.earlier.get(name, self.arrived_at) > moment]
-
-    @cached_property
-    def _change(self) -> ProductChange:
-        return from_json(self._said, ProductChange)
 
 
 class Memories:
@@ -59,12 +58,13 @@ class Memories:
         self._rewritten: set[tuple[str, str]] = set()
         self._repeated: dict[tuple[str, datetime], list[str]] = {}
 
-        query = select(source_products).filter_by(tenant=tenant.name)
+        query = _STORED.filter_by(tenant=tenant.name).where(among(source_products.c.sku_key, keys))
         with tenant.database.read() as connection:
-            for row in connection.execute(query.where(source_products.c.sku_key.in_(keys))):
-                memory = Memory(row.arrived_at, row.said, row.earlier)
-                memory.missing_since = row.missing_since
-                self._by_product.setdefault(row.sku_key, {})[row.source] = memory
+            rows = connection.execute(query).all()
+        for key, source, arrived_at, said, earlier, missing_since in rows:
+            memory = Memory(arrived_at, said, earlier)
+            memory.missing_since = missing_since
+            self._by_product.setdefault(key, {})[source] = memory
 
     def of(self, key: str) -> dict[str, Memory]:
         return self._by_product.get(key, {})
@@ -76,8 +76,7 @@ class Memories:
     def remember(self, key: str, source: str, at: datetime, named: Fields) -> None:
         memory = self._by_product.setdefault(key, {}).setdefault(source, Memory(at))
         if at >= memory.arrived_at and named and named == memory.latest_fields:
-            memory.arrived_at = at
-            self._repeated.setdefault((source, at), []).append(key)
+            self.renew(key, source, at)
             return
 
         arrivals = dict.fromkeys(memory.fields, memory.arrived_at) | memory.earlier
@@ -88,6 +87,11 @@ class Memories:
         memory.arrived_at, memory.is_deletion = max(at, memory.arrived_at), False
         memory.earlier = {name: one for name, one in arrivals.items() if one < memory.arrived_at}
         self._rewritten.add((key, source))
+
+    def renew(self, key: str, source: str, at: datetime) -> None:
+        """Note that the source has said again just what it said last."""
+        self._by_product[key][source].arrived_at = at
+        self._repeated.setdefault((source, at), []).append(key)
 
     def start_again(self, key: str, source: str, at: datetime, *, is_deletion: bool) -> None:
         memory = self._by_product.setdefault(key, {})[source] = Memory(at)
@@ -105,7 +109,7 @@ class Memories:
             renewal = update(source_products).filter_by(tenant=tenant, source=source)
             for some in batches(keys):
                 connection.execute(
-                    renewal.where(source_products.c.sku_key.in_(some)).values(arrived_at=at)
+                    renewal.where(among(source_products.c.sku_key, some)).values(arrived_at=at)
                 )
 
         rows = []

@@ -14,8 +14,8 @@ from skuway.magento.destination import ShopUnavailable, open_destination
 from skuway.product.encoding import from_json, to_json
 from skuway.product.message import Message
 from skuway.product.structure import Structure
-from skuway.runtime.storage.database import upsert
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import upsert
 from skuway.runtime.tables import UtcTime, metadata, now
 
 structures = Table(

@@ -9,6 +9,7 @@ from skuway.hub.catalog.tables import waiting
 from skuway.product.encoding import from_json
 from skuway.runtime.jobs.scans import wake_scan
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import among
 
 RELEASE_SCAN = "release"
 
@@ -36,7 +37,7 @@ def forget_waiting(tenant: Tenant, job_id: int) -> int:
 def first_waiting(tenant: Tenant, keys: Collection[str]) -> dict[str, int]:
     """Return by `sku_key` the id of the oldest change that waits."""
     query = select(waiting.c.sku_key, func.min(waiting.c.id)).filter_by(tenant=tenant.name)
-    query = query.where(waiting.c.sku_key.in_(keys)).group_by(waiting.c.sku_key)
+    query = query.where(among(waiting.c.sku_key, keys)).group_by(waiting.c.sku_key)
     with tenant.database.read() as connection:
         return dict(connection.execute(query).all())
 

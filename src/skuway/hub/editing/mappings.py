@@ -22,8 +22,8 @@ from skuway.product import values
 from skuway.product.message import Message
 from skuway.product.structure import Structure
 from skuway.product.values import refusal, shown
-from skuway.runtime.storage.database import upsert
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import upsert
 from skuway.runtime.tables import now
 
 CREATABLE = (TermKind.OPTION, TermKind.CATEGORY)

@@ -12,7 +12,7 @@ from skuway.product.message import Message
 from skuway.product.problem import Refused
 from skuway.product.validation.text import storable_sku
 from skuway.product.values import refusal
-from skuway.runtime.storage.database import upsert
+from skuway.runtime.storage.many_rows import upsert
 
 
 def rename_product(catalog: Catalog, sku: str, new_sku: str, who: str) -> Saved:

@@ -3,8 +3,8 @@
 from msgspec import Struct
 from sqlalchemy import Column, String, Table, Text, UniqueConstraint, delete, select
 
-from skuway.runtime.storage.database import upsert
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import upsert
 from skuway.runtime.tables import RowId, metadata
 
 views = Table(

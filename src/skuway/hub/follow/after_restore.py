@@ -27,8 +27,8 @@ from skuway.runtime.sharing.looks import store_look, stored_look
 from skuway.runtime.sharing.own_writes import record_own_writes
 from skuway.runtime.sharing.restores import Restore, last_restore
 from skuway.runtime.sharing.tables import forgotten_changes, forgotten_writes, restores
-from skuway.runtime.storage.database import upsert
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import upsert
 
 _STAGES = ("pending", "processing", "complete")
 

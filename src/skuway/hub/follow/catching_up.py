@@ -29,6 +29,7 @@ from skuway.product.references import referenced_keys
 from skuway.runtime.sharing.looks import stored_look
 from skuway.runtime.sharing.own_writes import with_own_writes
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import among
 
 log = logging.getLogger(__name__)
 
@@ -105,10 +106,12 @@ class ShopView:
         observations = read(skus)
         present = {sku_key(one.sku): one.product for one in observations if one.product}
         query = select(references.c.sku_key, references.c.target_key)
-        query = query.filter_by(tenant=self._tenant.name).where(references.c.sku_key.in_(present))
+        query = query.filter_by(tenant=self._tenant.name).where(
+            among(references.c.sku_key, present)
+        )
         targets = cache(lambda key: referenced_keys(present[key]))
         lagging = select(products.c.sku_key).filter_by(tenant=self._tenant.name)
-        lagging = lagging.where(products.c.sku_key.in_(present), ~products.c.is_indexed)
+        lagging = lagging.where(among(products.c.sku_key, present), ~products.c.is_indexed)
         with self._tenant.database.read() as connection:
             dropped = {one for key, one in connection.execute(query) if one not in targets(key)}
             unindexed = set(connection.scalars(lagging))

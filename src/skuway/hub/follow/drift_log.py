@@ -16,6 +16,7 @@ from skuway.product.fields import FieldChange, flatten, reverting
 from skuway.product.structure import Structure
 from skuway.product.wording import Wording
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import among
 from skuway.runtime.tables import now
 
 _WHOLE_PRODUCT = ""
@@ -29,7 +30,9 @@ class DriftLog:
         self._touched: set[str] = set()
         self._found_at: dict[tuple[str, str, str], datetime | None] = {}
 
-        query = select(findings).filter_by(tenant=tenant.name).where(findings.c.sku_key.in_(keys))
+        query = (
+            select(findings).filter_by(tenant=tenant.name).where(among(findings.c.sku_key, keys))
+        )
         with tenant.database.read() as connection:
             for row in connection.execute(query):
                 self._rows.setdefault(row.sku_key, {})[row.field] = row._asdict()

@@ -123,7 +123,7 @@ class _Follower:
 
         others = self._others_changes(product, seen, answered)
         unanswered = self._without_edited_fields(others, product, seen)[len(answered) :]
-        expected = after_changes(earlier, answered)
+        expected = earlier and after_changes(earlier, answered)
         self._store(product, seen, unanswered, is_ours=bool(answered))
         self._record_others(product, seen, others)
 
@@ -220,6 +220,9 @@ class _Follower:
         if earlier and product.seen_at is None:
             self._drift.forget(seen.sku)
             expected = self._catalog.canonical.valid_parts(expected)
+        if not (found := attribution.plain_contradictions(expected, seen.product)):
+            return []
+
         named = {
             field for one in product.pending_changes for field in flatten(for_existing(one.change))
         }
@@ -227,7 +230,6 @@ class _Follower:
         unsure = named if earlier or len(product.pending_changes) > 1 else set()
         if earlier is None:
             unsure -= attribution.edited_since_creation(seen.product, product.pending_changes)
-        found = attribution.plain_contradictions(expected, seen.product)
         return [change for change in found if change.field not in unsure]
 
     def _without_edited_fields(

@@ -1,11 +1,13 @@
 """The hub's recurring look at the shop, and the look through all of it that a person asks for."""
 
+import time
 from collections import Counter
 from functools import partial
+from weakref import WeakKeyDictionary
 
 from sqlalchemy import select
 
-from skuway.hub.catalog.records import Cause, Kind
+from skuway.hub.catalog.records import Cause, Kind, State
 from skuway.hub.catalog.structure import refresh_structure
 from skuway.hub.catalog.tables import products
 from skuway.hub.catalog.writing import Catalog
@@ -20,8 +22,11 @@ from skuway.runtime.jobs.scans import scan, wake_scan
 from skuway.runtime.sharing.looks import store_look, stored_look
 from skuway.runtime.sharing.own_writes import skus_with_own_writes
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import among
 
 FOLLOW_SCAN = "follow"
+
+_swept_at = WeakKeyDictionary[Tenant, float]()
 
 
 @scan(FOLLOW_SCAN, every=lambda settings: settings.drift.follow_seconds, side="hub")
@@ -36,9 +41,10 @@ def follow_shop(tenant: Tenant) -> None:
 
         look = stored_look(tenant, "hub", Look)
         if look is None or not look.due:
-            look = view.shop.start_look(look, partial(_known_ids, tenant))
+            sweeps = _takes_turn_to_sweep(tenant, look)
+            look = view.shop.start_look(look, partial(_known_ids, tenant), sweeps=sweeps)
         for _ in range(BATCHES_PER_TURN):
-            skus = _skus_of(tenant, view.shop, look.take(BATCH))
+            skus = _without_unanswered_new(tenant, _skus_of(tenant, view.shop, look.take(BATCH)))
             if not (skus := skus or skus_with_own_writes(tenant, BATCH)) and not look.due:
                 break
             view.look_at(skus, look)
@@ -87,6 +93,25 @@ def look_through_shop(job: Job, *, is_pull: bool) -> None:
             store_look(tenant, "hub", look)
 
 
+def _takes_turn_to_sweep(tenant: Tenant, last: Look | None) -> bool:
+    """Each file brings several looks forward. They need not hurry a large shop's sweep."""
+    moment, pause = time.monotonic(), tenant.settings.drift.follow_seconds / 2
+    if last and last.swept_to and moment < _swept_at.get(tenant, -pause) + pause:
+        return False
+    _swept_at[tenant] = moment
+    return True
+
+
+def _without_unanswered_new(tenant: Tenant, skus: list[str]) -> list[str]:
+    """A product that the hub is creating is read with the shop's answer, and no sooner."""
+    query = select(products.c.sku_key).filter_by(tenant=tenant.name, deleted=False)
+    query = query.where(among(products.c.sku_key, map(sku_key, skus)))
+    with tenant.database.read() as connection:
+        rows = connection.execute(query.add_columns(*products.c["state", "magento_id", "seen_at"]))
+        new = {key for key, state, id_, seen in rows if state == State.SENT and not (id_ or seen)}
+    return [sku for sku in skus if sku_key(sku) not in new]
+
+
 def _start_everything(tenant: Tenant, shop: Destination) -> Look:
     previous = stored_look(tenant, "hub", Look)
     look = shop.start_look(previous, partial(_known_ids, tenant), everything=True)
@@ -109,7 +134,7 @@ def _skus_of(tenant: Tenant, shop: Destination, ids: list[int]) -> list[str]:
         return []
     query = select(products.c.sku).filter_by(tenant=tenant.name)
     with tenant.database.read() as connection:
-        ours = connection.scalars(query.where(products.c.magento_id.in_(ids))).all()
+        ours = connection.scalars(query.where(among(products.c.magento_id, ids))).all()
     return [*ours, *shop.skus_by_id(ids).values()]
 
 

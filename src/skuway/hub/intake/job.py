@@ -25,7 +25,6 @@ from skuway.hub.intake.sources import LOGIDAV, MAGENTO_FORM, Source, all_sources
 from skuway.hub.intake.taking import (
     PASSED_OVER,
     Taker,
-    batches_of,
     counts_of,
     start_matching,
     trial_of,
@@ -33,7 +32,7 @@ from skuway.hub.intake.taking import (
 from skuway.hub.intake.untaken_rows import refuse_untaken_rows
 from skuway.hub.intake.uploads import source_for
 from skuway.hub.receipts.recording import record_repeats, record_rows
-from skuway.product.change import Action, ProductChange, sku_key
+from skuway.product.change import Action, ProductChange
 from skuway.product.message import Message
 from skuway.product.outcome import Result
 from skuway.product.problem import Refused
@@ -182,18 +181,16 @@ class _Writing:
     def take(self, changes: Iterable[ProductChange], *, are_rows: bool = True) -> None:
         job, remaining = self._job, iter(changes)
         self._step += sum(1 for _ in islice(remaining, max(self._done_before - self._step, 0)))
-        for some in batches_of(remaining):
-            versions = self._repeats.set_aside(job, some)
-            repeated = [one for one in some if sku_key(one.sku) in versions]
-            news = [one for one in some if sku_key(one.sku) not in versions]
+        for sifted in self._repeats.sift(job, remaining):
+            news, repeated = sifted.news, sifted.repeats
             lines = self._taker.prepare(news)
-            self._step += len(some)
+            self._step += len(news) + len(repeated)
             # A batch commits with the note that it is done, so that none is done twice.
             with job.write():
                 results = self._taker.take(lines)
                 completeness, reports = self._catalog.completeness, self._source == LOGIDAV
                 record_rows(job.tenant, job.id, results, completeness, reports_to_logidav=reports)
-                record_repeats(job.tenant, job.id, repeated, versions, reports_to_logidav=reports)
+                record_repeats(job.tenant, job.id, repeated, reports_to_logidav=reports)
                 job.report(problem for saved in results for problem in saved.problems)
                 others = {PASSED_OVER: len(news) - len(lines), Result.UNCHANGED: len(repeated)}
                 job.count(counts_of(results) + Counter(others))

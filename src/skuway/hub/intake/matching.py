@@ -88,11 +88,8 @@ class Matching:
         """By `sku_key`, in order. A product that a later delivery has had is not missing."""
         if self._contents.is_correction:
             return {}
-        return {
-            key: one
-            for key, one in sorted(self._range.items())
-            if key not in self._seen and one.arrived_at < self._arrived_at
-        }
+        unseen = ((key, self._range[key]) for key in sorted(self._range.keys() - self._seen))
+        return {key: one for key, one in unseen if one.arrived_at < self._arrived_at}
 
     def absences(self) -> Iterator[ProductChange]:
         """Yield a change for each missing product, unless those are kept."""
@@ -117,8 +114,11 @@ class Matching:
             name, at = self.supplier.name, self._arrived_at
             gone = [key for key, one in self.missing().items() if one.missing_since is None]
             mark_missing(self._tenant, name, gone, at)
-            marked = {key: one.missing_since for key, one in self._range.items()}
-            back = [key for key in self._seen if (since := marked.get(key)) and since < at]
+            back = [
+                key
+                for key, one in self._range.items()
+                if one.missing_since and one.missing_since < at and key in self._seen
+            ]
             # A product that was taken off sale comes back with its first good row.
             mark_missing(self._tenant, name, () if self._acts_on_missing else back, None)
 

@@ -1,7 +1,7 @@
 """Writing a file's rows, and correcting them and its job's counts as they go on."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -19,8 +19,8 @@ from skuway.product.outcome import Result
 from skuway.product.problem import Origin, Problem
 from skuway.runtime.jobs.amending import amend_job
 from skuway.runtime.jobs.scans import wake_scan
-from skuway.runtime.storage.database import upsert
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import upsert
 from skuway.runtime.tables import storable
 
 FEEDBACK_SCAN = "feedback"
@@ -65,16 +65,15 @@ def record_rows(
 def record_repeats(
     tenant: Tenant,
     job_id: int,
-    lines: Sequence[ProductChange],
-    versions: Mapping[str, int],
+    lines: Sequence[tuple[ProductChange, int]],
     *,
     reports_to_logidav: bool,
 ) -> None:
-    """Record lines that were found unchanged without their products. `versions` is by `sku_key`."""
+    """Record lines that were found unchanged without their products, each with its version."""
     rows = [
         _row(tenant, job_id, Saved(line.sku, Result.UNCHANGED, line.origin), [])
-        | {"version": versions[sku_key(line.sku)], "is_unreported": reports_to_logidav}
-        for line in lines
+        | {"version": version, "is_unreported": reports_to_logidav}
+        for line, version in lines
     ]
     _store(tenant, rows)
 

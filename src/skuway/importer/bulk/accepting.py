@@ -25,6 +25,7 @@ from skuway.product.problem import Origin, Problem, Refused
 from skuway.runtime.jobs.tables import jobs
 from skuway.runtime.storage.database import lock
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import insert_rows
 
 REQUEST = "The request"
 
@@ -112,11 +113,11 @@ def _copy_items(body: IO[bytes], method: str, copy: IO[bytes]) -> Iterator[_Line
 
 
 def _insert_items(tenant: Tenant, request_id: int, lines: list[_Line]) -> None:
-    statement = insert(items).values(request_id=request_id, tenant=tenant.name, status=Status.OPEN)
+    shared = {"request_id": request_id, "tenant": tenant.name, "status": Status.OPEN}
     rows = (
         {"position": position, "sku": line.sku, "sku_key": sku_key(line.sku), "start": line.start}
         for position, line in enumerate(lines)
     )
     with tenant.database.write() as connection:
         while page := list(islice(rows, PAGE)):
-            connection.execute(statement, page)
+            insert_rows(connection, items, page, **shared)

@@ -30,9 +30,9 @@ from skuway.runtime.sharing.file_drops import (
     take_files,
     was_done_before_restore,
 )
-from skuway.runtime.storage.database import upsert
 from skuway.runtime.storage.files import StoredFile
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import upsert
 from skuway.runtime.tables import now
 
 

@@ -36,7 +36,7 @@ from skuway.runtime.sharing.count_journal import StoredCountJournal
 from skuway.runtime.sharing.own_writes import record_own_writes
 from skuway.runtime.sharing.restores import changed_after_backup, last_restore, survey_shop
 
-_LINES_PER_LOAD = 5000
+_LINES_PER_LOAD = 2500
 
 
 @dataclass

@@ -11,8 +11,8 @@ from skuway.product.encoding import from_json, to_json
 from skuway.product.outcome import Outcome
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.sharing.tables import count_tries
-from skuway.runtime.storage.database import upsert
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import among, upsert
 
 RECEIVER = "receiver"
 
@@ -27,12 +27,14 @@ def last_answers(tenant: Tenant, keys: Collection[str]) -> dict[str, Answered]:
     with tenant.database.read() as connection:
         return {
             row.sku_key: Answered(row.version, row.outcome and from_json(row.outcome, Outcome))
-            for row in connection.execute(query.where(applied_versions.c.sku_key.in_(keys)))
+            for row in connection.execute(query.where(among(applied_versions.c.sku_key, keys)))
         }
 
 
 def earlier_tries(tenant: Tenant, keys: Collection[str]) -> dict[str, EarlierTry]:
-    query = select(line_tries).filter_by(tenant=tenant.name).where(line_tries.c.sku_key.in_(keys))
+    query = (
+        select(line_tries).filter_by(tenant=tenant.name).where(among(line_tries.c.sku_key, keys))
+    )
     with tenant.database.read() as connection:
         rows = connection.execute(query)
         return {row.sku_key: from_json(row.earlier_try, EarlierTry) for row in rows}
@@ -58,5 +60,5 @@ def note_answered(job: Job, keys: Collection[str], settled: Mapping[str, Answere
     counted = delete(count_tries).filter_by(tenant=tenant, load=RECEIVER)
     with job.write() as connection:
         upsert(connection, applied_versions, rows)
-        connection.execute(tried.where(line_tries.c.sku_key.in_(keys)))
-        connection.execute(counted.where(count_tries.c.sku_key.in_(keys)))
+        connection.execute(tried.where(among(line_tries.c.sku_key, keys)))
+        connection.execute(counted.where(among(count_tries.c.sku_key, keys)))

@@ -1,6 +1,6 @@
 """Deciding which of a line's changes to apply, given the shop's current values. No I/O."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import datetime
 from functools import reduce
 
@@ -48,7 +48,7 @@ class Plan(Struct):
     problems: list[Problem] = []
 
 
-def plan(due: Iterable[PendingChange], circumstances: Circumstances) -> Plan:
+def plan(due: Sequence[PendingChange], circumstances: Circumstances) -> Plan:
     result, product = Plan(), circumstances.in_shop
     for pending in due:
         change = pending.change
@@ -64,7 +64,8 @@ def plan(due: Iterable[PendingChange], circumstances: Circumstances) -> Plan:
             change = replace(change, must_exist=True)
         change = replace(change, version=pending.version if names_counts(change) else None)
         result.changes.append(change)
-        product = after_change(product, change)
+        if pending is not due[-1]:
+            product = after_change(product, change)
     return result
 
 

@@ -16,8 +16,8 @@ from skuway.product.observation import Observation
 from skuway.product.structure import Structure
 from skuway.runtime.sharing.looks import stored_look
 from skuway.runtime.sharing.own_writes import with_own_writes
-from skuway.runtime.storage.database import upsert
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import among, upsert
 from skuway.runtime.tables import metadata
 
 # A digest of each product as it was last reported to the hub.
@@ -77,7 +77,7 @@ class Reporter:
     def _reported_digests(self, keys: list[str]) -> dict[str, str]:
         query = select(reported.c.sku_key, reported.c.digest).filter_by(tenant=self._tenant.name)
         with self._tenant.database.read() as connection:
-            return dict(connection.execute(query.where(reported.c.sku_key.in_(keys))).all())
+            return dict(connection.execute(query.where(among(reported.c.sku_key, keys))).all())
 
     def _send(self, observations: list[Observation]) -> None:
         if not observations:

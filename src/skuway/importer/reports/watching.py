@@ -32,6 +32,7 @@ from skuway.runtime.sharing.looks import store_look, stored_look
 from skuway.runtime.sharing.own_writes import skus_with_own_writes
 from skuway.runtime.sharing.restores import last_restore
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import among
 
 SCAN = "report-shop"
 
@@ -118,7 +119,7 @@ def _reported_ids(tenant: Tenant, above: int, up_to: int | None = None) -> list[
 def _reported_skus(tenant: Tenant, ids: list[int]) -> list[str]:
     query = select(reported.c.sku_key).filter_by(tenant=tenant.name)
     with tenant.database.read() as connection:
-        return list(connection.scalars(query.where(reported.c.magento_id.in_(ids))))
+        return list(connection.scalars(query.where(among(reported.c.magento_id, ids))))
 
 
 def _not_indexed(tenant: Tenant) -> list[int]:

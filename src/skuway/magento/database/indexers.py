@@ -5,7 +5,7 @@ tables. Any other can only be marked invalid, and Magento's cron then rebuilds i
 """
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from skuway.magento.database.connection import Connection
 
@@ -25,6 +25,12 @@ DEPEND_ON_STOCK_STATUS = (PRICE, SEARCH)
 
 _BY_PRODUCT_ID = (STOCK, PRICE, SEARCH, RULES, FILTERS, PRODUCT_CATEGORIES)
 _OF_PRODUCTS = (*_BY_PRODUCT_ID, SOURCES)
+_STATES = (
+    "SELECT indexer_id, state.status, state.updated, mode, version_id"
+    " FROM {indexer_state} state LEFT JOIN {mview_state} ON view_id = indexer_id"
+    " WHERE indexer_id IN ? ORDER BY 1"
+)
+_LAST_SAVE = "SELECT COUNT(*), MAX(updated_at) FROM {catalog_product_entity}"
 
 
 class Indexers:
@@ -71,28 +77,38 @@ def has_active_rules(connection: Connection, tables: Collection[str]) -> bool:
 
 
 def not_yet_indexed(
-    connection: Connection, tables: Collection[str], product_ids: Collection[int] | None
+    connection: Connection, tables: Collection[str], product_ids: Collection[int]
 ) -> dict[int, list[str]]:
-    """Return the indexers that have yet to take in a change, for the products that have any.
-
-    Without `product_ids`, it looks at all products.
-    """
-    ids = None if product_ids is None else list(product_ids)
+    """Return the indexers that have yet to take in a change, for the products that have any."""
     waiting: dict[int, set[str]] = defaultdict(set)
-    for indexer, status, since, mode, version in connection.rows(
-        "SELECT indexer_id, state.status, state.updated, mode, version_id"
-        " FROM {indexer_state} state LEFT JOIN {mview_state} ON view_id = indexer_id"
-        " WHERE indexer_id IN ?",
-        () if ids == [] else _OF_PRODUCTS,
-    ):
-        found: list[int] = []
-        if status != "valid":
-            found += _changed_since(connection, ids, since if status == "invalid" else None)
-        if mode == "enabled" and f"{indexer}_cl" in tables:
-            found += _in_changelog(connection, ids, indexer, version or 0)
-        for id_ in found:
+    for indexer, ids in backlogs(connection, tables, list(product_ids)) if product_ids else ():
+        for id_ in ids:
             waiting[id_].add(indexer)
     return {id_: sorted(indexers) for id_, indexers in waiting.items()}
+
+
+def backlogs(
+    connection: Connection, tables: Collection[str], ids: list[int] | None
+) -> Iterator[tuple[str, list[int]]]:
+    """Yield indexers with the products that wait for them, among `ids` or else among all."""
+    for indexer, status, since, mode, version in connection.rows(_STATES, _OF_PRODUCTS):
+        if status != "valid":
+            yield indexer, _changed_since(connection, ids, since if status == "invalid" else None)
+        if mode == "enabled" and f"{indexer}_cl" in tables:
+            yield indexer, _in_changelog(connection, ids, indexer, version or 0)
+
+
+def progress(connection: Connection, tables: Collection[str]) -> list[object]:
+    """Return all that the backlogs rest on, without reading them."""
+    found: list[object] = []
+    for state in connection.rows(_STATES, _OF_PRODUCTS):
+        indexer, status, _, mode, _ = state
+        found.append(state)
+        if status != "valid":
+            found += connection.rows(_LAST_SAVE)
+        if mode == "enabled" and f"{indexer}_cl" in tables:
+            found.append(connection.value(f"SELECT MAX(version_id) FROM {{{indexer}_cl}}"))
+    return found
 
 
 def _changed_since(connection: Connection, ids: list[int] | None, since: str | None) -> list[int]:

@@ -19,7 +19,7 @@ BATCH = 500
 BATCHES_PER_TURN = 10
 """A long look stores its place this often, and lets its worker stop."""
 
-_SLOW_COMMIT = timedelta(seconds=10)
+SLOW_COMMIT = timedelta(seconds=10)
 """A row may commit this long after the `updated_at` that it was given."""
 _PRODUCT_CHANGELOGS = (
     "catalog_product_attribute_cl",
@@ -84,6 +84,7 @@ def start_look(
     also: Iterable[int] = (),
     *,
     everything: bool = False,
+    sweeps: bool = True,
 ) -> Look:
     started_at = datetime.now(UTC)
     changelogs = {name: column for name, column in _NUMBERED_BY.items() if name in shop.tables}
@@ -112,8 +113,11 @@ def start_look(
             # A product may also have come and gone between two looks.
             above = 0 if has_lost else previous.last_id
             deleted = set(known_ids(above)) - _ids(connection, "WHERE entity_id > ?", above)
-            # The caller may have stored a product only after the look that missed it in the shop.
-            deleted |= set(known_ids(previous.swept_to, look.swept_to or None)) - changed
+            look.swept_to = previous.swept_to
+            if sweeps:
+                changed |= _sweep(connection, look)
+                # The caller may have stored a product only after the look that missed it.
+                deleted |= set(known_ids(previous.swept_to, look.swept_to or None)) - changed
         look.due = [*id_ranges(deleted), *id_ranges(changed - deleted)]
         return look
 
@@ -138,7 +142,7 @@ def skus_updated_since(shop: Shop, moment: datetime) -> list[str]:
 
 
 def _changed(connection: Connection, previous: Look, look: Look) -> set[int]:
-    since = datetime.fromisoformat(previous.shop_time) - _SLOW_COMMIT
+    since = datetime.fromisoformat(previous.shop_time) - SLOW_COMMIT
     ids = _ids(connection, "WHERE updated_at >= ? OR entity_id > ?", str(since), previous.last_id)
 
     for name, last in look.changelogs.items():
@@ -146,11 +150,13 @@ def _changed(connection: Connection, previous: Look, look: Look) -> set[int]:
         seen = previous.changelogs.get(name, 0)
         if last != seen:
             ids |= _logged(connection, name, seen if seen < last else 0)
+    return ids | _relatives(connection, sorted(ids))
 
-    swept = _ids(connection, "WHERE entity_id > ? ORDER BY 1 LIMIT ?", previous.swept_to, SWEEP)
-    if len(swept) == SWEEP:
-        look.swept_to = max(swept)
-    return ids | _relatives(connection, sorted(ids)) | swept
+
+def _sweep(connection: Connection, look: Look) -> set[int]:
+    swept = _ids(connection, "WHERE entity_id > ? ORDER BY 1 LIMIT ?", look.swept_to, SWEEP)
+    look.swept_to = max(swept) if len(swept) == SWEEP else 0
+    return swept
 
 
 def _relatives(connection: Connection, ids: list[int]) -> set[int]:

@@ -204,8 +204,12 @@ class RestDestination:
         also: Iterable[int] = (),
         *,
         everything: bool = False,
+        sweeps: bool = True,
     ) -> Look:
-        return watching.start_look(self._fetcher, previous, known_ids, also, everything)
+        return watching.start_look(self._fetcher, previous, known_ids, also, everything, sweeps)
+
+    def indexers_progress(self) -> None:
+        return None
 
     def unindexed_ids(self) -> set[int]:
         """Magento's REST API does not tell."""

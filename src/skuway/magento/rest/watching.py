@@ -30,6 +30,7 @@ def start_look(
     known_ids: KnownIds,
     also: Iterable[int],
     everything: bool,
+    sweeps: bool,
 ) -> Look:
     """In the look, `id_sum` is the count of products and `changelogs` holds the checksums."""
     api, started_at = fetcher.api, datetime.now(UTC)
@@ -56,16 +57,18 @@ def start_look(
     moved = _compare_stock_and_prices(api, look, COMPARED_ITEMS)
     changed = {one["id"] for one in (*_saved(api, previous), *fetcher.listed("sku", moved))}
 
-    after = [Filter("entity_id", previous.swept_to, "gt")]
-    swept = [one["id"] for one in api.page("products", after, order="entity_id", size=SWEEP)[0]]
-    look.swept_to = swept[-1] if swept and swept[-1] < look.last_id else 0
-
     remaining = api.page("products", [Filter("entity_id", previous.last_id, "lteq")], size=1)[1]
     # A product may also have come and gone between two looks.
     above = previous.last_id if remaining == previous.id_sum else 0
     deleted = set(_absent(fetcher, sorted(known_ids(above))))
-    deleted |= set(known_ids(previous.swept_to, look.swept_to or None)).difference(swept)
-    look.due = [*id_ranges(deleted), *id_ranges(changed.union(swept, also) - deleted)]
+    look.swept_to = previous.swept_to
+    if sweeps:
+        after = [Filter("entity_id", previous.swept_to, "gt")]
+        swept = [one["id"] for one in api.page("products", after, order="entity_id", size=SWEEP)[0]]
+        look.swept_to = swept[-1] if swept and swept[-1] < look.last_id else 0
+        deleted |= set(known_ids(previous.swept_to, look.swept_to or None)).difference(swept)
+        changed.update(swept)
+    look.due = [*id_ranges(deleted), *id_ranges(changed.union(also) - deleted)]
     return look
 
 

@@ -12,9 +12,9 @@ from sqlalchemy import Connection, Row, insert, select, update
 from skuway.product.encoding import from_json, to_json, to_stored_json
 from skuway.product.problem import Problem
 from skuway.runtime.jobs.tables import State, job_files, job_problems, jobs
-from skuway.runtime.storage.database import upsert
 from skuway.runtime.storage.files import StoredFile
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import upsert
 
 Checkpoint = TypeVar("Checkpoint")
 

@@ -16,8 +16,8 @@ from skuway.product.message import Message
 from skuway.runtime.jobs.failures import choose_temporary_folder, describe, is_transient
 from skuway.runtime.jobs.records import WorkerRecord
 from skuway.runtime.jobs.tables import State, jobs, scans, workers
-from skuway.runtime.storage.database import upsert
 from skuway.runtime.storage.installation import Installation
+from skuway.runtime.storage.many_rows import upsert
 from skuway.runtime.tables import now
 
 log = logging.getLogger(__name__)

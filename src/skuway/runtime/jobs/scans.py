@@ -13,8 +13,9 @@ from skuway.product.message import joined
 from skuway.runtime.jobs.failures import backoff, describe, is_transient
 from skuway.runtime.jobs.tables import scans
 from skuway.runtime.settings.root import TenantSettings
-from skuway.runtime.storage.database import Database, upsert
+from skuway.runtime.storage.database import Database
 from skuway.runtime.storage.installation import Installation, Tenant
+from skuway.runtime.storage.many_rows import upsert
 from skuway.runtime.tables import NOW, now, storable
 
 log = logging.getLogger(__name__)

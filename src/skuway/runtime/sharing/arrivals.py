@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 from sqlalchemy import delete, select
 
 from skuway.runtime.sharing.tables import arrivals
-from skuway.runtime.storage.database import upsert
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import upsert
 from skuway.runtime.tables import now
 
 

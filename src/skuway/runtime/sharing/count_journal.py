@@ -10,7 +10,7 @@ from skuway.product.counts import FirstTry
 from skuway.product.encoding import from_json, to_json
 from skuway.runtime.jobs.job import Job
 from skuway.runtime.sharing.tables import count_tries
-from skuway.runtime.storage.database import upsert
+from skuway.runtime.storage.many_rows import upsert
 from skuway.runtime.tables import now
 
 

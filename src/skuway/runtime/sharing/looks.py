@@ -7,8 +7,8 @@ from sqlalchemy import select
 from skuway.product.encoding import from_json, to_json
 from skuway.runtime.jobs.scans import Side
 from skuway.runtime.sharing.tables import looks
-from skuway.runtime.storage.database import upsert
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import upsert
 
 Look = TypeVar("Look")
 

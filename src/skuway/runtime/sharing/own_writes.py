@@ -12,6 +12,7 @@ from skuway.product.encoding import from_json, to_json
 from skuway.product.observation import Observation, OwnWrite
 from skuway.runtime.sharing.tables import looks, own_writes
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import among
 
 
 def own_write_recorder(tenant: Tenant, who: str) -> Callable[[list[OwnWrite]], None] | None:
@@ -44,7 +45,9 @@ def with_own_writes(
 ) -> Iterator[list[Observation]]:
     """Read products with their logged writes, and delete those from the log on success."""
     keys = [sku_key(sku) for sku in skus if "\0" not in sku]
-    query = select(own_writes).filter_by(tenant=tenant.name).where(own_writes.c.sku_key.in_(keys))
+    query = (
+        select(own_writes).filter_by(tenant=tenant.name).where(among(own_writes.c.sku_key, keys))
+    )
     with tenant.database.read() as connection:
         rows = sorted(connection.execute(query), key=lambda row: row.id)
 
@@ -56,7 +59,7 @@ def with_own_writes(
 
     if rows:
         with tenant.database.write() as connection:
-            read_rows = own_writes.c.sku_key.in_(keys) & (own_writes.c.id <= rows[-1].id)
+            read_rows = among(own_writes.c.sku_key, keys) & (own_writes.c.id <= rows[-1].id)
             connection.execute(delete(own_writes).filter_by(tenant=tenant.name).where(read_rows))
 
 

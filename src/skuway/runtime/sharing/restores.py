@@ -15,8 +15,9 @@ from skuway.runtime.sharing.tables import (
     forgotten_writes,
     restores,
 )
-from skuway.runtime.storage.database import lock, upsert
+from skuway.runtime.storage.database import lock
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import upsert
 from skuway.runtime.tables import now
 
 _VERSIONS_PER_SECOND = 10

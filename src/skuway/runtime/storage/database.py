@@ -1,11 +1,11 @@
 """Our own database: transactions that behave the same on SQLite and PostgreSQL."""
 
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, Table, func, select
 
@@ -136,28 +136,3 @@ def dialect_insert(connection: Connection, table: Table) -> "Insert":
     from sqlalchemy.dialects import postgresql
 
     return postgresql.insert(table)  # type: ignore[return-value]
-
-
-def upsert(
-    connection: Connection,
-    table: Table,
-    rows: Sequence[Mapping[str, Any]],
-    *,
-    key: Sequence[str] | None = None,
-    update: Sequence[str] | None = None,
-) -> None:
-    """Insert rows. Where `key` (the primary key) is taken, set `update` (the other columns)."""
-    if not rows:
-        return
-
-    key = key or [column.name for column in table.primary_key]
-    if update is None:
-        update = [name for name in rows[0] if name not in key]
-
-    statement = dialect_insert(connection, table)
-    if update:
-        values = {name: statement.excluded[name] for name in update}
-        statement = statement.on_conflict_do_update(index_elements=key, set_=values)
-    else:
-        statement = statement.on_conflict_do_nothing(index_elements=key)
-    connection.execute(statement, rows)

@@ -24,7 +24,8 @@ from sqlalchemy import (
 )
 
 from skuway.product.message import Message
-from skuway.runtime.storage.database import Database, dialect_insert, upsert
+from skuway.runtime.storage.database import Database, dialect_insert
+from skuway.runtime.storage.many_rows import upsert
 from skuway.runtime.tables import UtcTime, metadata, now
 
 if TYPE_CHECKING:

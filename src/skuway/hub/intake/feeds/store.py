@@ -16,8 +16,8 @@ from skuway.hub.intake.suppliers.store import get_supplier
 from skuway.product.encoding import from_json, to_json
 from skuway.product.message import Message
 from skuway.product.values import refusal, shown
-from skuway.runtime.storage.database import upsert
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import upsert
 from skuway.runtime.tables import UtcTime, metadata, now
 
 _LONGEST_PATIENCE_HOURS = 24 * 366

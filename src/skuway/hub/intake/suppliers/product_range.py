@@ -55,7 +55,7 @@ def range_of(tenant: Tenant, supplier: str) -> dict[str, Delivered]:
     )
     with tenant.database.read() as connection:
         rows = connection.execute(_of_supplier(tenant, supplier, *columns))
-        return {row.sku_key: Delivered(row.sku, row.arrived_at, row.missing_since) for row in rows}
+        return {key: Delivered(sku, at, since) for key, sku, at, since in rows}
 
 
 def range_size(tenant: Tenant, supplier: str) -> RangeSize:

@@ -17,8 +17,8 @@ from skuway.product.encoding import from_json, to_json
 from skuway.product.message import Message
 from skuway.product.problem import NotFound, Problem
 from skuway.product.values import refusal, shown
-from skuway.runtime.storage.database import upsert
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import upsert
 from skuway.runtime.tables import metadata
 
 MAGENTO = "magento"

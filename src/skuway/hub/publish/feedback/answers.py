@@ -18,6 +18,7 @@ from skuway.product.message import Message
 from skuway.product.problem import Origin, Problem
 from skuway.runtime.notify.ids import ChangedId, tell_logidav
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import among
 from skuway.runtime.tables import now
 
 _SHOP_WARNING = "shop_warning"
@@ -51,7 +52,7 @@ def apply_answers(
     lock_catalog(connection, tenant)
     keys = {sku_key(answer.sku) for answer in answers}
     query = select(*(products.c[name] for name in _ProductRow.__struct_fields__))
-    query = query.filter_by(tenant=tenant.name).where(products.c.sku_key.in_(keys))
+    query = query.filter_by(tenant=tenant.name).where(among(products.c.sku_key, keys))
     stored_rows = {row.sku_key: _ProductRow(*row) for row in connection.execute(query)}
     earlier_ids = {key: stored.magento_id for key, stored in stored_rows.items()}
 
@@ -147,7 +148,9 @@ def _versions_in(
     connection: Connection, tenant: Tenant, export: str, keys: set[str]
 ) -> dict[str, int]:
     query = select(deliveries.c.sku_key, deliveries.c.version)
-    query = query.filter_by(tenant=tenant.name, export=export).where(deliveries.c.sku_key.in_(keys))
+    query = query.filter_by(tenant=tenant.name, export=export).where(
+        among(deliveries.c.sku_key, keys)
+    )
     return {row.sku_key: row.version for row in connection.execute(query)} if keys else {}
 
 

@@ -15,7 +15,7 @@ from skuway.hub.catalog.rows import PRODUCT_COLUMNS, product_of
 from skuway.hub.catalog.structure import current_structure
 from skuway.hub.catalog.tables import outbox, products
 from skuway.product.change import Action, Members, ProductChange
-from skuway.product.fields import flatten, only
+from skuway.product.fields import flatten, with_fields
 from skuway.product.pending import for_existing
 from skuway.product.problem import Problem
 from skuway.product.structure import Structure
@@ -91,20 +91,18 @@ def _publication(product: Product, structure: Structure) -> Publication:
     if product.deleted:
         return Publication(ProductChange(product.document.sku, Action.DELETE), version, changes)
 
-    unconfirmed = [one for one in changes if one.version > (product.live_version or 0)]
-    named = {field for one in unconfirmed for field in flatten(for_existing(one.change))}
-    if product.in_shop is None:
-        named.update(flatten(product.document))
-    whole = [
-        field
-        for field, value in flatten(product.document).items()
-        if field in named or _goes_with_every_line(field, value)
-    ]
+    whole = product.document
+    if product.in_shop is not None:
+        unconfirmed = [one for one in changes if one.version > (product.live_version or 0)]
+        named = {field for one in unconfirmed for field in flatten(for_existing(one.change))}
+        fields = flatten(whole).items()
+        kept = {
+            name: one for name, one in fields if name in named or _goes_with_every_line(name, one)
+        }
+        whole = with_fields(whole, kept)
     for pending in changes:
         _without_deleted_structure(pending.change, structure)
-    return Publication(
-        _without_deleted_structure(only(product.document, whole), structure), version, changes
-    )
+    return Publication(_without_deleted_structure(whole, structure), version, changes)
 
 
 def _goes_with_every_line(field: str, value: object) -> bool:

@@ -9,8 +9,8 @@ from skuway.exchange import Tree
 from skuway.hub.catalog.outbox_tables import sent_images
 from skuway.hub.catalog.rows import batches
 from skuway.product.stored_images import exchange_name, stored_digest, stored_sources
-from skuway.runtime.storage.database import upsert
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import upsert
 from skuway.runtime.tables import now
 
 _TRUSTED_FOR = timedelta(days=1)

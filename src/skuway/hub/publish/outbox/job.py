@@ -39,9 +39,9 @@ from skuway.runtime.jobs.records import get_job
 from skuway.runtime.jobs.scans import scan, wake_scan
 from skuway.runtime.jobs.tables import State as JobState
 from skuway.runtime.settings.root import TenantSettings
-from skuway.runtime.storage.database import upsert
 from skuway.runtime.storage.files import StoredFile
 from skuway.runtime.storage.installation import Tenant
+from skuway.runtime.storage.many_rows import among, upsert
 from skuway.runtime.tables import now
 
 
@@ -96,7 +96,7 @@ def _prepare(job: Job) -> bool:
 
     with job.write() as connection:
         lock_catalog(connection, tenant)
-        connection.execute(delete(outbox).where(outbox.c.id.in_(draft.dropped_ids)))
+        connection.execute(delete(outbox).where(among(outbox.c.id, draft.dropped_ids)))
         _hold(job, connection, draft.held)
         if stored:
             _record(job, connection, draft, stored)
@@ -126,7 +126,9 @@ def _record(job: Job, connection: Connection, draft: Draft, stored: StoredFile) 
     tenant, name, at = job.tenant.name, _new_name(), now()
     row = {"tenant": tenant, "name": name, "digest": stored.digest, "lines": len(draft.versions)}
     connection.execute(insert(exports).values(row))
-    connection.execute(update(outbox).where(outbox.c.id.in_(draft.outbox_ids)).values(export=name))
+    connection.execute(
+        update(outbox).where(among(outbox.c.id, draft.outbox_ids)).values(export=name)
+    )
 
     sent = [
         {"tenant": tenant, "sku_key": key, "version": version, "export": name, "at": at}
