@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -19,29 +20,35 @@ import httpx
 
 from benchmarks.catalog import ShopDatabase, make_catalog, shop_database
 from benchmarks.importer import import_file
-from benchmarks.measure import SKUWAY, MemoryWatch, median_seconds, print_table, run
-from benchmarks.whole_way import reset_shop
+from benchmarks.measure import (
+    SKUWAY,
+    Measured,
+    ProcessWatch,
+    run,
+)
+from benchmarks.whole_way import IMPORT, report, reset_shop
 from tests.support.exchange_servers import free_port
 
 ROUTE = "/rest/all/async/bulk/V1/pacemaker/products"
+WAYS = {"Through its CSV files": "", "Without them": "[bulk]\nenabled = false\n"}
+"""The second is the best that loading the files while they are written could reach."""
 POLL_SECONDS = 0.25
 PATIENCE_SECONDS = 600
 
 
 @dataclass(frozen=True)
 class Sent:
-    seconds: float
+    whole: Measured
     seconds_to_202: float
-    megabytes: float
     slowest_poll_seconds: float
 
 
 @contextmanager
-def serving(shop: ShopDatabase) -> Iterator[tuple[httpx.Client, int]]:
+def serving(shop: ShopDatabase, settings: str) -> Iterator[tuple[httpx.Client, int]]:
     """Yield a client of a new `skuway serve`, and the server's process id."""
     with tempfile.TemporaryDirectory() as name:
         folder, port = Path(name), free_port()
-        (folder / "skuway.toml").write_text(f'[shop]\ndatabase = "{shop.url}"\n')
+        (folder / "skuway.toml").write_text(f'[shop]\ndatabase = "{shop.url}"\n{settings}')
         token = run([SKUWAY, "token", "create", "benchmark"], folder).output.strip()
         client = httpx.Client(
             base_url=f"http://127.0.0.1:{port}",
@@ -71,8 +78,12 @@ def await_worker(client: httpx.Client, server: subprocess.Popen[bytes]) -> None:
     sys.exit("skuway serve has ended.")
 
 
-def send(shop: ShopDatabase, body: Path, count: int) -> Sent:
-    with serving(shop) as (client, pid), MemoryWatch(pid) as memory, body.open("rb") as file:
+def send(shop: ShopDatabase, body: Path, count: int, settings: str) -> Sent:
+    with (
+        serving(shop, settings) as (client, pid),
+        ProcessWatch(pid) as watch,
+        body.open("rb") as file,
+    ):
         start = time.perf_counter()
         bulk = f"/rest/V1/bulk/{client.post(ROUTE, content=file).json()['bulk_uuid']}"
         accepted = time.perf_counter()
@@ -83,13 +94,13 @@ def send(shop: ShopDatabase, body: Path, count: int) -> Sent:
             asked = time.perf_counter()
             still_open = client.get(f"{bulk}/operation-status/4").json()
             polls.append(time.perf_counter() - asked)
-        end = time.perf_counter()
+        whole = watch.measured(time.perf_counter() - start)
 
         statuses = [one["status"] for one in client.get(f"{bulk}/status").json()["operations_list"]]
 
     if statuses != [1] * count or shop.count("catalog_product_entity") != count:
         sys.exit(f"{statuses.count(1)} of {count} items are complete.")
-    return Sent(end - start, accepted - start, memory.megabytes, max(polls))
+    return Sent(whole, accepted - start, max(polls))
 
 
 def main() -> None:
@@ -99,28 +110,20 @@ def main() -> None:
     arguments = parser.parse_args()
     count = arguments.count
 
-    sent, imported = [], []
+    sent: list[Sent] = []
+    runs: dict[str, list[Measured]] = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder, shop_database() as shop:
         catalog = make_catalog(Path(folder), count)
         for _ in range(arguments.runs):
             reset_shop(shop, catalog)
-            imported.append(import_file(shop, f"{SKUWAY} import {{file}} --shop {{url}}", catalog))
-            reset_shop(shop, catalog)
-            sent.append(send(shop, catalog.with_suffix(".json"), count))
+            command = f"{SKUWAY} import {{file}} --shop {{url}}"
+            runs[IMPORT].append(import_file(shop, command, catalog))
+            for way, settings in WAYS.items():
+                reset_shop(shop, catalog)
+                sent.append(send(shop, catalog.with_suffix(".json"), count, settings))
+                runs[way].append(sent[-1].whole)
 
-    seconds, alone = median(one.seconds for one in sent), median_seconds(imported)
-    print_table(
-        f"One bulk request of {count:,} new products, median of {arguments.runs}",
-        ["", "Seconds", "Products a second", "Of the import's time", "Peak MB"],
-        [
-            ["skuway import", alone, count / alone, 1.0, max(one.megabytes for one in imported)],
-            [
-                "Request to last status",
-                *(seconds, count / seconds, seconds / alone),
-                max(one.megabytes for one in sent),
-            ],
-        ],
-    )
+    report(runs, f"One bulk request of {count:,} new products, to its last status", count)
     print(f"\nThe 202 came after {median(one.seconds_to_202 for one in sent):.2f} s.")
     print(f"The slowest status poll took {max(one.slowest_poll_seconds for one in sent):.2f} s.")
 

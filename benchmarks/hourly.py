@@ -16,11 +16,23 @@ import psutil
 
 import skuway.job_modules  # noqa: F401
 from benchmarks.catalog import ShopDatabase, make_catalog, shop_database
-from benchmarks.measure import SKUWAY, Measured, MemoryWatch, median_seconds, print_table, run
+from benchmarks.measure import (
+    PROCESSOR_HEADER,
+    SKUWAY,
+    Measured,
+    ProcessWatch,
+    median_seconds,
+    print_table,
+    processor_cells,
+    run,
+)
 from skuway.hub.catalog.records import State
 from skuway.hub.catalog.rows import state_counts
+from skuway.hub.follow.looking import FOLLOW_SCAN
 from skuway.hub.intake.job import submit
+from skuway.magento.reader.watching import SLOW_COMMIT
 from skuway.runtime.jobs.records import get_job
+from skuway.runtime.jobs.scans import wake_scan
 from skuway.runtime.storage.installation import Installation, Tenant
 
 SUPPLIER = "hourly"
@@ -92,11 +104,18 @@ def is_all_live(tenant: Tenant, job_id: int) -> bool:
 
 
 def _through_worker(tenant: Tenant, feed: Feed, worker: psutil.Process) -> Measured:
-    with MemoryWatch(worker.pid) as memory:
+    with ProcessWatch(worker.pid) as watch:
         job_id, start = feed.send_next(tenant), time.perf_counter()
         while not is_all_live(tenant, job_id):
             time.sleep(0.05)
-        return Measured(time.perf_counter() - start, memory.megabytes)
+        return watch.measured(time.perf_counter() - start)
+
+
+def _rest(tenant: Tenant) -> None:
+    """As within the hour: the last feed's products are no longer read again for slow commits."""
+    time.sleep(SLOW_COMMIT.total_seconds() + 1)
+    wake_scan(tenant, FOLLOW_SCAN)
+    time.sleep(2)
 
 
 def measure(
@@ -119,6 +138,7 @@ def measure(
         keep(HEARTBEAT, run([SKUWAY, "heartbeat"], folder))
         with running_worker(folder) as worker:
             _through_worker(tenant, feed, worker)
+            _rest(tenant)
             keep(WORKER, _through_worker(tenant, feed, worker))
     return runs
 
@@ -141,11 +161,13 @@ def main() -> None:
             seconds := median_seconds(measured),
             seconds / median_seconds(runs[IMPORT]),
             max(one.megabytes for one in measured),
+            *processor_cells(measured),
         ]
         for way, measured in runs.items()
     ]
     title = f"An hourly feed of {arguments.count:,} products, median of {arguments.runs}"
-    print_table(title, ["Way", "Seconds", "Of the import's time", "Peak MB"], rows)
+    header = ["Way", "Seconds", "Of the import's time", "Peak MB", *PROCESSOR_HEADER]
+    print_table(title, header, rows)
 
 
 if __name__ == "__main__":

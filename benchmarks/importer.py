@@ -11,7 +11,15 @@ from pathlib import Path
 
 from benchmarks.catalog import ShopDatabase, make_catalog, shop_database
 from benchmarks.floor import row_counts, write_floor
-from benchmarks.measure import SKUWAY, Measured, median_seconds, print_table, run
+from benchmarks.measure import (
+    PROCESSOR_HEADER,
+    SKUWAY,
+    Measured,
+    median_seconds,
+    print_table,
+    processor_cells,
+    run,
+)
 
 STEPS = {"New": "new", "Unchanged": "new", "Prices only": "price-only"}
 _PRICES = """
@@ -74,10 +82,11 @@ def report(runs: Runs, count: int) -> None:
                 seconds / floor,
                 seconds / median_seconds(runs["Skuway", step]),
                 round(max(one.megabytes for one in measured)),
+                *processor_cells(measured),
             ]
         )
     header = ["Importer", "File", "Seconds", "Range", "A second", "× floor", "× Skuway", "MB"]
-    print_table(f"Importing {count:,} products", header, rows)
+    print_table(f"Importing {count:,} products", [*header, *PROCESSOR_HEADER], rows)
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ import psutil
 
 from benchmarks.catalog import ShopDatabase, make_catalog, shop_database
 from benchmarks.hourly import COLUMNS, SUPPLIER, Feed, running_worker
-from benchmarks.measure import SKUWAY, MemoryWatch, print_table, run
+from benchmarks.measure import SKUWAY, ProcessWatch, print_table, run
 from benchmarks.whole_way import check_receipts, install
 from skuway.hub.catalog.records import State
 from skuway.hub.catalog.rows import state_counts
@@ -63,7 +63,7 @@ def _following_share(tenant: Tenant) -> float:
 
 
 def measure(shop: ShopDatabase, tenant: Tenant, feed: Feed, count: int) -> list[tuple[str, str]]:
-    with running_worker(tenant.installation.folder) as worker, MemoryWatch(worker.pid) as memory:
+    with running_worker(tenant.installation.folder) as worker, ProcessWatch(worker.pid) as memory:
         start = time.perf_counter()
         backlog = _wait_for_backlog(shop, tenant, count)
         waited = _send_feed(shop, tenant, feed)

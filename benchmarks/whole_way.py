@@ -13,7 +13,15 @@ from typing import Any
 import skuway.job_modules  # noqa: F401
 from benchmarks.catalog import ShopDatabase, make_catalog, shop_database
 from benchmarks.importer import import_file
-from benchmarks.measure import SKUWAY, Measured, median_seconds, print_table, run
+from benchmarks.measure import (
+    PROCESSOR_HEADER,
+    SKUWAY,
+    Measured,
+    median_seconds,
+    print_table,
+    processor_cells,
+    run,
+)
 from skuway.hub.intake.job import submit
 from skuway.hub.intake.sources import MAGENTO_FORM
 from skuway.magento.database.shop import open_shop
@@ -111,19 +119,20 @@ def measure(
     return runs
 
 
-def report(runs: dict[str, list[Measured]], count: int) -> None:
+def report(runs: dict[str, list[Measured]], title: str, count: int) -> None:
     rows = [
         [
-            title,
+            way,
             seconds := median_seconds(measured),
             count / seconds,
             max(one.megabytes for one in measured),
             seconds / median_seconds(runs[IMPORT]),
+            *processor_cells(measured),
         ]
-        for title, measured in runs.items()
+        for way, measured in runs.items()
     ]
     header = ["Way", "Seconds", "Products a second", "Peak MB", "Of the import's time"]
-    print_table(f"{count:,} new products; each figure is a whole process", header, rows)
+    print_table(title, [*header, *PROCESSOR_HEADER], rows)
 
 
 def main() -> None:
@@ -135,7 +144,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, shop_database() as shop:
         for count in options.count:
             catalog = make_catalog(Path(folder), count)
-            report(measure(shop, catalog, count, options.runs), count)
+            title = f"{count:,} new products; each figure is a whole process"
+            report(measure(shop, catalog, count, options.runs), title, count)
 
 
 if __name__ == "__main__":
