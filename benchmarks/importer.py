@@ -43,6 +43,13 @@ def import_file(shop: ShopDatabase, command: str, file: Path) -> Measured:
     return measured
 
 
+def write_halves(file: Path) -> None:
+    """The catalog has no line break in a cell."""
+    header, *rows = file.read_bytes().splitlines(keepends=True)
+    for number, some in enumerate((rows[: len(rows) // 2], rows[len(rows) // 2 :]), 1):
+        Path(f"{file}.{number}.csv").write_bytes(b"".join((header, *some)))
+
+
 def measure(
     shop: ShopDatabase, folder: Path, count: int, rounds: int, importers: dict[str, str]
 ) -> Runs:
@@ -53,7 +60,7 @@ def measure(
             shop.reset()
             empty = row_counts(shop)
             for step, variant in STEPS.items():
-                file = make_catalog(folder, count, variant)
+                write_halves(file := make_catalog(folder, count, variant))
                 runs[name, step].append(import_file(shop, command, file))
             if name == "Skuway":
                 full = row_counts(shop)
@@ -100,9 +107,17 @@ def main() -> None:
         metavar="NAME=COMMAND",
         help="another importer; {file}, {url} and {database} are filled in",
     )
+    parser.add_argument(
+        "--halves",
+        action="store_true",
+        help="also two imports at once, of half the file each: the best that workers could do",
+    )
     arguments = parser.parse_args()
 
     importers = {"Skuway": f"{shlex.quote(SKUWAY)} import {{file}} --shop {{url}}"}
+    if arguments.halves:
+        both = (importers["Skuway"].replace("{file}", f"{{file}}.{n}.csv") for n in (1, 2))
+        importers["Two halves"] = shlex.join(["sh", "-c", f"{' & '.join(both)}; wait"])
     importers |= dict(peer.split("=", 1) for peer in arguments.peer)
     with tempfile.TemporaryDirectory() as folder, shop_database() as shop:
         runs = measure(shop, Path(folder), arguments.count, arguments.runs, importers)
