@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks.catalog import ShopDatabase, make_catalog
 from benchmarks.importer import import_file
-from benchmarks.measure import SKUWAY, print_table
+from benchmarks.measure import SKUWAY, print_table, run
 
 FILES = {"new": "new", "prices": "price-only"}
 
@@ -51,6 +51,7 @@ def main() -> None:
     add("--php", type=shlex.split, default=["php"])
     add("--count", type=int, default=10_000)
     add("--peer", action="append", default=[], metavar="NAME=COMMAND", help="as for `importer`")
+    add("--reindex", action="store_true", help="run indexer:reindex after each load, before cron")
     arguments = parser.parse_args()
 
     importers = {"Skuway": f"{shlex.quote(SKUWAY)} import {{file}} --shop {{url}}"}
@@ -65,6 +66,8 @@ def main() -> None:
                 if invalid := shop.rows("SELECT * FROM indexer_state WHERE status <> 'valid'"):
                     print(f"{name} leaves indexers to be rebuilt: {[row[1] for row in invalid]}")
                 start = time.perf_counter()
+                if arguments.reindex:
+                    run([*arguments.php, arguments.root / "bin/magento", "indexer:reindex"])
                 taken = index(arguments.php, arguments.root)
                 cells = {one: f"{s:.1f} ({ids:,})" for one, (ids, s) in taken.items() if ids}
                 total = load + time.perf_counter() - start
