@@ -45,6 +45,20 @@ def test_a_listing_is_oldest_first_and_holds_only_whole_files(tree, pending):
     assert newest.name == "a.json"
 
 
+def test_a_file_that_another_job_takes_just_before_its_transfer_is_gone_and_no_outage(
+    tree, pending
+):
+    class TakenMeanwhile(BytesIO):
+        def tell(self):
+            (pending / "a.json").unlink(missing_ok=True)
+            return super().tell()
+
+    (pending / "a.json").write_text("12345")
+
+    with pytest.raises(FileNotFoundError, match="There is no pending"):
+        tree.download("pending/a.json", TakenMeanwhile())
+
+
 def test_empty_and_missing_folders_have_no_files(tree, pending):
     assert tree.files("pending") == tree.files("no/such") == []
 

@@ -93,6 +93,9 @@ class FtpTree(Tree):
     def _is_forbidden(self, error: Exception) -> bool:
         return isinstance(error, ftplib.error_perm) and str(error).startswith(("550", "553"))
 
+    def _may_mean_absent(self, error: Exception) -> bool:
+        return isinstance(error, ftplib.Error) and _means_absent(error)
+
     def _names(self, folder: str) -> list[str]:
         try:
             # Some servers list whole paths.

@@ -101,8 +101,7 @@ class Tree(ABC):
             return found.entry if found else None
 
     def download(self, path: str, target: IO[bytes]) -> None:
-        with self._operation(Message("read"), path):
-            located, entry = self._existing(path)
+        with self._operation(Message("read"), path), self._using(path) as (located, entry):
             size, start = entry.size, target.tell()
             self._read(located, target)
             # A transfer that is cut can look like the end of the file.
@@ -129,14 +128,13 @@ class Tree(ABC):
 
     def move(self, source: str, target: str, *, overwrite: bool = False) -> None:
         """Rename a file, making the target's folder. Raises FileExistsError if it is taken."""
-        with self._operation(Message("move"), source):
-            located = self._existing(source).located
+        with self._operation(Message("move"), source), self._using(source) as (located, _):
             self._make_folder(posixpath.dirname(self._locate(target)))
             self._rename_to(located, target, overwrite)
 
     def remove(self, path: str) -> None:
-        with self._operation(Message("remove"), path):
-            self._remove(self._existing(path).located)
+        with self._operation(Message("remove"), path), self._using(path) as (located, _):
+            self._remove(located)
 
     def make_folder(self, folder: str) -> None:
         with self._operation(Message("make"), folder):
@@ -180,6 +178,9 @@ class Tree(ABC):
     def _is_forbidden(self, error: Exception) -> bool:
         return isinstance(error, PermissionError)
 
+    def _may_mean_absent(self, error: Exception) -> bool:
+        return isinstance(error, FileNotFoundError)
+
     def _locate(self, path: str) -> str:
         if path.startswith("/") or ".." in path.split("/") or set(path) & {"\0", "\r", "\n"}:
             raise ValueError(
@@ -197,6 +198,17 @@ class Tree(ABC):
         if listed and (entry := self._entry(located := posixpath.join(folder, listed))):
             return _Found(located, replace(entry, name=name))
         return None
+
+    @contextmanager
+    def _using(self, path: str) -> Iterator[_Found]:
+        """A file that someone takes away just after it was found is gone, and no outage."""
+        found = self._existing(path)
+        try:
+            yield found
+        except self._failures as error:
+            if self._may_mean_absent(error):
+                self._existing(path)
+            raise
 
     def _existing(self, path: str) -> _Found:
         if found := self._find(path):
