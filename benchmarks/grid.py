@@ -4,6 +4,7 @@ python -m benchmarks.grid --count 1000000 --bulk 100000
 """
 
 import argparse
+import csv
 import random
 import subprocess
 import sys
@@ -18,7 +19,7 @@ import httpx
 
 from benchmarks import grid_catalog as made
 from benchmarks.catalog import shop_database
-from benchmarks.measure import SKUWAY, print_table
+from benchmarks.measure import SKUWAY, print_table, run
 from skuway.magento.database.shop import Shop, open_shop
 from skuway.runtime.access.rights import ROLE_SCOPES, Role
 from skuway.runtime.access.tokens import create_token
@@ -110,8 +111,13 @@ def running_app(database: str, count: int) -> Iterator[tuple[httpx.Client, Shop,
 
 def put_in_shop(folder: Path, *selection: str) -> None:
     """The catalog is seeded without the shop, and the hub drops a product that the shop lacks."""
-    for arguments in (["export", "seeded.csv", *selection], ["import", "seeded.csv"]):
-        subprocess.run([SKUWAY, *arguments], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    run([SKUWAY, "export", "seeded.csv", *selection], folder)
+    with (folder / "seeded.csv").open(encoding="utf-8-sig", newline="") as file:
+        # Seeded names repeat, so URL keys that were made from them would clash.
+        rows = [row | {"url_key": row["sku"].lower()} for row in csv.DictReader(file)]
+    with (folder / "keyed.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([rows[0].keys(), *(row.values() for row in rows)])
+    run([SKUWAY, "import", "keyed.csv"], folder)
 
 
 def is_up(client: httpx.Client) -> bool:
