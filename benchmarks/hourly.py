@@ -16,16 +16,8 @@ import psutil
 
 import skuway.job_modules  # noqa: F401
 from benchmarks.catalog import ShopDatabase, make_catalog, shop_database
-from benchmarks.measure import (
-    PROCESSOR_HEADER,
-    SKUWAY,
-    Measured,
-    ProcessWatch,
-    median_seconds,
-    print_table,
-    processor_cells,
-    run,
-)
+from benchmarks.measure import SKUWAY, Measured, ProcessWatch, run
+from benchmarks.whole_way import IMPORT, report
 from skuway.hub.catalog.records import State
 from skuway.hub.catalog.rows import state_counts
 from skuway.hub.follow.looking import FOLLOW_SCAN
@@ -37,7 +29,7 @@ from skuway.runtime.storage.installation import Installation, Tenant
 
 SUPPLIER = "hourly"
 COLUMNS = ("sku", "qty", "price")
-IMPORT, HEARTBEAT, WORKER = "skuway import", "The hub, one heartbeat", "The hub, a running worker"
+HEARTBEAT, WORKER = "The hub, one heartbeat", "The hub, a running worker"
 
 _SUMS = """
     SELECT SUM(qty), SUM(value) FROM cataloginventory_stock_item
@@ -155,19 +147,8 @@ def main() -> None:
         with Installation.open(folder / "skuway.toml") as installation:
             runs = measure(shop, installation.tenant(), Feed(catalog, folder), arguments.runs)
 
-    rows = [
-        [
-            way,
-            seconds := median_seconds(measured),
-            seconds / median_seconds(runs[IMPORT]),
-            max(one.megabytes for one in measured),
-            *processor_cells(measured),
-        ]
-        for way, measured in runs.items()
-    ]
     title = f"An hourly feed of {arguments.count:,} products, median of {arguments.runs}"
-    header = ["Way", "Seconds", "Of the import's time", "Peak MB", *PROCESSOR_HEADER]
-    print_table(title, header, rows)
+    report(runs, title, arguments.count)
 
 
 if __name__ == "__main__":

@@ -7,11 +7,9 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-import psutil
-
 from benchmarks.catalog import ShopDatabase, make_catalog, shop_database
 from benchmarks.hourly import COLUMNS, SUPPLIER, Feed, running_worker
-from benchmarks.measure import SKUWAY, ProcessWatch, print_table, run
+from benchmarks.measure import SKUWAY, ProcessWatch, print_table, processor_seconds, run
 from benchmarks.whole_way import check_receipts, install
 from skuway.hub.catalog.records import State
 from skuway.hub.catalog.rows import state_counts
@@ -26,10 +24,6 @@ TAKEN_IN_FIRST = 50_000
 IDLE_SECONDS = 60
 LOOKS = 5
 SETTLING_LOOKS = 3
-
-
-def _processor_seconds(process: psutil.Process) -> float:
-    return sum(process.cpu_times()[:2])
 
 
 def _wait_for_backlog(shop: ShopDatabase, tenant: Tenant, count: int) -> int:
@@ -84,9 +78,9 @@ def measure(shop: ShopDatabase, tenant: Tenant, feed: Feed, count: int) -> list[
 
         # The looks that the load has left are over by then.
         time.sleep(2 * tenant.settings.drift.follow_seconds)
-        before = _processor_seconds(worker)
+        before = processor_seconds(worker)
         time.sleep(IDLE_SECONDS)
-        idle = (_processor_seconds(worker) - before) / IDLE_SECONDS
+        idle = (processor_seconds(worker) - before) / IDLE_SECONDS
 
     return [
         ("From the file to its last receipt", f"{seconds:.0f} s, {count / seconds:.0f} a second"),

@@ -36,7 +36,7 @@ class ProcessWatch:
     def __init__(self, pid: int) -> None:
         self.megabytes = 0.0
         self._process = psutil.Process(pid)
-        self._own_before = sum(self._process.cpu_times()[:2])
+        self._own_before = processor_seconds(self._process)
         self._own_by_process = {pid: self._own_before}
         self._machine_before = _machine_seconds()
         self._stop = threading.Event()
@@ -64,7 +64,11 @@ class ProcessWatch:
                     family = [self._process, *self._process.children(recursive=True)]
                 resident = sum(member.memory_info().rss for member in family)
                 self.megabytes = max(self.megabytes, resident / 1e6)
-                self._own_by_process |= {one.pid: sum(one.cpu_times()[:2]) for one in family}
+                self._own_by_process |= {one.pid: processor_seconds(one) for one in family}
+
+
+def processor_seconds(process: psutil.Process) -> float:
+    return sum(process.cpu_times()[:2])
 
 
 def _machine_seconds() -> float:

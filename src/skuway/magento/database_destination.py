@@ -124,7 +124,7 @@ class DatabaseDestination:
             self.shop, previous, known_ids, also, everything=everything, sweeps=sweeps
         )
 
-    def indexers_progress(self) -> object | None:
+    def indexers_progress(self) -> list[object]:
         tables = self.shop.tables
         with self.shop.connect() as connection:
             return indexers.progress(connection, tables)

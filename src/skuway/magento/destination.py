@@ -125,8 +125,8 @@ class Destination(Protocol):
     ) -> Look:
         """Find what may have changed since the previous look. A sweep adds the next in turn."""
 
-    def indexers_progress(self) -> object | None:
-        """Return a value that moves whenever `unindexed_ids` does, or None if there is none."""
+    def indexers_progress(self) -> list[object]:
+        """Return values that move whenever `unindexed_ids` does."""
 
     def unindexed_ids(self) -> set[int]:
         """Return the products whose last change Magento's indexers have yet to take in."""

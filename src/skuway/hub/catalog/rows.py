@@ -46,7 +46,7 @@ def get_products(tenant: Tenant, skus: Collection[str]) -> dict[str, Product]:
     with tenant.database.read() as connection:
         return {
             row.sku_key: product_of(row)
-            for keys in batches(sku_key(sku) for sku in skus if "\0" not in sku)
+            for keys in batches(map(sku_key, skus))
             for row in connection.execute(query.where(among(products.c.sku_key, keys)))
         }
 
@@ -56,7 +56,7 @@ def existing_keys(tenant: Tenant, skus: Collection[str]) -> set[str]:
     with tenant.database.read() as connection:
         return {
             key
-            for keys in batches(sku_key(sku) for sku in skus if "\0" not in sku)
+            for keys in batches(map(sku_key, skus))
             for key in connection.scalars(query.where(among(products.c.sku_key, keys)))
         }
 

@@ -31,11 +31,11 @@ class Memory:
 
     @cached_property
     def fields(self) -> Fields:
-        return flatten(from_json(self._said, ProductChange))
+        return flatten(self._change)
 
     @cached_property
     def is_deletion(self) -> bool:
-        return from_json(self._said, ProductChange).action is Action.DELETE
+        return self._change.action is Action.DELETE
 
     @property
     def latest_fields(self) -> Fields:
@@ -47,6 +47,10 @@ class Memory:
         if self.arrived_at <= moment:
             return []
         return [name for name in self.fields if self.earlier.get(name, self.arrived_at) > moment]
+
+    @cached_property
+    def _change(self) -> ProductChange:
+        return from_json(self._said, ProductChange)
 
 
 class Memories:

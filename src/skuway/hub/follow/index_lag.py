@@ -29,9 +29,8 @@ def mark_index_lag(tenant: Tenant) -> None:
 
     last_states = _last_states.setdefault(tenant, deque(maxlen=2))
     with open_destination(tenant.shop) as shop:
-        progress = shop.indexers_progress()
-        state = (progress, _sums_of_ids(tenant))
-        if progress is None or last_states.count(state) < 2:
+        state = (shop.indexers_progress(), _sums_of_ids(tenant))
+        if last_states.count(state) < 2:
             _mark(tenant, shop.unindexed_ids())
             last_states.append(state)
 

@@ -100,12 +100,11 @@ def backlogs(
 
 def progress(connection: Connection, tables: Collection[str]) -> list[object]:
     """Return all that the backlogs rest on, without reading them."""
-    found: list[object] = []
-    for state in connection.rows(_STATES, _OF_PRODUCTS):
-        indexer, status, _, mode, _ = state
-        found.append(state)
-        if status != "valid":
-            found += connection.rows(_LAST_SAVE)
+    states = connection.rows(_STATES, _OF_PRODUCTS)
+    found: list[object] = [*states]
+    if any(status != "valid" for _, status, *_ in states):
+        found += connection.rows(_LAST_SAVE)
+    for indexer, _, _, mode, _ in states:
         if mode == "enabled" and f"{indexer}_cl" in tables:
             found.append(connection.value(f"SELECT MAX(version_id) FROM {{{indexer}_cl}}"))
     return found

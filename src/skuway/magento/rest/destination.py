@@ -208,8 +208,8 @@ class RestDestination:
     ) -> Look:
         return watching.start_look(self._fetcher, previous, known_ids, also, everything, sweeps)
 
-    def indexers_progress(self) -> None:
-        return None
+    def indexers_progress(self) -> list[object]:
+        return []
 
     def unindexed_ids(self) -> set[int]:
         """Magento's REST API does not tell."""

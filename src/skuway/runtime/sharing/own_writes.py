@@ -44,7 +44,7 @@ def with_own_writes(
     tenant: Tenant, skus: Sequence[str], read: Callable[[], list[Observation]]
 ) -> Iterator[list[Observation]]:
     """Read products with their logged writes, and delete those from the log on success."""
-    keys = [sku_key(sku) for sku in skus if "\0" not in sku]
+    keys = list(map(sku_key, skus))
     query = (
         select(own_writes).filter_by(tenant=tenant.name).where(among(own_writes.c.sku_key, keys))
     )
