@@ -397,7 +397,9 @@ def test_undo_brings_back_values_images_and_a_deleted_product(shop, tmp_path):
 
 
 def test_a_look_finds_a_save_a_new_quantity_and_a_deletion(shop):
-    shop.write(*(product(sku, stock=IN_STOCK) for sku in "ACB"))
+    # One at a time, so that C's id lies between the others: the API creates a batch in parallel.
+    for sku in "ACB":
+        shop.write(product(sku, stock=IN_STOCK))
     with shop.open() as destination:
         ids = destination.find_products(["a", "B", "C", "D"])
         first = destination.start_look(None, lambda above: [])
