@@ -9,6 +9,7 @@ import skuway.hub.follow.jobs
 import skuway.hub.follow.looking
 import skuway.hub.intake.dry_run
 import skuway.hub.intake.feeds.jobs
+import skuway.hub.intake.folders
 import skuway.hub.intake.job
 import skuway.hub.intake.late_images
 import skuway.hub.intake.release

@@ -2,7 +2,7 @@
 
 import pytest
 
-from skuway.hub.intake.job import look_for_files
+from skuway.hub.intake.folders import look_for_files
 from tests.support.hub import only, sofa
 from tests.support.plain_shop import stock_of
 

@@ -4,7 +4,7 @@ import pytest
 
 from skuway.hub.intake import taking
 from skuway.hub.intake.delivery import Delivery
-from skuway.hub.intake.job import look_for_files
+from skuway.hub.intake.folders import look_for_files
 from skuway.magento.database.shop import open_shop
 from tests.support.hub import only, sofa
 from tests.support.storefront_rows import listed_in_stock, run_indexers, strand

@@ -1,17 +1,21 @@
 import os
 import time
 from ftplib import FTP
+from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
 
 from skuway.hub.catalog.history import history
+from skuway.hub.intake.folders import LARGE_FILE_BYTES
 from skuway.hub.intake.job import submit
+from skuway.hub.intake.suppliers.store import get_supplier
 from skuway.hub.intake.taking import preview
 from skuway.hub.publish.trace import trace
 from skuway.runtime.jobs.control import retry
 from tests.support.exchange_servers import free_port, serve_ftp
 from tests.support.hub import Site, logidav_file, only, sofa
+from tests.support.installations import run_command
 
 
 def age(path, seconds):
@@ -141,6 +145,33 @@ def test_an_upload_under_way_on_ftp_is_left_alone_and_holds_up_no_other_file(
     site.beat()
 
     assert [row["sku"] for row in site.receipts()] == ["B", "A"]
+
+
+def test_a_large_file_keeps_its_place_and_holds_up_no_other_source(site):
+    columns = [f"--column={name}={name}" for name in ("sku", "name", "price")]
+    run_command(site.installation, "supplier", "save", "acme", "--folder", *columns)
+    site.beat()
+    age(site.put("b.json", logidav_file(sofa(price=1)) + b" " * LARGE_FILE_BYTES), 20)
+    age(site.put("a.json", logidav_file(sofa(price=2))), 10)
+    pending = Path(
+        site.tenant.settings.exchange, get_supplier(site.tenant, "acme").folder, "pending"
+    )
+    age(site.put("feed.csv", b"sku,name,price\nB,Bed,3\n", pending), 60)
+
+    assert [job.title for job in site.beat("intake").ended] == ["Take in feed.csv"]
+
+    taken = [job.title for job in site.beat().ended if job.kind == "intake"]
+    assert taken == ["Take in b.json", "Take in a.json"]
+    assert (site.value("price"), site.stranded()) == (2, [])
+
+
+def test_a_large_file_is_found_although_its_own_scan_has_just_run(site):
+    site.beat()
+    site.put("sofas.json", logidav_file(sofa()) + b" " * LARGE_FILE_BYTES)
+
+    site.beat()
+
+    assert (site.product().state, site.stranded()) == ("live", [])
 
 
 def test_a_file_left_in_processing_is_taken_up(site):

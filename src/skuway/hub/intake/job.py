@@ -2,16 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from functools import partial
 from itertools import islice
-from pathlib import Path
 
 from msgspec import Struct
 
 from skuway.formats.report import write_report
 from skuway.hub.catalog.early_links import forget_unknown_targets
 from skuway.hub.catalog.records import Cause, Kind
-from skuway.hub.catalog.structure import current_structure, refresh_structure
+from skuway.hub.catalog.structure import refresh_structure
 from skuway.hub.catalog.writing import Catalog
 from skuway.hub.follow.catching_up import ShopView
 from skuway.hub.follow.looking import FOLLOW_SCAN
@@ -21,7 +19,7 @@ from skuway.hub.intake.mapping.translation import Translator
 from skuway.hub.intake.matching import MISSING, Matching
 from skuway.hub.intake.new_categories import create_missing
 from skuway.hub.intake.repeats import Repeats
-from skuway.hub.intake.sources import LOGIDAV, MAGENTO_FORM, Source, all_sources
+from skuway.hub.intake.sources import LOGIDAV, MAGENTO_FORM
 from skuway.hub.intake.taking import (
     PASSED_OVER,
     Taker,
@@ -44,11 +42,9 @@ from skuway.runtime.jobs.scans import scan, wake_scan
 from skuway.runtime.notify.held_values import notify_of_held_values
 from skuway.runtime.sharing.file_drops import (
     Drop,
-    UploadCheck,
     file_away,
     open_drop,
     reporting_unreadable,
-    take_files,
     was_done_before_restore,
 )
 from skuway.runtime.storage.files import StoredFile
@@ -72,18 +68,7 @@ def submit(
     """Enqueue a file that came by upload, and return its job's id."""
     source_for(tenant, source, action)
     wake_scan(tenant, FOLLOW_SCAN)
-    return _enqueue(tenant, source, Drop(name), actor=actor, files={name: file}, action=action)
-
-
-@scan("intake", every=lambda settings: settings.logidav.interval_seconds, side="hub")
-def look_for_files(tenant: Tenant) -> None:
-    patience = tenant.settings.logidav.upload_patience_seconds
-    for source in all_sources(tenant):
-        if source.folder:
-            upload_check = UploadCheck(
-                partial(_check, tenant, source), patience, source.quiet_seconds
-            )
-            take_files(tenant, source.folder, upload_check, partial(_enqueue, tenant, source.name))
+    return enqueue_file(tenant, source, Drop(name), actor=actor, files={name: file}, action=action)
 
 
 @scan("guards", every=lambda settings: settings.logidav.interval_seconds, side="hub")
@@ -92,11 +77,7 @@ def check_guards(tenant: Tenant) -> None:
         raise Refused(problems[0])
 
 
-def _check(tenant: Tenant, source: Source, path: Path, name: str) -> None:
-    source.read(path, name, Translator(tenant, source.name, current_structure(tenant)))
-
-
-def _enqueue(
+def enqueue_file(
     tenant: Tenant,
     source: str,
     drop: Drop,

@@ -7,7 +7,7 @@ a file in `processing` that no job has is simply given one.
 import logging
 import posixpath
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -89,11 +89,16 @@ class UploadCheck:
 
 
 def take_files(
-    tenant: Tenant, folder: str, upload_check: UploadCheck, enqueue: Callable[[Drop], object]
+    tenant: Tenant,
+    folder: str,
+    upload_check: UploadCheck,
+    enqueue: Callable[[Drop], object],
+    only_if: Callable[[Sequence[Entry]], bool] = lambda files: True,
 ) -> None:
     """Move each file whose upload is over to `processing`, oldest first, and enqueue it.
 
     A file that cannot be taken is named in the scan's error, and holds up no other.
+    `only_if` is given the pending files, and may leave the whole folder to another scan.
     """
     pending, processing = f"{folder}/pending", f"{folder}/processing"
     # Read before listing: a job that ends in between has moved its file by then.
@@ -101,13 +106,16 @@ def take_files(
 
     with open_tree(tenant.settings.exchange) as tree:
         tree.make_folder(pending)
+        listing = tree.listing(pending)
+        if not only_if(listing.files):
+            return
+
         there = [entry.name for entry in tree.files(processing)]
         for name in there:
             if f"{processing}/{name}" not in with_open_job:
                 arrived_at = arrival_of(tenant, pending, name)
                 enqueue(Drop(name, folder, f"{processing}/{name}", arrived_at))
 
-        listing = tree.listing(pending)
         arrivals = note_arrivals(tenant, pending, listing.in_order_of_arrival)
         left = [_unreachable(f"{pending}/{name}") for name in listing.unreachable]
         for entry in listing.files:
