@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from fastapi.testclient import TestClient
 
+from skuway.runtime.jobs.records import list_scans
+from skuway.runtime.jobs.scans import SCANS
 from skuway.runtime.storage.installation import Installation
 from skuway.web.app import create_app
 from tests.support.app_clients import PASSWORD
@@ -88,6 +90,10 @@ def test_it_opens_with_all_that_it_held(client, stored):
     assert as_far_as(stored["answers"], answers) == stored["answers"]
     login = client.post("/login", data={"username": "admin", "password": PASSWORD})
     assert login.status_code == 303
+
+
+def test_it_lists_no_scan_that_will_never_run_again(installation):
+    assert {scan.name for scan in list_scans(installation.tenant())} <= SCANS.keys()
 
 
 def test_its_unfinished_work_reaches_the_shop(installation, client, stored):

@@ -1,5 +1,9 @@
+import re
+from html import unescape
+
 import pytest
 
+from skuway.runtime.jobs.scans import SCANS, schedule_scans
 from skuway.web.overview.chart import scale_for
 from tests.support.bulk_api import new_item
 from tests.support.exchange_servers import free_port
@@ -26,6 +30,19 @@ def test_the_overview_counts_what_is_live_refused_and_held(make_client, each_ten
     assert (overview["not_for_sale"], overview["attention"]["held_values"]) == (1, 1)
     assert "The shop refused 1 product" in client.get("/").text
     assert "1 price is held" in client.get("/").text
+
+
+def test_every_schedule_is_named_in_words(make_client, installation):
+    tenant = installation.tenant()
+    declared = {
+        name: one for name, one in SCANS.items() if one.look.__module__.startswith("skuway")
+    }
+    schedule_scans(installation, {(tenant.name, name): one for name, one in declared.items()})
+
+    shown = re.findall(r'<th scope="row">\s*([^<\n]+)', make_client(tenant).get("/").text)
+
+    assert "Take suppliers' files" in map(unescape, shown)
+    assert declared.keys().isdisjoint(shown)
 
 
 def test_the_overview_counts_bulk_requests_and_pipelines_too(make_api, each_database):
