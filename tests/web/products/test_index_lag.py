@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from skuway.hub.catalog.rows import get_product
@@ -11,6 +13,13 @@ def shop_url(mariadb_url):
     return mariadb_url
 
 
+def run_indexers(shop):
+    shop.run("UPDATE indexer_state SET status = 'valid'")
+    for (changelog,) in shop.run("SHOW TABLES LIKE ?", r"%\_cl"):
+        last = f"SELECT COALESCE(MAX(version_id), 0) FROM {changelog}"
+        shop.run(f"UPDATE mview_state SET version_id = ({last}) WHERE view_id = ?", changelog[:-3])
+
+
 def test_a_product_waits_for_the_indexers_until_they_have_read_their_changelogs(api, store, shop):
     def waiting():
         store.beat("index_lag")
@@ -21,8 +30,7 @@ def test_a_product_waits_for_the_indexers_until_they_have_read_their_changelogs(
     assert waiting() == ["A"]
     assert api("GET", "/products/A")["is_indexed"] is False
 
-    shop.run("UPDATE indexer_state SET status = 'valid'")
-    shop.run("UPDATE mview_state SET version_id = 1000000000")
+    run_indexers(shop)
     assert waiting() == []
 
 
@@ -42,11 +50,33 @@ def test_a_backlog_that_stands_still_is_not_read_again_until_it_moves(store, sho
 
     store.send(sofa("A"))
     assert settle() is False
-    shop.run("UPDATE indexer_state SET status = 'valid'")
-    shop.run("UPDATE mview_state SET version_id = 1000000000")
+    run_indexers(shop)
     assert settle() is True
     shop.run(
-        "INSERT INTO catalog_product_price_cl (version_id, entity_id)"
-        " SELECT 1000000001, entity_id FROM catalog_product_entity"
+        "INSERT INTO catalog_product_price_cl (entity_id)"
+        " SELECT entity_id FROM catalog_product_entity"
     )
     assert settle() is False
+
+
+def test_a_backlog_that_is_slow_to_read_is_read_less_often(store, shop, monkeypatch):
+    clock, read = [0], DatabaseDestination.unindexed_ids
+
+    def read_in_a_minute(destination):
+        clock[0] += 60
+        return read(destination)
+
+    def is_indexed_at(minute):
+        clock[0] = minute * 60
+        mark_index_lag.look(tenant)
+        return get_product(tenant, "A").is_indexed
+
+    store.send(sofa("A"))
+    tenant = replace(store.tenant)
+    monkeypatch.setattr("skuway.hub.follow.index_lag.monotonic", lambda: clock[0])
+    monkeypatch.setattr(DatabaseDestination, "unindexed_ids", read_in_a_minute)
+    assert is_indexed_at(0) is False
+
+    run_indexers(shop)
+
+    assert [is_indexed_at(19), is_indexed_at(21)] == [False, True]

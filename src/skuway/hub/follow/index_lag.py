@@ -5,6 +5,8 @@ indexers' whole backlog each time. A hub that runs apart learns it from the shop
 """
 
 from collections import deque
+from dataclasses import dataclass, field
+from time import monotonic
 from weakref import WeakKeyDictionary
 
 from sqlalchemy import func, select, update
@@ -17,22 +19,39 @@ from skuway.runtime.jobs.scans import scan
 from skuway.runtime.storage.installation import Tenant
 from skuway.runtime.storage.many_rows import among
 
-_last_states = WeakKeyDictionary[Tenant, deque[object]]()
-"""Where indexers and marks stood before the last two markings: one may miss a slow commit."""
+SHARE_OF_TIME = 0.05
+"""The most that reading a backlog may take. That of a huge load is read less often."""
+
+
+@dataclass
+class _Readings:
+    states: deque[object] = field(default_factory=lambda: deque(maxlen=2))
+    """Where indexers and marks stood before the last two: one may miss a slow commit."""
+    rests_until: float = 0
+
+
+_readings = WeakKeyDictionary[Tenant, _Readings]()
 
 
 @scan("index_lag", every=lambda settings: settings.drift.follow_seconds, side="hub")
 def mark_index_lag(tenant: Tenant) -> None:
     """A backlog is not read again while nothing moves, as when Magento's cron has stopped."""
-    if not reaches_shop(tenant):
+    readings = _readings.setdefault(tenant, _Readings())
+    if not reaches_shop(tenant) or monotonic() < readings.rests_until:
         return
 
-    last_states = _last_states.setdefault(tenant, deque(maxlen=2))
     with open_destination(tenant.shop) as shop:
         state = (shop.indexers_progress(), _sums_of_ids(tenant))
-        if last_states.count(state) < 2:
-            _mark(tenant, shop.unindexed_ids())
-            last_states.append(state)
+        if readings.states.count(state) == 2:
+            return
+        started = monotonic()
+        waiting = shop.unindexed_ids()
+        pause = (monotonic() - started) / SHARE_OF_TIME
+
+    _mark(tenant, waiting)
+    readings.states.append(state)
+    if pause > tenant.settings.drift.follow_seconds:
+        readings.rests_until = started + pause
 
 
 def _mark(tenant: Tenant, waiting: set[int]) -> None:
