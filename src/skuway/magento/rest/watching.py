@@ -10,14 +10,13 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from zlib import crc32
 
-from skuway.magento.reader.watching import KnownIds, Look, id_ranges
+from skuway.magento.reader.watching import SLOW_COMMIT, KnownIds, Look, id_ranges
 from skuway.magento.rest.api import Api, ApiRefused, Filter, Json
 from skuway.magento.rest.fetching import Fetcher
 
 SWEEP = 50
 COMPARED_ITEMS = 5000
 
-_SLOW_COMMIT = timedelta(seconds=10)
 _SKUS_PER_CHECKSUM = 16
 _RESUME = "resume:"
 _CHECKSUM = "checksum:"
@@ -80,9 +79,9 @@ def saved_since(api: Api, moment: datetime) -> Iterator[Json]:
 def _saved(api: Api, previous: Look) -> Iterator[Json]:
     """The shop's clock is known only by its latest save, which is not to be read for ever."""
     latest = datetime.fromisoformat(previous.shop_time)
-    is_settled = previous.started_at.replace(tzinfo=None) - latest > 6 * _SLOW_COMMIT
+    is_settled = previous.started_at.replace(tzinfo=None) - latest > 6 * SLOW_COMMIT
     yield from saved_since(
-        api, latest + timedelta(seconds=1) if is_settled else latest - _SLOW_COMMIT
+        api, latest + timedelta(seconds=1) if is_settled else latest - SLOW_COMMIT
     )
     yield from api.search(
         "products", [Filter("entity_id", previous.last_id, "gt")], order="entity_id"
