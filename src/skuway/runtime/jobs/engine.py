@@ -3,6 +3,7 @@
 import ctypes
 import platform
 import random
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterable
@@ -29,6 +30,9 @@ HANDOVER_POLL_SECONDS = 0.02
 SUBMIT_AGAIN_SECONDS = 0.5
 LEAVE_TO_IDLE_SECONDS = 0.12
 """How long a busy worker leaves a due job to the idle ones."""
+THREAD_TURN_SECONDS = 0.001
+"""Beside a job that computes, another waits one turn after each of its queries. With Python's
+usual 5 ms, a small feed crawls while a huge file is read."""
 
 _M_ARENA_MAX = -8
 _dbos_in_use = threading.Lock()
@@ -39,6 +43,7 @@ class Engine:
 
     def __init__(self, installation: Installation, only_scans: Iterable[Scan] | None) -> None:
         _share_one_heap()
+        sys.setswitchinterval(THREAD_TURN_SECONDS)
         self.installation = installation
         self.presence = Presence(installation)
         self.stopping = self.presence.stopping
