@@ -1,4 +1,5 @@
 import gc
+import logging
 import os
 from pathlib import Path
 
@@ -28,6 +29,12 @@ MARKERS = {
     "outside_data": {"shared"},
     "needs_server": {"mariadb_database", "single_store_database", "postgresql_template", "browser"},
 }
+
+
+@pytest.fixture(autouse=True)
+def usual_log_level():
+    """A command that an earlier test ran in this process may have turned warnings off."""
+    logging.getLogger("skuway").setLevel(logging.NOTSET)
 
 
 def pytest_configure(config):
