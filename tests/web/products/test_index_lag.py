@@ -13,7 +13,8 @@ def shop_url(mariadb_url):
     return mariadb_url
 
 
-def run_indexers(shop):
+def advance_indexers(shop):
+    """Their changelogs keep their rows, so only `mview_state` tells that they were read."""
     shop.run("UPDATE indexer_state SET status = 'valid'")
     for (changelog,) in shop.run("SHOW TABLES LIKE ?", r"%\_cl"):
         last = f"SELECT COALESCE(MAX(version_id), 0) FROM {changelog}"
@@ -30,7 +31,7 @@ def test_a_product_waits_for_the_indexers_until_they_have_read_their_changelogs(
     assert waiting() == ["A"]
     assert api("GET", "/products/A")["is_indexed"] is False
 
-    run_indexers(shop)
+    advance_indexers(shop)
     assert waiting() == []
 
 
@@ -50,7 +51,7 @@ def test_a_backlog_that_stands_still_is_not_read_again_until_it_moves(store, sho
 
     store.send(sofa("A"))
     assert settle() is False
-    run_indexers(shop)
+    advance_indexers(shop)
     assert settle() is True
     shop.run(
         "INSERT INTO catalog_product_price_cl (entity_id)"
@@ -77,6 +78,6 @@ def test_a_backlog_that_is_slow_to_read_is_read_less_often(store, shop, monkeypa
     monkeypatch.setattr(DatabaseDestination, "unindexed_ids", read_in_a_minute)
     assert is_indexed_at(0) is False
 
-    run_indexers(shop)
+    advance_indexers(shop)
 
     assert [is_indexed_at(19), is_indexed_at(21)] == [False, True]

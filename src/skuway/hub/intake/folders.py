@@ -1,7 +1,7 @@
 """Taking the files that sources drop in their folders.
 
-A file is read to its end before it is taken, to tell that its upload is over. That takes minutes
-for a huge one, so a folder that holds a large file is left to a second scan.
+A file is read to its end before it is taken, to tell that its upload is over. That is slow for a
+huge one, so a folder that holds a large file is left to a second scan.
 """
 
 from collections.abc import Callable, Sequence

@@ -17,7 +17,7 @@ from skuway.runtime.sharing.tables import (
 )
 from skuway.runtime.storage.database import lock
 from skuway.runtime.storage.installation import Tenant
-from skuway.runtime.storage.many_rows import upsert
+from skuway.runtime.storage.many_rows import among, upsert
 from skuway.runtime.tables import now
 
 _VERSIONS_PER_SECOND = 10
@@ -77,11 +77,9 @@ def survey_shop(tenant: Tenant, updated_since: Callable[[datetime], Iterable[str
 def changed_after_backup(tenant: Tenant, skus: Collection[str]) -> set[str]:
     """Return the keys of those SKUs that changed in the shop between backup and restore."""
     key = changed_since_backup.c.sku_key
-    keys = [sku_key(sku) for sku in skus if "\0" not in sku]
+    query = select(key).filter_by(tenant=tenant.name).where(among(key, map(sku_key, skus)))
     with tenant.database.read() as connection:
-        return set(
-            connection.scalars(select(key).filter_by(tenant=tenant.name).where(key.in_(keys)))
-        )
+        return set(connection.scalars(query))
 
 
 def forgotten_arrivals(tenant: Tenant, keys: Collection[str]) -> dict[str, datetime]:
